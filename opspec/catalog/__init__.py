@@ -1,0 +1,1 @@
+"""Facts as data: products, dtypes, formats, return codes, promotion and casting."""

@@ -1,0 +1,16 @@
+"""The error that bad input raises, and the hint that goes with an unknown name."""
+
+from collections.abc import Iterable
+
+
+class OpspecError(Exception):
+    """A mistake in what the user gave us. The command line prints the message and exits with 2."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A suffix for an error message that names the closest known name; empty if none is close."""
+    from difflib import get_close_matches
+
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    close = get_close_matches(name.casefold(), by_folded, n=1)
+    return f"; did you mean {by_folded[close[0]]!r}?" if close else ""
