@@ -1,0 +1,64 @@
+"""A call to an operator, the descriptions of its arguments, and the verdict on it."""
+
+from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+
+Number: TypeAlias = bool | int | float | complex
+Status: TypeAlias = Literal["ok", "unsupported", "nullptr", "invalid", "error"]
+
+
+class Tensor(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What is known of a tensor. A rule that needs a fact left as None is undecided."""
+
+    shape: tuple[int, ...] | None
+    dtype: str | None
+    format: str | None = None
+    strides: tuple[int, ...] | None = None  # In elements. None means contiguous, as in aclCreateTensor.
+    data: tuple[Number, ...] | None = None  # The elements, flat, in row-major order.
+
+
+class Scalar(Struct, frozen=True, gc=False):
+    """An aclScalar: one number with a dtype of its own."""
+
+    value: Number | None
+    dtype: str | None
+
+
+class Unknown(Struct, frozen=True):
+    """An argument that was given, in a form that says nothing about its value: a tensor without data for a number."""
+
+
+Argument: TypeAlias = "Tensor | Scalar | Unknown | Number | str | tuple[Argument, ...] | None"
+Arguments: TypeAlias = dict[str, Argument]
+
+
+class Call(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One line of a call file, with its arguments still as JSON gave them."""
+
+    api: str
+    args: dict[str, Any] | list[Any]
+    doc: str | None = None
+    soc: str | None = None
+    id: Any = None
+
+
+class Violation(Struct, frozen=True, gc=False):
+    """One rule that a call breaks."""
+
+    rule: str
+    message: str
+    line: int
+    code: int
+
+
+class Verdict(Struct, frozen=True, gc=False):
+    """The answer to one call."""
+
+    status: Status
+    violations: tuple[Violation, ...] = ()
+    unchecked: tuple[str, ...] = ()  # Ids of the rules that could not be decided.
+    product_known: bool = True  # False where only the rules that hold on every product were applied.
+    note: str | None = None
+    error: str | None = None
+    id: Any = None
