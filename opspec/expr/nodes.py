@@ -1,0 +1,175 @@
+"""The tree of a rule. `docs/rule-language.md` gives each node's meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, structs
+
+ArithOp = Literal["+", "-", "*", "/", "//", "%"]
+CompareOp = Literal["==", "!=", "<", "<=", ">", ">=", "in", "not in"]
+Fold = Literal["all", "any", "sum"]
+
+
+class Node(Struct, frozen=True, cache_hash=True, gc=False):
+    """Base of every node. Annotate with `Expr`, so that a `match` over nodes is checked for completeness."""
+
+
+class Const(Node, frozen=True):
+    value: bool | int | float | str
+
+
+class Dtype(Node, frozen=True):
+    name: str
+
+
+class Format(Node, frozen=True):
+    name: str
+
+
+class Arg(Node, frozen=True):
+    """A parameter of the operator."""
+
+    name: str
+
+
+class Var(Node, frozen=True):
+    """The variable of an enclosing `Over`."""
+
+    name: str
+
+
+class ListOf(Node, frozen=True):
+    items: tuple[Expr, ...]
+
+
+class SetOf(Node, frozen=True):
+    """Alternatives, to the right of `in`. Build it with `set_of`, which orders them."""
+
+    items: tuple[Expr, ...]
+
+
+class Apply(Node, frozen=True):
+    """A call of a built-in."""
+
+    function: str
+    args: tuple[Expr, ...]
+
+
+class Index(Node, frozen=True):
+    base: Expr
+    index: Expr
+
+
+class Slice(Node, frozen=True):
+    base: Expr
+    start: Expr | None
+    stop: Expr | None
+
+
+class Neg(Node, frozen=True):
+    """Minus. A negative number is a `Const`."""
+
+    operand: Expr
+
+
+class Arith(Node, frozen=True):
+    op: ArithOp
+    left: Expr
+    right: Expr
+
+
+class Compare(Node, frozen=True):
+    """One comparison. `a <= x < b` is an `And` of two."""
+
+    op: CompareOp
+    left: Expr
+    right: Expr
+
+
+class Not(Node, frozen=True):
+    operand: Expr
+
+
+class And(Node, frozen=True):
+    items: tuple[Expr, ...]
+
+
+class Or(Node, frozen=True):
+    items: tuple[Expr, ...]
+
+
+class Implies(Node, frozen=True):
+    condition: Expr
+    then: Expr
+
+
+class IfElse(Node, frozen=True):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class Over(Node, frozen=True):
+    """`all(body for var in source)`, and likewise `any` and `sum`."""
+
+    fold: Fold
+    var: str
+    source: Expr
+    body: Expr
+
+
+Expr: TypeAlias = (
+    Const | Dtype | Format | Arg | Var | ListOf | SetOf | Apply | Index | Slice | Neg | Arith
+) | (Compare | Not | And | Or | Implies | IfElse | Over)  # fmt: skip
+
+
+def children(node: Expr) -> Iterator[Expr]:
+    for field in structs.astuple(node):
+        if isinstance(field, Node):
+            yield field  # type: ignore[misc]
+        elif isinstance(field, tuple):
+            yield from field
+
+
+def walk(node: Expr) -> list[Expr]:
+    """The node and everything under it, parents first and left to right."""
+    found: list[Expr] = []
+    pending = [node]
+    while pending:
+        found.append(pending.pop())
+        pending += reversed(list(children(found[-1])))
+    return found
+
+
+def arguments(node: Expr) -> tuple[str, ...]:
+    """The parameters that an expression names, in order of first mention."""
+    return tuple(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Arg)))
+
+
+def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The node with `change` applied to each of its direct children."""
+
+    def changed(field: object) -> object:
+        if isinstance(field, tuple):
+            return tuple(map(change, field))
+        return change(field) if isinstance(field, Node) else field  # type: ignore[arg-type]
+
+    return type(node)(*map(changed, structs.astuple(node)))  # type: ignore[arg-type]
+
+
+def substitute(node: Expr, old: Expr, new: Expr) -> Expr:
+    return new if node == old else map_children(node, lambda child: substitute(child, old, new))
+
+
+def conjuncts(node: Expr) -> tuple[Expr, ...]:
+    return node.items if isinstance(node, And) else (node,)
+
+
+def flatten(kind: type[And] | type[Or], parts: Iterable[Expr]) -> Expr:
+    """One `And` or `Or` over the parts, without nesting or repeats; a lone part stands for itself."""
+    items = dict.fromkeys(item for part in parts for item in (part.items if isinstance(part, kind) else (part,)))
+    if not items:
+        return Const(kind is And)
+    return kind(tuple(items)) if len(items) > 1 else next(iter(items))

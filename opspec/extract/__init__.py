@@ -1,0 +1,1 @@
+"""From a document to specs: the structure first, then the rules that its cells and sentences state."""

@@ -1,0 +1,74 @@
+"""What the structure of a page gives for one operator or API, before any of its text is read as rules."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from opspec.spec.model import Diagnostic, Layer, Param
+
+
+class Source(Enum):
+    """Where on the page a passage stands."""
+
+    DTYPE_CELL = auto()
+    FORMAT_CELL = auto()
+    RANK_CELL = auto()
+    CONTIGUITY_CELL = auto()
+    DESCRIPTION = auto()  # a 描述 cell, or a parameter written as a bullet, and the bullets under either
+    USAGE = auto()  # a 使用说明 cell
+    NOTE = auto()  # text in the parameter section, outside the table
+    CONSTRAINT = auto()  # text in 约束说明
+    RETURN_CODE = auto()  # the description in a return-code row
+
+
+class Directive(Struct, frozen=True):
+    """An `<!-- opspec: … -->` comment."""
+
+    text: str  # what follows the colon
+    line: int
+
+
+class Passage(Struct, frozen=True, eq=False):
+    """One paragraph, list item, or `<br>`-separated line of a cell. It may hold several sentences."""
+
+    # Without markup: links give their label, code spans their content, entities and escapes their character.
+    # `$…$` stays as written, a display formula comes as `$…$`, and `<sup>1</sup>` as `^1`. A soft line break stays
+    # as "\n", so that each clause finds its line.
+    text: str
+    line: int
+    source: Source
+    subject: str | None = None  # the parameter whose row or bullet this is in; one passage each if a row has several
+    parent: Passage | None = None  # the bullet, lead-in ending in a colon, `<summary>` or sub-heading that governs it
+    products: tuple[str, ...] = ()  # from the enclosing `npu` marker
+    code: int | None = None  # of its return-code row
+    directives: tuple[Directive, ...] = ()  # comments in it, or on the line after it
+
+
+class Grid(Struct, frozen=True, eq=False):
+    """A table among the notes or constraints, with its spans expanded."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[Passage, ...], ...]  # one passage a cell
+    line: int
+    parent: Passage | None = None
+    products: tuple[str, ...] = ()
+    directives: tuple[Directive, ...] = ()
+
+
+class Outline(Struct, frozen=True, kw_only=True):
+    doc: str
+    name: str
+    layer: Layer
+    line: int
+    summary: str
+    products: dict[str, bool]
+    product_lines: dict[str, int]
+    params: tuple[Param, ...]  # without `dtypes`, `formats` and `ir_name`, which come from the passages
+    passages: tuple[Passage, ...]  # in page order, parents before their children; `-` and empty cells are left out
+    grids: tuple[Grid, ...] = ()
+    directives: tuple[Directive, ...] = ()  # comments that stand beside no passage
+    siblings: tuple[str, ...] = ()  # the other APIs of the page, which share its 约束说明
+    sibling_params: tuple[str, ...] = ()  # the names of their parameters
+    diagnostics: tuple[Diagnostic, ...] = ()

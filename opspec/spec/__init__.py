@@ -1,0 +1,1 @@
+"""What a page says about an operator, as data: the model and its file form."""

@@ -1,0 +1,107 @@
+"""The canonical spec of an operator or an aclnn API. Plain data: everything else is derived from it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from opspec.catalog.codes import PARAM_INVALID
+from opspec.expr.nodes import Expr
+from opspec.expr.parser import parse
+from opspec.expr.types import Kind
+
+Layer = Literal["operator", "aclnn"]  # a README's operator, as in graph mode, or one aclnn API
+Role = Literal["input", "output", "inout", "attr"]
+Status = Literal["rule", "info", "unread"]
+Origin = Literal["table", "prose", "comment"]
+Default = bool | int | float | str | tuple[int | float, ...]
+
+
+class Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Base of the records that spec files hold."""
+
+
+class Place(Record, frozen=True, kw_only=True):
+    """Where a page says something, and in which words."""
+
+    line: int
+    text: str
+
+
+class Param(Record, frozen=True, kw_only=True):
+    name: str
+    role: Role
+    kind: Kind
+    optional: bool = False
+    default: Default | None = None
+    dtypes: tuple[str, ...] = ()  # the union over products; empty where the page gives none
+    formats: tuple[str, ...] = ()  # likewise, as the page lists them
+    ctype: str | None = None  # as the C prototype has it, such as `const aclTensor*`
+    ir_name: str | None = None  # its name in the operator's definition, where a comment in the page gives one
+    description: str = ""
+    line: int = 0
+
+
+class Rule(Record, frozen=True, kw_only=True):
+    id: str  # from what the rule says, not from where; unique in its spec
+    expr: str  # canonical text in the rule language
+    products: tuple[str, ...] = ()  # it holds on these alone; empty if it holds whatever the product
+    replaced_on: tuple[str, ...] = ()  # products where a stricter rule of their own stands in for this general one
+    code: int = PARAM_INVALID
+    enforced: bool = True  # False for a caller's duty, which no check rejects
+    origin: Origin = "prose"  # "table" if a column or a combination table says it, even if a sentence does too
+    places: tuple[Place, ...] = ()  # the first is the one to quote
+
+    @property
+    def tree(self) -> Expr:
+        return parse(self.expr)
+
+    @property
+    def line(self) -> int:
+        return self.places[0].line if self.places else 0
+
+    def applies_to(self, product: str | None) -> bool:
+        """`product` is None where it is not known, or the page does not list it."""
+        return product in self.products if self.products else product not in self.replaced_on
+
+
+class Statement(Record, frozen=True, kw_only=True):
+    """A clause that could state a constraint, and what became of it."""
+
+    line: int
+    text: str
+    status: Status
+    rules: tuple[str, ...] = ()  # ids; an unread clause has some if a part of it was read
+
+
+class Diagnostic(Record, frozen=True, kw_only=True):
+    """Something that kept a page from being read in full."""
+
+    line: int
+    code: str  # such as `unknown-name`, for tools
+    message: str
+
+
+class OpSpec(Record, frozen=True, kw_only=True):
+    doc: str  # the page's path, with `/`
+    name: str
+    layer: Layer
+    line: int = 1
+    summary: str = ""
+    products: dict[str, bool] = {}
+    product_lines: dict[str, int] = {}
+    params: tuple[Param, ...] = ()  # for an aclnn API, in the prototype's order
+    rules: tuple[Rule, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {param.name: param.kind for param in self.params}
+
+    @property
+    def supported(self) -> tuple[str, ...]:
+        return tuple(product for product, supported in self.products.items() if supported)
+
+    def rules_for(self, product: str | None) -> tuple[Rule, ...]:
+        listed = product if product in self.products else None
+        return tuple(rule for rule in self.rules if rule.applies_to(listed))
