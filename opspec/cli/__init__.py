@@ -1,0 +1,60 @@
+"""The `opspec` command: picks a command from the table, runs it, and turns failures into exit codes.
+
+Nothing but `sys` and `os` is imported before the command is known, which keeps `opspec --help` instant.
+"""
+
+import io
+import os
+import sys
+
+CLEAN = 0
+FINDINGS = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command line and return its exit code."""
+    _write_utf8()
+    status = CLEAN
+    try:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()  # The reader has seen enough, as in `opspec lint | head`.
+    except KeyboardInterrupt:
+        print("opspec: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"opspec: {place}{error.strerror or error}", file=sys.stderr)
+        if not error.filename:
+            _discard_output()
+        return BAD_INPUT
+    return status
+
+
+def _run(words: list[str]) -> int:
+    from opspec.cli.table import find_command, overview
+
+    name = find_command(words)
+    if name is None:
+        return overview(words)
+    from opspec.cli.dispatch import run_command
+
+    return run_command(name, words[len(name.split()) :])
+
+
+def _write_utf8() -> None:
+    """Pages are Chinese, so output is UTF-8 whatever the locale says."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _discard_output() -> None:
+    """Keep the interpreter from failing again when it flushes a standard output that takes no more."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

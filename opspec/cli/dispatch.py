@@ -1,0 +1,34 @@
+"""Import one command, parse its arguments and run it."""
+
+import argparse
+from importlib import import_module
+
+from opspec.cli import BAD_INPUT
+from opspec.cli.output import warn
+from opspec.cli.table import COMMANDS
+from opspec.errors import OpspecError
+
+
+def run_command(name: str, words: list[str]) -> int:
+    """Run the command and report the failures that are the user's to mend."""
+    try:
+        command = import_module(f"opspec.cli.commands.{name.replace(' ', '_')}")
+        parser = argparse.ArgumentParser(prog=f"opspec {name}", description=f"{COMMANDS[name]}.", allow_abbrev=False)
+        command.add_arguments(parser)
+        # Intermixed parsing lets options stand between PATHs, but it mishandles the `--` that ends options.
+        parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
+        status: int = command.run(parse(words))
+    except SystemExit as stop:  # argparse has printed the help or the mistake.
+        return int(stop.code or 0)
+    except OpspecError as error:
+        warn(str(error))
+        return BAD_INPUT
+    except ModuleNotFoundError as error:
+        from opspec.cli.extras import how_to_install
+
+        advice = how_to_install(error.name or "")
+        if advice is None:
+            raise
+        warn(f"`opspec {name}` needs {advice}")
+        return BAD_INPUT
+    return status
