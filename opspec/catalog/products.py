@@ -155,7 +155,8 @@ class Products:
 
     def with_current_names(self, text: str) -> str:
         """Plain `text` with each full product name in its current form."""
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for mention in self.find_names(text):
             if mention.form is Form.FULL:
                 pieces += text[position : mention.start], self.current_spelling(text, mention)
