@@ -9,6 +9,7 @@ _WIDE_UNSIGNED = frozenset({"uint16", "uint32", "uint64"})
 _FLOATS = frozenset({"float16", "bfloat16", "float32", "float64"})
 _COMPLEX = dtypes_of("complex")
 _MIXABLE = _INTEGERS | _FLOATS | _COMPLEX | {"bool"}
+_CAST_AS_FLOAT = dtypes_of("float") - {"hifloat4"}  # which opbase does not count yet
 _AS_COMPLEX = {"float16": "complex32", "bfloat16": "complex64", "float32": "complex64", "float64": "complex128"}
 # opbase's table ends before the 8-bit floats, and it answers float32 for any later type.
 _FIRST_UNTABULATED = DTYPES["hifloat8"].value
@@ -46,7 +47,7 @@ def promote(left: str, right: str) -> str | None:
 
 @cache
 def promote_scalar(tensor: str, scalar: str) -> str | None:
-    """The type in which a tensor and an `aclScalar` are computed: the tensor's, unless the scalar is of a higher kind."""
+    """The type in which a tensor and an `aclScalar` are computed: the tensor's, unless its kind is lower."""
     if not {tensor, scalar} <= _MIXABLE | _WIDE_UNSIGNED:
         return promote(tensor, scalar)
     if tensor in _COMPLEX:
@@ -67,6 +68,6 @@ def castable(source: str, target: str) -> bool:
     """Whether a result may be written to an output: not complex to real, float to integer, or anything else to bool."""
     if source in _COMPLEX and target not in _COMPLEX:
         return False
-    if source in _FLOATS and target in _INTEGERS | _WIDE_UNSIGNED:
+    if source in _CAST_AS_FLOAT and target in _INTEGERS | _WIDE_UNSIGNED:
         return False
     return target != "bool" or source == "bool"

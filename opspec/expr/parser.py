@@ -7,7 +7,6 @@ import re
 import warnings
 from functools import lru_cache
 from itertools import pairwise
-from typing import cast
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
@@ -23,7 +22,6 @@ from opspec.expr.nodes import (
     Const,
     Dtype,
     Expr,
-    Fold,
     Format,
     IfElse,
     Implies,
@@ -102,7 +100,7 @@ def _convert(node: ast.expr, bound: frozenset[str], depth: int) -> Expr:
             [ast.GeneratorExp(body, [ast.comprehension(ast.Name(var), source, [], 0)])],
             [],
         ) if var.isascii():
-            return Over(cast(Fold, fold), var, inner(source), _convert(body, bound | {var}, depth + 1))
+            return Over(fold, var, inner(source), _convert(body, bound | {var}, depth + 1))
         case ast.Call(ast.Name(function), args, []):
             return Apply(function.removesuffix(_SUFFIX), tuple(map(inner, args)))
         case ast.Compare(left, ops, rest) if all(type(op) in _COMPARE for op in ops):
@@ -128,7 +126,7 @@ def _convert(node: ast.expr, bound: frozenset[str], depth: int) -> Expr:
             return Implies(inner(condition), inner(then))
         case ast.IfExp(condition, then, otherwise):
             return IfElse(inner(condition), inner(then), inner(otherwise))
-    raise ExprError(f"{_UNSUPPORTED.get(type(node), 'this syntax is not part of the rule language')}")
+    raise ExprError(_UNSUPPORTED.get(type(node), "this syntax is not part of the rule language"))
 
 
 _UNSUPPORTED: dict[type[ast.expr], str] = {
