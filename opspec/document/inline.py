@@ -1,0 +1,75 @@
+"""Inline markup to plain text.
+
+Pages write `a*b*c`, `x_1` and `0<n` without escapes, so only markup that is unmistakable is removed. Formulas keep
+their dollars, `<sup>` becomes `^` and `<sub>` becomes `_`.
+"""
+
+import re
+from functools import lru_cache
+
+INLINE_TAGS = (
+    "a|b|big|blockquote|br|center|code|del|details|div|em|font|i|il|img|ins|kbd|li|mark|ol|p|pre|s|small|span|strong"
+    "|sub|summary|sup|term|tt|u|ul|table|thead|tbody|tr|td|th"
+)
+# Attributes must look like attributes: `a<b and c>d` holds no tag.
+ATTRIBUTES = r"""(?:\s+(?:open\b|[\w:-]+\s*=[^<>]*))?\s*/?"""
+LINK_TARGET = r"""\(\s*(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\)"""
+LINK_TEXT = r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]"
+
+_ANY_MARKUP = re.compile(r"[<`\\&*\n\r\t\u00a0\u3000\u2002-\u200d\u202f\u2060\ufeff]|\]\(|__|  ")
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
+_SPACES = re.compile(r"[^\S\n]+")
+_MARKUP = re.compile(
+    r"(?=[<`$\\!\[*_&])(?:"
+    r"(?P<comment><!--(?:(?!<!--).)*?-->)"
+    r"|(?P<ticks>`{1,3})(?!`)(?P<code>[^`]+)(?P=ticks)"
+    r"|(?P<math>\$\$[^$]+\$\$|\$[^$\n]+\$)"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
+    rf"|(?P<image>!)?{LINK_TEXT}{LINK_TARGET}"
+    r"|<(?P<script>su[bp])>(?P<raised>[^<]*)</su[bp]>"
+    rf"|</?(?P<tag>{INLINE_TAGS}){ATTRIBUTES}>"
+    r"|(?<![A-Za-z0-9)])\*{2,3}(?P<bold>[^*\n](?:[^*\n]|\*(?!\*))*)\*{2,3}"
+    r"|(?<!\w)__(?P<underlined>[^\x00-\x7f][^_\n]*)__"
+    r"|(?P<entity>&#?\w{1,30};))",
+    re.IGNORECASE | re.DOTALL,
+)
+_BREAKING_TAGS = frozenset(("br", "li", "il", "p", "div", "ul", "ol", "tr", "summary"))
+
+
+def plain(raw: str) -> str:
+    """The text that a reader sees, with a newline for each line break and list item."""
+    return _without_markup(raw) if _ANY_MARKUP.search(raw) else raw.strip()
+
+
+@lru_cache(maxsize=8192)
+def _without_markup(raw: str) -> str:
+    text = _SPACES.sub(" ", _MARKUP.sub(_replace, _INVISIBLE.sub("", raw)))
+    if "\n" not in text:
+        return text.strip()
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _replace(markup: re.Match[str]) -> str:
+    kind = markup.lastgroup or ""
+    inner = markup[kind]
+    if kind == "tag":
+        return "\n" if inner.lower() in _BREAKING_TAGS else ""
+    if kind == "target":
+        return "" if markup["image"] else _MARKUP.sub(_replace, markup["label"])
+    if kind in ("bold", "underlined"):
+        return _MARKUP.sub(_replace, inner)
+    if kind == "raised":
+        sign = "^" if markup["script"].lower() == "sup" else "_"
+        inner = inner.strip()
+        return sign + (inner if inner.isalnum() else f"{{{inner}}}")
+    if kind == "entity":
+        return _character(inner)
+    if kind == "math":
+        return re.sub(r"&\w+;", lambda entity: _character(entity[0]), " ".join(inner.split()))
+    return "" if kind == "comment" else inner
+
+
+def _character(entity: str) -> str:
+    from html import unescape
+
+    return unescape(entity)

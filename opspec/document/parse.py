@@ -1,0 +1,70 @@
+"""`parse_document`, and the parsed page."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from opspec.document.blocks import BlockReader
+from opspec.document.inline import ATTRIBUTES, plain
+from opspec.document.limits import MAX_NESTING, MAX_PAGE_BYTES, LimitError
+from opspec.document.markers import pair_markers
+from opspec.document.masking import Masking
+from opspec.document.nodes import Block, Cell, Heading, Item, Paragraph, Piece, Span
+from opspec.document.source import Source
+
+_BREAK = re.compile(rf"\n|<(/?)(br|li|il|p|div|ul|ol|summary){ATTRIBUTES}>", re.IGNORECASE)
+
+
+class Document(Source):
+    """A page. `text` is what was given, with its byte-order mark and line ends, and all offsets point into it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        masking = Masking(self)
+        #: As long as `text`, with code, math, comments and front matter overwritten by the masks of `masking`.
+        self.masked = masking.masked
+        self.fences = masking.fences
+        self.code_spans = masking.code_spans
+        self.math = masking.math
+        self.comments = masking.comments
+        self.markers = pair_markers(self.comments)
+        blocks = BlockReader(self, masking)
+        self.sections = blocks.sections
+        self.tables = blocks.tables
+        self.headings = [section.heading for section in self.sections if section.heading]
+
+    def raw(self, node: Block | Cell | Heading | Piece | Span) -> str:
+        return self.text[node.start : node.end]
+
+    def plain(self, node: Paragraph | Item | Span) -> str:
+        return plain(self.text[node.start : node.end])
+
+    def pieces(self, node: Paragraph | Item | Cell) -> list[Piece]:
+        """The node's text, cut at line ends, `<br>` and HTML list items."""
+        pieces = []
+        start, depth = node.start, 0
+        for cut in _BREAK.finditer(self.masked, node.start, node.end):
+            if text := plain(self.text[start : cut.start()]):
+                pieces.append(Piece(start, cut.start(), self.line_at(start), text, depth))
+            start = cut.end()
+            if cut[2] and cut[2].lower() in ("ul", "ol"):
+                depth = max(depth - 1, 0) if cut[1] else depth + 1
+                if depth > MAX_NESTING:
+                    raise LimitError(f"lists are nested more than {MAX_NESTING} deep", self.line_at(start))
+        if text := plain(self.text[start : node.end]):
+            pieces.append(Piece(start, node.end, self.line_at(start), text, depth))
+        return pieces
+
+
+def parse_document(text: str) -> Document:
+    """Never fails on damaged markup. Raises `LimitError` for a page that is too large or too deeply nested."""
+    if len(text) > MAX_PAGE_BYTES // 4 and len(text.encode(errors="replace")) > MAX_PAGE_BYTES:
+        raise LimitError(f"the page is larger than {MAX_PAGE_BYTES // 2**20} MB")
+    return Document(text)
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """These blocks and all blocks inside them, in page order."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Item) and block.children:
+            yield from walk(block.children)
