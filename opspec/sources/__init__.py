@@ -1,0 +1,1 @@
+"""Located facts from an operator's C++ and configuration: definition, IR prototype, kernel binaries, aclnn header."""

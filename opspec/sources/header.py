@@ -1,0 +1,45 @@
+"""`op_api/aclnn_*.h`: the C functions of an aclnn API."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tree_sitter import Node
+
+from opspec.sources import syntax
+from opspec.sources.model import CParam, Prototype
+from opspec.sources.preprocessor import preprocess
+
+FIRST_PHASE = "GetWorkspaceSize"
+
+# Export macros are defined in headers that only the build can find.
+_EXPORT_MACRO = re.compile(r"\b[A-Z][A-Z_]+(?=\s+aclnnStatus\b)")
+
+
+def read_header(path: Path, text: str) -> list[Prototype]:
+    code = _EXPORT_MACRO.sub("", preprocess(text, path, lambda _: None))
+    return list(_prototypes(syntax.parse(code), path))
+
+
+def c_type(spelling: str) -> str:
+    """One spacing for a C type, such as `const aclTensor*`."""
+    return re.sub(r" (?=[*&])", "", " ".join(re.findall(r"\w+|\S", spelling)))
+
+
+def _prototypes(root: Node, path: Path) -> Iterator[Prototype]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.type != "declaration":
+            pending += reversed(node.named_children)
+        elif (declarator := node.child_by_field_name("declarator")) and (params := syntax.parameters(declarator)):
+            yield Prototype(syntax.plain_name(declarator), path, syntax.line(declarator), tuple(map(_param, params)))
+
+
+def _param(node: Node) -> CParam:
+    name = syntax.plain_name(node.child_by_field_name("declarator"))
+    code = syntax.text(node).partition("=")[0]
+    if not name.isidentifier():
+        return CParam("", c_type(code), syntax.line(node))
+    before, _, after = code.rpartition(name)
+    return CParam(name, c_type(before + "*" * after.count("[")), syntax.line(node))
