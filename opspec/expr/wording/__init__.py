@@ -1,0 +1,24 @@
+"""A rule in English or Chinese words."""
+
+from functools import lru_cache
+from typing import Literal
+
+from opspec.expr.nodes import Expr
+from opspec.expr.wording.chinese import CHINESE
+from opspec.expr.wording.english import ENGLISH
+from opspec.expr.wording.speaker import Speaker
+
+Language = Literal["en", "zh"]
+
+_PHRASEBOOKS = {"en": ENGLISH, "zh": CHINESE}
+
+
+@lru_cache(maxsize=1 << 14)
+def describe(rule: Expr, language: Language = "en") -> str:
+    """What the rule demands, without a final stop: `the rank of x must be between 1 and 8`."""
+    return Speaker(_PHRASEBOOKS[language]).claim(rule, demanded=True)
+
+
+def describe_value(value: Expr, language: Language = "en") -> str:
+    """What an expression stands for: `the last dim of x`."""
+    return Speaker(_PHRASEBOOKS[language]).value(value)

@@ -1,0 +1,112 @@
+"""Reading spec files. People edit them, so nothing in one is trusted until it has been checked."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from opspec.catalog.dtypes import DTYPES
+from opspec.catalog.formats import FORMATS
+from opspec.datafile import Mistake, Route, convert, json_schema, located, parse_yaml, require_version
+from opspec.errors import OpspecError, did_you_mean
+from opspec.expr.parser import ExprError
+from opspec.expr.typecheck import check_rule
+from opspec.files import MEGABYTE, display_path, read_text
+from opspec.spec.files import FORMAT_VERSION, VERSION_FIELD
+from opspec.spec.model import OpSpec
+
+MAX_SPEC_FILE_SIZE = 64 * MEGABYTE  # One file may hold the specs of a whole tree.
+
+
+def read_spec_file(path: str | Path) -> list[OpSpec]:
+    """The specs in a YAML, JSON or JSON Lines file."""
+    name = display_path(path)
+    if not name.lower().endswith((".yaml", ".yml", ".json", ".jsonl")):
+        raise OpspecError(f"{name}: neither a page (.md) nor a spec file (.yaml, .json, .jsonl)")
+    return parse_specs(read_text(path, MAX_SPEC_FILE_SIZE), name)
+
+
+def parse_specs(text: str, name: str) -> list[OpSpec]:
+    """The specs in the text of a file, whose `name` tells the format."""
+    if name.lower().endswith(".jsonl"):
+        return list(_specs_by_line(text, name))
+    documents = [_parse_json(text, name)] if name.lower().endswith(".json") else parse_yaml(text, name)
+    specs: list[OpSpec] = []
+    for number, document in enumerate(documents):
+        try:
+            specs += _specs_of_document(document)
+        except Mistake as mistake:
+            raise located(mistake, text, name, number) from None
+    return specs
+
+
+def spec_schema() -> dict[str, Any]:
+    """The JSON Schema of a spec file, which holds one spec or a list of them."""
+    schema = json_schema(OpSpec, "opspec spec file")
+    one = {"$ref": schema.pop("$ref")}
+    definition = schema["$defs"]["OpSpec"]
+    definition["properties"] = {VERSION_FIELD: {"const": FORMAT_VERSION}, **definition["properties"]}
+    definition["required"].insert(0, VERSION_FIELD)
+    return schema | {"if": {"type": "array"}, "then": {"items": one}, "else": one}
+
+
+def _parse_json(text: str, name: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise OpspecError(f"{name}:{first_line + error.lineno - 1}: not valid JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise OpspecError(f"{name}:{first_line}: nested too deep, or a number is too long") from None
+
+
+def _specs_by_line(text: str, name: str) -> Iterator[OpSpec]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                yield _spec(_parse_json(line, name, number))
+            except Mistake as mistake:
+                raise OpspecError(f"{name}:{number}: {mistake}") from None
+
+
+def _specs_of_document(document: object) -> Iterator[OpSpec]:
+    if isinstance(document, list):
+        for position, record in enumerate(document):
+            try:
+                yield _spec(record)
+            except Mistake as mistake:
+                raise Mistake([position, *mistake.route], str(mistake)) from None
+    elif document is not None:
+        yield _spec(document)
+
+
+def _spec(record: object) -> OpSpec:
+    if not isinstance(record, dict) or VERSION_FIELD not in record:
+        raise Mistake((), f"not a spec: it has no {VERSION_FIELD}")
+    require_version(record, VERSION_FIELD, FORMAT_VERSION)
+    spec = convert({key: value for key, value in record.items() if key != VERSION_FIELD}, OpSpec)
+    _require_distinct((param.name for param in spec.params), "params", "name")
+    _require_distinct((rule.id for rule in spec.rules), "rules", "id")
+    for position, param in enumerate(spec.params):
+        _require_known(param.dtypes, DTYPES, "dtype", ["params", position, "dtypes"])
+        _require_known(param.formats, FORMATS, "format", ["params", position, "formats"])
+    kinds = spec.kinds
+    for position, rule in enumerate(spec.rules):
+        try:
+            check_rule(rule.tree, kinds)
+        except ExprError as error:
+            raise Mistake(["rules", position, "expr"], f"rule {rule.id}: {error}") from None
+    return spec
+
+
+def _require_distinct(values: Iterable[str], records: str, field: str) -> None:
+    seen = set()
+    for position, value in enumerate(values):
+        if value in seen:
+            raise Mistake([records, position, field], f"two {records} have the {field} {value!r}")
+        seen.add(value)
+
+
+def _require_known(names: tuple[str, ...], known: Iterable[str], kind: str, route: Route) -> None:
+    for position, name in enumerate(names):
+        if name not in known:
+            raise Mistake([*route, position], f"unknown {kind} {name!r}{did_you_mean(name, known)}")

@@ -1,0 +1,133 @@
+"""Results kept between runs. Whatever is wrong with the cache, the only effect is that work is done again.
+
+It lives in the user's cache folder and never in a tree, so a cloned tree cannot bring one along, and it holds
+MessagePack that is decoded into declared types, so it cannot run code. Each tree's entries are spread over a few
+files: one page then reads little, and a whole tree does not open a file for every page. Parallel runs replace whole
+files, so at worst they lose each other's new entries.
+"""
+
+import os
+import sys
+import time
+import zlib
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from opspec.errors import OpspecError
+from opspec.files import write_if_changed
+
+T = TypeVar("T")
+_Shard = dict[bytes, tuple[bytes, msgspec.Raw]]  # name -> key, value
+
+_SHARDS = 16
+_CHECKSUM_SIZE = 4
+_KEPT_SECONDS = 30 * 24 * 3600
+_SUFFIX = ".opspec-cache"
+_PARSING_LIBRARIES = ("markdown_it", "msgspec", "pathspec", "tree_sitter_cpp")
+
+
+def digest(data: bytes) -> bytes:
+    """A key for some content."""
+    return sha256(data).digest()[:16]
+
+
+class Cache(Generic[T]):
+    """Values of one type for one tree. A value comes back only for the same key, salt and version of the code."""
+
+    def __init__(self, kind: str, root: Path, value_type: type[T], *, salt: object = None, enabled: bool = True):
+        self._folder = _cache_folder() if enabled else None
+        self._prefix = f"{digest(os.fsencode(root)).hex()}-{kind}"
+        self._decoder = msgspec.msgpack.Decoder(value_type)
+        self._stamp = digest(_code_version() + msgspec.msgpack.encode(salt)) if enabled else b""
+        self._shards: dict[int, _Shard] = {}
+        self._changed: set[int] = set()
+
+    def get(self, name: str, key: bytes) -> T | None:
+        """The value last put under this name, if its key was the same."""
+        entry = os.fsencode(name)
+        found = self._shard(zlib.crc32(entry) % _SHARDS).get(entry)
+        if found is None or found[0] != key:
+            return None
+        try:
+            return self._decoder.decode(found[1])
+        except ValueError:
+            return None
+
+    def put(self, name: str, key: bytes, value: T) -> None:
+        """Remember a value, in place of any earlier one under this name, from the next `save` on."""
+        if self._folder is None:
+            return
+        entry = os.fsencode(name)
+        number = zlib.crc32(entry) % _SHARDS
+        with suppress(OverflowError, UnicodeEncodeError):  # A huge integer or an undecodable file name.
+            self._shard(number)[entry] = (key, msgspec.Raw(msgspec.msgpack.encode(value)))
+            self._changed.add(number)
+
+    def save(self) -> None:
+        """Write what has changed, if the cache folder can be written."""
+        if self._folder is None or not self._changed:
+            return
+        with suppress(OSError, OpspecError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for number in self._changed:
+                body = msgspec.msgpack.encode(self._shards[number])
+                write_if_changed(self._folder / self._file_name(number), self._header(body) + body, root=self._folder)
+            _remove_old_files(self._folder)
+        self._changed.clear()
+
+    def _file_name(self, number: int) -> str:
+        return f"{self._prefix}-{number}{_SUFFIX}"
+
+    def _header(self, body: bytes | memoryview) -> bytes:
+        return self._stamp + zlib.crc32(body).to_bytes(_CHECKSUM_SIZE, "big")
+
+    def _shard(self, number: int) -> _Shard:
+        if number not in self._shards:
+            self._shards[number] = self._read(self._folder / self._file_name(number)) if self._folder else {}
+        return self._shards[number]
+
+    def _read(self, file: Path) -> _Shard:
+        with suppress(OSError, ValueError):
+            data = memoryview(file.read_bytes())
+            body_start = len(self._stamp) + _CHECKSUM_SIZE
+            if data[:body_start] == self._header(data[body_start:]):
+                return msgspec.msgpack.decode(data[body_start:], type=_Shard)
+        return {}
+
+
+def _cache_folder() -> Path | None:
+    if chosen := os.environ.get("OPSPEC_CACHE_DIR"):
+        return Path(chosen)
+    base = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111 - never raises
+    # A relative folder would lie in the current tree, where anyone who can commit could fill it.
+    return base / "opspec" if base.is_absolute() else None
+
+
+@cache
+def _code_version() -> bytes:
+    """Changes whenever opspec, Python or a library that reads for it is edited, upgraded or reinstalled."""
+    libraries = (find_spec(name) for name in _PARSING_LIBRARIES)
+    files = [library.origin for library in libraries if library and library.origin]
+    for folder, subfolders, names in os.walk(Path(__file__).parents[1]):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        files += [f"{folder}/{name}" for name in names]
+    stats = map(os.stat, sorted(files))
+    return digest(repr([sys.version, *((stat.st_size, stat.st_mtime_ns) for stat in stats)]).encode())
+
+
+def _remove_old_files(folder: Path) -> None:
+    """Trees get deleted and moved, so once a day drop what has not been written for a month."""
+    marker = folder / "last-pruned"
+    now = time.time()
+    if marker.exists() and marker.stat().st_mtime > now - 24 * 3600:
+        return
+    marker.touch()
+    for file in folder.glob(f"*{_SUFFIX}"):
+        if file.stat().st_mtime < now - _KEPT_SECONDS:
+            file.unlink(missing_ok=True)

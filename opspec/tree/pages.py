@@ -1,0 +1,107 @@
+"""From the PATHs on a command line to trees and their pages."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from opspec.errors import OpspecError, did_you_mean
+from opspec.files import display_path
+from opspec.tree.listing import PAGE_SUFFIXES, list_folder, tracked_despite_ignores
+from opspec.tree.patterns import Patterns
+from opspec.tree.root import absolute, find_root
+from opspec.tree.settings import Settings, load_settings
+
+
+class Tree(Struct, frozen=True):
+    """The part of one tree that the PATHs cover. Its lists are sorted, and relative to the root, with `/`."""
+
+    root: Path
+    settings: Settings
+    pages: list[str]  # Every Markdown file, whether or not it describes an operator.
+    other_files: list[str]  # Spec files found in folders, and files named outright that are not Markdown.
+    unreadable: list[str]  # Folders that could not be listed.
+
+    def path(self, page: str) -> str:
+        """The absolute path of a page."""
+        return f"{self.root}/{page}"
+
+
+def is_page(path: str | Path) -> bool:
+    return str(path).lower().endswith(PAGE_SUFFIXES)
+
+
+def find_trees(paths: Iterable[str | Path], *, cache: bool = True) -> list[Tree]:
+    """The pages under some PATHs, by tree.
+
+    `.gitignore` hides what lies in a folder, but not a file that is named outright. The `exclude` setting hides
+    both, because pre-commit names every file.
+    """
+    finder = _Finder(cache)
+    for path in map(absolute, paths):
+        if path.is_dir():
+            finder.add_folder(path)
+        elif path.exists():
+            finder.add_file(path)
+        else:
+            siblings = [child.name for child in path.parent.iterdir()] if path.parent.is_dir() else []
+            raise OpspecError(f"{display_path(path)}: no such file or folder{did_you_mean(path.name, siblings)}")
+    return [found.as_tree() for found in finder.trees.values()]
+
+
+class _Found:
+    """What has been found of one tree so far."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings = load_settings(root)
+        self.excluded = Patterns(self.settings.exclude)
+        self.files: set[str] = set()
+        self.unreadable: set[str] = set()
+
+    def prefix_of(self, folder: Path) -> str:
+        return "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
+
+    def holds_file(self, path: Path) -> bool:
+        """False for a link that leaves the tree: a contributor's link must not publish a file of this machine."""
+        target = Path(os.path.realpath(path))
+        return target.is_relative_to(self.root.resolve()) and target.is_file()
+
+    def as_tree(self) -> Tree:
+        files, unreadable = (
+            sorted(path for path in paths if not self.excluded.matches(path)) for paths in (self.files, self.unreadable)
+        )
+        pages = [path for path in files if is_page(path)]
+        return Tree(self.root, self.settings, pages, [path for path in files if not is_page(path)], unreadable)
+
+
+class _Finder:
+    def __init__(self, cache: bool) -> None:
+        self.trees: dict[Path, _Found] = {}
+        self._cache = cache
+        self._by_folder: dict[Path, _Found] = {}
+
+    def add_file(self, path: Path) -> None:
+        tree = self._tree_of(path.parent)
+        tree.files.add(tree.prefix_of(path.parent) + path.name)
+
+    def add_folder(self, folder: Path) -> None:
+        tree = self._tree_of(folder)
+        prefix = tree.prefix_of(folder)
+        listing = list_folder(folder, tree.root, cache=self._cache)
+        doubtful = listing.links + tracked_despite_ignores(folder, listing)
+        files = listing.files + [path for path in doubtful if tree.holds_file(folder / path)]
+        tree.files.update(prefix + path for path in files)
+        tree.unreadable.update(prefix + path for path in listing.unreadable)
+        for inner in sorted(listing.inner_roots):
+            if not tree.excluded.matches(prefix + inner):
+                self.add_folder(folder / inner)
+
+    def _tree_of(self, folder: Path) -> _Found:
+        if folder not in self._by_folder:
+            root = find_root(folder)
+            if root not in self.trees:
+                self.trees[root] = _Found(root)
+            self._by_folder[folder] = self.trees[root]
+        return self._by_folder[folder]

@@ -1,0 +1,90 @@
+"""A tree's settings, from `.opspec.yaml` at its root."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from opspec.catalog.products import PRODUCTS, Products, ProductSettings
+from opspec.errors import OpspecError
+from opspec.files import MEGABYTE, display_path, read_text
+from opspec.tree.root import SETTINGS_FILE
+
+SETTINGS_VERSION = 1
+MAX_SETTINGS_SIZE = MEGABYTE
+
+
+class LintSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Which findings `opspec lint` reports."""
+
+    select: Annotated[tuple[str, ...] | None, Meta(description="Groups or rules, in place of the default ones")] = None
+    extend_select: Annotated[tuple[str, ...], Meta(description="Groups or rules to add")] = ()
+    ignore: Annotated[tuple[str, ...], Meta(description="Groups or rules to leave out")] = ()
+    per_file_ignores: Annotated[dict[str, tuple[str, ...]], Meta(description="Path pattern to groups or rules")] = {}
+    baseline: Annotated[str | None, Meta(description="The file of accepted findings, relative to the root")] = None
+
+
+class SiteSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """How `opspec site` presents the tree."""
+
+    repository: Annotated[str | None, Meta(description="Where links to files outside the site go")] = None
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of one operator tree."""
+
+    version: Annotated[int, Meta(ge=1, le=SETTINGS_VERSION, description="The format of this file")] = SETTINGS_VERSION
+    exclude: Annotated[tuple[str, ...], Meta(description="Paths to leave alone, written as in .gitignore")] = ()
+    product_names: Annotated[str | None, Meta(description="The edition of product names to stay on")] = None
+    products: Annotated[dict[str, ProductSettings], Meta(description="Renamed and added products, by id")] = {}
+    lint: LintSettings = LintSettings()
+    site: SiteSettings = SiteSettings()
+
+    @property
+    def catalog(self) -> Products:
+        """The products as this tree names them. Each call builds them anew, so keep the result."""
+        return PRODUCTS.configured(self.products, self.product_names)
+
+
+def load_settings(root: Path) -> Settings:
+    """The settings of the tree at `root`; the defaults if it has no settings file."""
+    file = root / SETTINGS_FILE
+    if not file.exists():
+        return Settings()
+    return parse_settings(read_text(file, MAX_SETTINGS_SIZE), display_path(file))
+
+
+def parse_settings(text: str, name: str) -> Settings:
+    """Settings from the text of a settings file. `name` is the file, for messages."""
+    from opspec.datafile import Mistake, located, parse_yaml
+
+    documents = [document for document in parse_yaml(text, name, values_as_text=True) if document is not None]
+    if len(documents) > 1:
+        raise OpspecError(f"{name}: holds several YAML documents; remove the `---` between them")
+    try:
+        return _checked(_without_empty_values(documents[0])) if documents else Settings()
+    except Mistake as mistake:
+        raise located(mistake, text, name) from None
+
+
+def _checked(data: Any) -> Settings:
+    from opspec.datafile import Mistake, convert, require_version
+
+    if isinstance(data, dict):
+        data["version"] = require_version(data, "version", SETTINGS_VERSION)
+    settings = convert(data, Settings, strict=False)
+    for field, changes in (("product_names", {}), ("products", settings.products)):
+        try:
+            PRODUCTS.configured(changes, settings.product_names)
+        except OpspecError as error:
+            raise Mistake([field], str(error)) from None
+    return settings
+
+
+def _without_empty_values(data: Any) -> Any:
+    """A key whose entries are all commented out means the same as no key."""
+    if isinstance(data, dict):
+        return {key: _without_empty_values(value) for key, value in data.items() if value is not None}
+    if isinstance(data, list):
+        return [item for item in data if item is not None]
+    return data
