@@ -29,7 +29,15 @@ def _list_folder(folder: Path) -> list[str]:
 def operator_folder(page: Path) -> Path:
     """The folder of the operator that a README or a page in `docs/` describes."""
     folder = Path(os.path.abspath(page)).parent  # noqa: PTH100 - links are not to be resolved
-    return folder.parent if folder.name == "docs" else folder
+    return folder.parent if folder.name in ("docs", "doc") else folder
+
+
+def source_folder(source: Path) -> Path:
+    """The folder of the operator that a definition or a header belongs to."""
+    folder = operator_folder(source)
+    while folder.name in ("op_api", "op_host", "op_kernel_aicpu"):
+        folder = folder.parent
+    return folder
 
 
 class OperatorSources(NamedTuple):
@@ -58,8 +66,11 @@ class OperatorSources(NamedTuple):
         by_chip = ([read_binary(*file) for file in self._files([chip], "_binary.json")] for chip in chips)
         return [binary for binaries in by_chip for binary in _named(name, binaries)]
 
+    def headers(self) -> Iterator[tuple[Path, str]]:
+        return self._files(["op_api", "op_host/op_api"], ".h")
+
     def prototype(self, function: str) -> Prototype | None:
-        headers = (file for file in self._files(["op_api", "op_host/op_api"], ".h") if function in file[1])
+        headers = (file for file in self.headers() if function in file[1])
         return next((each for file in headers for each in read_header(*file) if each.name == function), None)
 
     def _files(self, subfolders: list[str], suffix: str) -> Iterator[tuple[Path, str]]:

@@ -14,11 +14,19 @@ FIRST_PHASE = "GetWorkspaceSize"
 
 # Export macros are defined in headers that only the build can find.
 _EXPORT_MACRO = re.compile(r"\b[A-Z][A-Z_]+(?=\s+aclnnStatus\b)")
+_PARAM_TAG = re.compile(r"@param\s*(?:\[[\w, ]*\])?\s*(\w+)([^@]*)", re.ASCII)
 
 
 def read_header(path: Path, text: str) -> list[Prototype]:
     code = _EXPORT_MACRO.sub("", preprocess(text, path, lambda _: None))
-    return list(_prototypes(syntax.parse(code), path))
+    lines, prototypes, above = text.split("\n"), [], 0
+    for declarator, params in _functions(syntax.parse(code)):
+        line = syntax.line(declarator)
+        comments = dict(_PARAM_TAG.findall(" ".join(each.lstrip(" *") for each in lines[above : line - 1])))
+        own = tuple(_param(node, comments) for node in params)
+        prototypes.append(Prototype(syntax.plain_name(declarator), path, line, own))
+        above = line
+    return prototypes
 
 
 def c_type(spelling: str) -> str:
@@ -26,20 +34,20 @@ def c_type(spelling: str) -> str:
     return re.sub(r" (?=[*&])", "", " ".join(re.findall(r"\w+|\S", spelling)))
 
 
-def _prototypes(root: Node, path: Path) -> Iterator[Prototype]:
+def _functions(root: Node) -> Iterator[tuple[Node, list[Node]]]:
     pending = [root]
     while pending:
         node = pending.pop()
         if node.type != "declaration":
             pending += reversed(node.named_children)
         elif (declarator := node.child_by_field_name("declarator")) and (params := syntax.parameters(declarator)):
-            yield Prototype(syntax.plain_name(declarator), path, syntax.line(declarator), tuple(map(_param, params)))
+            yield declarator, params
 
 
-def _param(node: Node) -> CParam:
+def _param(node: Node, comments: dict[str, str]) -> CParam:
     name = syntax.plain_name(node.child_by_field_name("declarator"))
     code = syntax.text(node).partition("=")[0]
     if not name.isidentifier():
         return CParam("", c_type(code), syntax.line(node))
     before, _, after = code.rpartition(name)
-    return CParam(name, c_type(before + "*" * after.count("[")), syntax.line(node))
+    return CParam(name, c_type(before + "*" * after.count("[")), syntax.line(node), comments.get(name, ""))

@@ -49,6 +49,7 @@ class CParam(Struct, frozen=True):
     name: str
     ctype: str  # in one spacing: `const aclTensor*`
     line: int
+    comment: str = ""  # what its `@param` tag says
 
 
 class Prototype(Struct, frozen=True):

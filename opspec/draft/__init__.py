@@ -1,0 +1,1 @@
+"""First drafts of operator pages, from definitions and aclnn headers."""
