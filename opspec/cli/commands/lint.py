@@ -1,0 +1,155 @@
+"""`opspec lint`."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
+from opspec.cli.findings import FORMATS, print_findings, print_statistics, summary, with_display_paths
+from opspec.cli.options import add_format, add_no_cache, add_paths
+from opspec.cli.output import counted, note, progress, warn
+from opspec.errors import OpspecError
+from opspec.files import display_path, write_if_changed
+from opspec.lint.baseline import BASELINE_FILE, dump_baseline, load_baseline, new_findings, updated
+from opspec.lint.engine import disk_of, lint_tree
+from opspec.lint.finding import Finding
+from opspec.lint.selection import Selection, selectors
+from opspec.tree.pages import Tree, find_trees
+
+
+class _Totals(Struct):
+    findings: list[Finding] = []
+    errors: list[str] = []
+    pages: int = 0
+    accepted: int = 0
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser, "pages or folders")
+    parser.set_defaults(paths=())  # With --pre-commit, no path means no page.
+    add_format(parser, *FORMATS)
+    parser.add_argument("--statistics", action="store_true", help="count the findings of each rule, and list none")
+    parser.add_argument("--exit-zero", action="store_true", help="exit with 0 even if there are findings")
+    parser.add_argument(
+        "--pre-commit", action="store_true", help="also report the links that the staged changes break elsewhere"
+    )
+    add_no_cache(parser)
+
+    rules = parser.add_argument_group("rules", "RULES is a list of groups and rules, `default`, or `all`.")
+    rules.add_argument("--select", action="append", metavar="RULES", help="run these, whatever the settings say")
+    rules.add_argument("--extend-select", action="append", default=[], metavar="RULES", help="run these too")
+    rules.add_argument("--ignore", action="append", default=[], metavar="RULES", help="leave these out")
+    rules.add_argument("--list-rules", action="store_true", help="list every rule")
+    rules.add_argument("--explain", metavar="RULES", help="explain rules, with a bad and a good example")
+
+    fixes = parser.add_argument_group("fixes")
+    fixes.add_argument("--fix", action="store_true", help="mend what can be mended without changing the meaning")
+    fixes.add_argument("--unsafe-fixes", action="store_true", help="include the fixes that can change the meaning")
+    fixes.add_argument("--diff", action="store_true", help="print the fixes as a patch, and write nothing")
+
+    baseline = parser.add_argument_group("baseline", f"Findings in {BASELINE_FILE} are not reported.")
+    choice = baseline.add_mutually_exclusive_group()
+    choice.add_argument("--write-baseline", action="store_true", help="accept the findings that there are now")
+    choice.add_argument("--no-baseline", action="store_true", help="report the accepted findings too")
+
+
+def run(args: Namespace) -> int:
+    if args.list_rules or args.explain:
+        return _print_manual(args.explain)
+    if args.diff and args.write_baseline:
+        raise OpspecError("--diff writes nothing, so it cannot go with --write-baseline")
+    selection = Selection(args.select and tuple(args.select), tuple(args.extend_select), tuple(args.ignore))
+    trees = _trees(args)
+    totals = _Totals()
+    changed = (args.fix or args.diff) and sum(_fix(tree, selection, args, totals) for tree in trees)
+    if not args.diff:
+        for tree in trees:
+            _lint(tree, selection, args, totals)
+        _report(totals, args)
+    for error in dict.fromkeys(totals.errors):
+        warn(error)
+    failed = changed if args.diff else totals.findings
+    return BAD_INPUT if totals.errors else FINDINGS if failed and not args.exit_zero else CLEAN
+
+
+def _trees(args: Namespace) -> list[Tree]:
+    if not args.pre_commit:
+        trees = find_trees(args.paths or [Path()], cache=args.cache)
+        for tree in trees:
+            for other in tree.other_files:
+                if any(path.name == other.rpartition("/")[2] for path in args.paths):
+                    warn(f"{display_path(tree.path(other))}: skipped, as it is not a Markdown page")
+        return trees
+    from opspec.lint.commit import trees_of_commit
+
+    return trees_of_commit(args.paths, cache=args.cache)
+
+
+def _print_manual(wanted: str | None) -> int:
+    from opspec.lint.manual import explanation, reference, traits
+    from opspec.lint.registry import all_rules, matching
+
+    if wanted is None:
+        for rule in all_rules():
+            print(f"{rule.name:<32} {rule.summary} ({traits(rule)})")
+    elif selectors([wanted]) == ("all",):
+        print(reference())
+    else:
+        print("\n\n".join(explanation(rule) for selector in selectors([wanted]) for rule in matching(selector)))
+    return CLEAN
+
+
+def _fix(tree: Tree, selection: Selection, args: Namespace, totals: _Totals) -> int:
+    """Write or show the fixes, and give the number of pages that they change."""
+    from opspec.cli.changes import carry_out, extent
+    from opspec.lint.checker import Checker
+    from opspec.lint.fixing import plan_fixes
+
+    checker = Checker(disk_of(tree, cache=args.cache), tree.settings, selection)
+    plan = plan_fixes(
+        tree, checker, checker.rules_for, unsafe=args.unsafe_fixes, track=partial(progress, label="Fixing")
+    )
+    changes, errors = carry_out(tree, plan, diff=args.diff)
+    totals.errors += plan.errors + errors
+    if changes or args.diff:
+        note(f"{'Would fix' if args.diff else 'Fixed'} {extent(changes, 'finding')}.")
+    return len(changes)
+
+
+def _lint(tree: Tree, selection: Selection, args: Namespace, totals: _Totals) -> None:
+    report = lint_tree(tree, selection, cache=args.cache, track=partial(progress, label="Linting"))
+    findings = report.findings
+    file = tree.root / (tree.settings.lint.baseline or BASELINE_FILE)
+    if args.write_baseline:
+        _write_baseline(file, tree, selection, findings)
+    if args.pre_commit:
+        from opspec.lint.commit import broken_by_commit
+
+        findings = findings + broken_by_commit(tree, selection, cache=args.cache)
+    new = (
+        new_findings(findings, load_baseline(file)) if findings and file.exists() and not args.no_baseline else findings
+    )
+    totals.findings += with_display_paths(new, tree)
+    totals.errors += report.errors
+    totals.pages += len({*tree.pages, *(finding.path for finding in new)})
+    totals.accepted += len(findings) - len(new)
+
+
+def _write_baseline(file: Path, tree: Tree, selection: Selection, findings: list[Finding]) -> None:
+    from opspec.lint.registry import selected
+
+    rules = {rule.name for rule in selected(*selection.over(tree.settings.lint))}
+    baseline = updated(load_baseline(file) if file.exists() else {}, findings, tree, rules)
+    write_if_changed(file, dump_baseline(baseline), root=tree.root)
+    note(f"{display_path(file)} now holds {counted(sum(map(len, baseline.values())), 'finding')}.")
+
+
+def _report(totals: _Totals, args: Namespace) -> None:
+    if args.statistics:
+        print_statistics(totals.findings)
+    else:
+        print_findings(totals.findings, totals.errors, args.format)
+    if not args.write_baseline:
+        note(summary(totals.findings, totals.pages, totals.accepted))

@@ -1,0 +1,46 @@
+"""`opspec rename`."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
+from opspec.cli.changes import carry_out, extent, print_diff
+from opspec.cli.options import add_paths
+from opspec.cli.output import note, progress, warn
+from opspec.files import display_path, write_if_changed
+from opspec.lint.fixing import Change
+from opspec.lint.renaming import plan_rename
+from opspec.tree.pages import Tree, find_trees
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("product", metavar="PRODUCT", help="its id, marker id or name, such as ascend910_93 or A3")
+    parser.add_argument("name", metavar="NEW_NAME", help="what pages should call it from now on")
+    add_paths(parser, "pages or folders")
+    parser.add_argument("--diff", action="store_true", help="print the changes as a patch, and write nothing")
+
+
+def run(args: Namespace) -> int:
+    found = find_trees(args.paths)
+    trees = [tree for tree in found if tree.pages] or found
+    # Every tree is planned before any is written, so a name that one of them refuses changes nothing.
+    plans = [plan_rename(tree, args.product, args.name, partial(progress, label="Renaming")) for tree in trees]
+    status = CLEAN
+    for tree, (settings, plan) in zip(trees, plans, strict=True):
+        if settings:  # First, so that a run that is cut short can simply be repeated.
+            _record(tree, settings, args.diff)
+        changes, errors = carry_out(tree, plan, diff=args.diff)
+        for error in plan.errors + errors:
+            warn(error)
+        note(f"{'Would replace' if args.diff else 'Replaced'} {extent(changes, 'name')}.")
+        undone = plan.refusals or (args.diff and (changes or settings))
+        status = max(status, BAD_INPUT if plan.errors or errors else FINDINGS if undone else CLEAN)
+    return status
+
+
+def _record(tree: Tree, settings: Change, diff: bool) -> None:
+    if diff:
+        print_diff(tree, settings)
+    else:
+        write_if_changed(tree.path(settings.path), settings.after, root=tree.root)
+        note(f"Recorded the new name in {display_path(tree.path(settings.path))}.")

@@ -1,0 +1,83 @@
+"""Prints lint findings."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from opspec.cli.output import Style, counted, inert, print_json_lines, styled
+from opspec.files import display_path
+from opspec.lint.finding import Finding
+from opspec.tree.pages import Tree
+
+FORMATS = ("text", "concise", "jsonl", "sarif")
+
+_JSON_FIELDS = ("path", "line", "column", "end_line", "end_column", "severity", "rule", "message", "hint", "fix")
+
+
+def with_display_paths(findings: list[Finding], tree: Tree) -> list[Finding]:
+    """The findings with their paths as they are printed, in place of paths from the root."""
+    at_root = display_path(tree.root) == "."
+
+    @cache
+    def shown(page: str) -> str:
+        return page if at_root and page.isprintable() else display_path(tree.path(page))
+
+    return [replace(finding, path=shown(finding.path)) for finding in findings]
+
+
+def print_findings(findings: Sequence[Finding], errors: Sequence[str], output_format: str) -> None:
+    if output_format == "jsonl":
+        print_json_lines({field: getattr(finding, field) for field in _JSON_FIELDS} for finding in findings)
+    elif output_format == "sarif":
+        from opspec.lint.sarif import sarif_log
+
+        print_json_lines([sarif_log(findings, errors)])
+    else:
+        sys.stdout.write("".join(_in_words(findings, with_source=output_format == "text")))
+
+
+def print_statistics(findings: Sequence[Finding]) -> None:
+    fixable = Counter(finding.rule for finding in findings if finding.fix == "safe")
+    for rule, count in Counter(finding.rule for finding in findings).most_common():
+        print(f"{count:7,}  {rule}" + (f"  ({fixable[rule]:,} fixable)" if fixable[rule] else ""))
+
+
+def summary(findings: Sequence[Finding], pages: int, accepted: int) -> str:
+    """`accepted` is the number of findings that the baseline hides."""
+    severities = Counter(finding.severity for finding in findings)
+    found = " and ".join(counted(count, severity) for severity, count in sorted(severities.items()))
+    affected = len({finding.path for finding in findings})
+    lines = [
+        f"Found {found} in {affected:,} of {counted(pages, 'page')}."
+        if found
+        else f"No findings in {counted(pages, 'page')}."
+    ]
+    fixes = Counter(finding.fix for finding in findings)
+    if fixes["safe"]:
+        lines.append(f"[*] {fixes['safe']:,} fixable with --fix.")
+    if fixes["unsafe"]:
+        lines.append(f"{fixes['unsafe']:,} fixable with --fix --unsafe-fixes, which can change what a page means.")
+    if accepted:
+        lines.append(f"The baseline hides {counted(accepted, 'finding')}.")
+    return "\n".join(lines)
+
+
+def _in_words(findings: Sequence[Finding], with_source: bool) -> Iterator[str]:
+    # A tree repeats a few messages and lines thousands of times, so each is made safe and coloured once.
+    safe, coloured = cache(inert), cache(styled)
+    blue = cache(partial(styled, style="blue"))
+    bar = blue("|")
+    for finding in findings:
+        colour: Style = "red" if finding.severity == "error" else "yellow"
+        label = coloured(f"{finding.severity}[{finding.rule}]", colour)
+        place = f"{coloured(safe(finding.path), 'bold')}:{finding.line}:{finding.column}"
+        yield f"{place}: {label} {'[*] ' if finding.fix == 'safe' else ''}{safe(finding.message)}\n"
+        if with_source:
+            number = str(finding.line)
+            margin = " " * len(number)
+            carets = " " * finding.caret + coloured("^" * finding.caret_width, colour)
+            hint = f"{margin} {blue('= hint:')} {safe(finding.hint)}\n" if finding.hint else ""
+            yield f"{blue(number)} {bar} {safe(finding.excerpt)}\n{margin} {bar} {carets}\n{hint}\n"

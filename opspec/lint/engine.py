@@ -1,0 +1,76 @@
+"""Lints the pages of a tree: from the cache where nothing has changed, in worker processes otherwise."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+
+from opspec.files import display_path
+from opspec.lint.facts import Disk
+from opspec.lint.finding import Finding, Outcome
+from opspec.lint.selection import Selection
+from opspec.tree.cache import Cache, digest
+from opspec.tree.pages import Tree, find_trees
+
+# Wraps the results of a long job, given how many there will be, to show progress.
+Track = Callable[[Iterable[Any], int], Iterable[Any]]
+
+BY_SETTINGS = Selection()
+
+
+class Report(Struct):
+    findings: list[Finding]  # By path and position.
+    errors: list[str]  # A message for each file that could not be read.
+
+
+def lint_tree(
+    tree: Tree, selection: Selection = BY_SETTINGS, *, cache: bool = True, track: Track | None = None
+) -> Report:
+    """The findings on `tree.pages`, before any baseline is applied."""
+    disk = disk_of(tree, cache=cache)
+    # Each selection has its own files, so that a hook and a CI run do not evict each other.
+    kind = f"lint-{digest(repr(selection).encode()).hex()[:8]}"
+    store = Cache(kind, tree.root, Outcome, salt=tree.settings, enabled=cache)
+    # Stamped before they are read: a page that changes in between is then checked again next time.
+    keys = {path: disk.content_stamp(path).encode() for path in tree.pages}
+    outcomes: dict[str, Outcome | str] = {}
+    for path, key in keys.items():
+        if (kept := store.get(path, key)) and disk.still_holds(kept.stamps):
+            outcomes[path] = kept
+    if stale := [path for path in tree.pages if path not in outcomes]:
+        for outcome, path in zip(_check(disk, tree, selection, stale, track), stale, strict=True):
+            outcomes[path] = outcome
+            if isinstance(outcome, Outcome):
+                store.put(path, keys[path], outcome)
+        store.save()
+    report = Report([], [f"{display_path(tree.path(folder))}: cannot read the folder" for folder in tree.unreadable])
+    for outcome in map(outcomes.__getitem__, tree.pages):
+        if isinstance(outcome, Outcome):
+            report.findings += outcome.findings
+        else:
+            report.errors.append(outcome)
+    return report
+
+
+def whole_tree(tree: Tree, cache: bool) -> Tree:
+    """The tree with all its pages, whichever were asked for."""
+    return find_trees([tree.root], cache=cache)[0]
+
+
+def disk_of(tree: Tree, *, cache: bool) -> Disk:
+    return Disk(str(tree.root), partial(_all_pages, tree, cache))
+
+
+def _all_pages(tree: Tree, cache: bool) -> list[str]:
+    return whole_tree(tree, cache).pages
+
+
+def _check(
+    disk: Disk, tree: Tree, selection: Selection, paths: list[str], track: Track | None
+) -> Iterable[Outcome | str]:
+    from opspec.lint.checker import Checker
+    from opspec.tree.workers import parallel_map
+
+    outcomes = parallel_map(Checker(disk, tree.settings, selection).check, paths)
+    return track(outcomes, len(paths)) if track else outcomes

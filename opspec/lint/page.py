@@ -1,0 +1,71 @@
+"""A page as rules see it."""
+
+import posixpath
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar, cast
+
+from opspec.catalog.products import Products
+from opspec.document.limits import LimitError
+from opspec.document.nodes import Span
+from opspec.document.parse import parse_document
+from opspec.extract.outline import Outline
+from opspec.lint.facts import Files
+from opspec.spec.model import OpSpec
+
+T = TypeVar("T")
+
+_LINES_SEARCHED = 12  # An HTML row spreads over about this many lines.
+_CHARACTERS_SEARCHED = 4000
+
+
+class Page:
+    def __init__(self, path: str, text: str, products: Products, files: Files) -> None:
+        self.path = path  # Relative to the root, with `/`.
+        self.folder, self.name = posixpath.split(path)
+        self.text = text  # With its BOM and line ends. All offsets point into it.
+        self.document = parse_document(text)
+        self.products = products
+        self.files = files
+        self._shared: dict[object, object] = {}
+
+    @property
+    def file(self) -> Path:
+        return Path(self.files.root, self.path)
+
+    @cached_property
+    def outlines(self) -> list[Outline]:
+        return []
+
+    @cached_property
+    def specs(self) -> list[OpSpec]:
+        return []
+
+    def shared(self, compute: Callable[["Page"], T]) -> T:
+        """`compute(page)`, worked out once for all the rules that ask."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        return cast(T, self._shared[compute])
+
+    def locate(self, line: int, text: str = "") -> Span:
+        """Where `text` first stands on that line or just after it; failing that, the line without its indent."""
+        starts, even = self.document.line_starts, self.document.even
+        line = min(max(line, 1), len(starts) - 1)
+        start = starts[line - 1]
+        limit = min(starts[min(line + _LINES_SEARCHED, len(starts) - 1)], start + _CHARACTERS_SEARCHED)
+        if text and (found := even.find(text, start, limit)) >= 0:
+            return Span(found, found + len(text))
+        content = even[start : min(starts[line] - 1, limit)].rstrip()
+        return Span(start + len(content) - len(content.lstrip()), start + len(content))
+
+    def other(self, path: str) -> "Page | None":
+        """Another page of the tree; None if it cannot be read."""
+        text = self.files.text(path)
+        try:
+            return None if text is None else Page(path, text, self.products, self.files)
+        except LimitError:
+            return None
+
+    def with_text(self, text: str) -> "Page":
+        return Page(self.path, text, self.products, self.files)

@@ -1,0 +1,164 @@
+"""Tags, comments and code fences that do not close."""
+
+import re
+from collections.abc import Iterator
+
+from opspec.document.nodes import Span
+from opspec.document.tags import TagFault, tag_faults
+from opspec.lint.page import Page
+from opspec.lint.rule import Edit, Fault, replacing, rule
+
+_STRUCTURE = (
+    "table",
+    "thead",
+    "tbody",
+    "colgroup",
+    "term",
+    "details",
+    "summary",
+    "tr",
+    "td",
+    "th",
+    "ul",
+    "ol",
+    "li",
+    "br",
+)
+_UNFINISHED = re.compile(
+    rf"</(?:{'|'.join(_STRUCTURE)})(?=[ \t]*(?:\n(?!\s*>)|<|\Z))|<(?:t[rdh]|ul|li|br|term)(?= *\n\s*<|<)"
+)
+_TEXT_AFTER_TABLE = re.compile(r"</table> *\n(?=[ \t]*(?:[-*+] |#{1,6} |\*\*|\d+\. |\||>|\x04))")
+
+
+@rule(
+    "html/unclosed-tag",
+    bad="<ul><li>支持空Tensor。</li><li>默认值为1。</li>",
+    good="<ul><li>支持空Tensor。</li><li>默认值为1。</li></ul>",
+)
+def unclosed_tag(page: Page) -> Iterator[Fault]:
+    """An HTML tag is opened and never closed.
+
+    Each renderer guesses differently where it ends, and the rest of the page can land in one cell.
+    """
+    unfinished = {tag[0] for tag in page.shared(_unfinished_tags)}
+    for tag in page.shared(_tag_faults):
+        if tag.kind == "unclosed" and f"</{tag.name}" not in unfinished:
+            yield Fault(tag, f"`<{tag.name}>` is never closed", f"add `</{tag.name}>`")
+
+
+@rule("html/stray-tag", bad="| Atlas A3系列产品</term> | √ |", good="| <term>Atlas A3系列产品</term> | √ |")
+def stray_tag(page: Page) -> Iterator[Fault]:
+    """A closing tag has no opening tag.
+
+    Either the opening tag was lost or the closing one was copied twice.
+    """
+    unfinished = {tag[0] for tag in page.shared(_unfinished_tags)}
+    for tag in page.shared(_tag_faults):
+        if tag.kind == "stray" and f"<{tag.name}" not in unfinished:
+            yield Fault(tag, f"`</{tag.name}>` closes nothing", f"add `<{tag.name}>`, or remove this tag")
+
+
+@rule(
+    "html/misspelt-tag",
+    fix="unsafe",
+    bad="<table><thread><tr><th>参数名</th></tr></thread></table>",
+    good="<table><thead><tr><th>参数名</th></tr></thead></table>",
+)
+def misspelt_tag(page: Page) -> Iterator[Fault]:
+    """A tag is one slip away from a table, list or `<term>` tag.
+
+    Renderers drop it, along with the structure that it was to give. The fix is a guess, and so unsafe.
+    """
+    unknown = [tag for tag in page.shared(_tag_faults) if tag.kind == "unknown"]
+    if not unknown:
+        return
+    # `<thread>` in prose may be a placeholder. It is a tag if it is closed, or if its right spelling lacks a partner.
+    closed = {tag.name for tag in unknown if page.text[tag.start + 1] == "/"}
+    unmatched = {tag.name for tag in page.shared(_tag_faults) if tag.kind != "unknown"}
+    for tag in unknown:
+        near = [name for name in _STRUCTURE if _one_slip_apart(tag.name, name)]
+        meant = [name for name in near if name in unmatched] or near
+        if meant and (tag.name in closed or meant[0] in unmatched or page.text[tag.start - 1] == ">"):
+            start = tag.start + 1 + (page.text[tag.start + 1] == "/")
+            edits = replacing(Span(start, start + len(tag.name)), meant[0])
+            yield Fault(tag, f"`<{tag.name}>` is not an HTML tag", f"did you mean `<{meant[0]}>`?", edits, safe=False)
+
+
+@rule(
+    "html/unfinished-tag",
+    fix="safe",
+    bad="<table><tr><td>x</td></tr\n</table>",
+    good="<table><tr><td>x</td></tr>\n</table>",
+)
+def unfinished_tag(page: Page) -> Iterator[Fault]:
+    """A tag lacks its `>`.
+
+    A browser reads on to the next `>`, and so loses the tag that follows.
+    """
+    for tag in page.shared(_unfinished_tags):
+        yield Fault(
+            Span(*tag.span()), f"`{tag[0]}` lacks its `>`", f"write `{tag[0]}>`", (Edit(tag.end(), tag.end(), ">"),)
+        )
+
+
+@rule("html/unclosed-fence", bad="```cpp\nint main();\n\n## 约束说明", good="```cpp\nint main();\n```\n\n## 约束说明")
+def unclosed_fence(page: Page) -> Iterator[Fault]:
+    """A code fence is opened and never closed.
+
+    Everything after it is shown as code, headings and markers included.
+    """
+    for fence in page.document.fences:
+        if not fence.closed:
+            yield Fault(page.locate(fence.line), "the code fence is never closed", "end the listing with a line of ```")
+
+
+@rule("html/unclosed-comment", bad="<!-- 待补充 ->\n\n正文", good="<!-- 待补充 -->\n\n正文")
+def unclosed_comment(page: Page) -> Iterator[Fault]:
+    """An HTML comment is opened and never closed.
+
+    It hides the text up to the end of the next comment, or of the page.
+    """
+    document = page.document
+    starts = [comment.start for comment in document.comments if "<!--" in comment.text]
+    if (start := document.masked.find("<!--")) >= 0:
+        starts.append(start)
+    for start in starts:
+        yield Fault(Span(start, start + len("<!--")), "the comment is never closed", "end it with `-->`")
+
+
+@rule(
+    "html/swallowed-text",
+    severity="warning",
+    fix="safe",
+    bad="<table><tr><td>x</td></tr></table>\n- x不支持BOOL。",
+    good="<table><tr><td>x</td></tr></table>\n\n- x不支持BOOL。",
+)
+def swallowed_text(page: Page) -> Iterator[Fault]:
+    """Markdown follows `</table>` with no blank line between.
+
+    An HTML block lasts until a blank line, so the list, heading or table is shown as raw text.
+    """
+    document = page.document
+    for end in _TEXT_AFTER_TABLE.finditer(document.masked):
+        at = page.locate(document.line_at(end.end()))
+        edits = (Edit(end.end(), end.end(), "\n"),)
+        yield Fault(at, "Markdown straight after `</table>` is not rendered", "put a blank line before it", edits)
+
+
+def _tag_faults(page: Page) -> list[TagFault]:
+    return tag_faults(page.document)
+
+
+def _unfinished_tags(page: Page) -> list[re.Match[str]]:
+    # An unfinished tag always leaves its partner unmatched, so a page whose tags balance needs no search.
+    return list(_UNFINISHED.finditer(page.document.masked)) if page.shared(_tag_faults) else []
+
+
+def _one_slip_apart(written: str, name: str) -> bool:
+    """Letters in another order or, in a name long enough to tell, one letter added or lost."""
+    if sorted(written) == sorted(name):
+        return True
+    shorter, longer = sorted((written, name), key=len)
+    if len(name) < 4 or len(longer) != len(shorter) + 1:
+        return False
+    return any(longer[:index] + longer[index + 1 :] == shorter for index in range(len(longer)))

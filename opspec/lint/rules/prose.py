@@ -1,0 +1,60 @@
+"""A page's text without the parts that are not prose, and which offsets some stretches cover."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+
+from opspec.document.links import Link, links
+from opspec.document.masking import CODE
+from opspec.document.nodes import Item, Paragraph, Span
+from opspec.document.parse import Document
+from opspec.lint.page import Page
+from opspec.lint.rule import Located
+
+_HTML_CODE = re.compile(r"<(code|pre)\b(?:(?!<\1\b).)*?</\1>", re.IGNORECASE | re.DOTALL)
+_URL = re.compile(r"://[^\s<>()\"'，。；）|]+")
+_ANCHOR = re.compile(r"""<a\s(?:name|id)=("[^"<>]*"|'[^'<>]*')""", re.IGNORECASE)
+_CODE_INDENT = ("    ", "\t")
+
+
+class Coverage:
+    """`offset in coverage` tells whether any of the stretches holds the offset."""
+
+    def __init__(self, stretches: Iterable[Located]) -> None:
+        self.edges: list[int] = []  # Starts and ends in turn, with overlapping stretches merged.
+        for start, end in sorted((stretch.start, stretch.end) for stretch in stretches):
+            if self.edges and start <= self.edges[-1]:
+                self.edges[-1] = max(end, self.edges[-1])
+            else:
+                self.edges += start, end
+
+    def __contains__(self, offset: int) -> bool:
+        return bisect_right(self.edges, offset) % 2 == 1
+
+
+def page_links(page: Page) -> list[Link]:
+    return links(page.document)
+
+
+def prose(page: Page) -> str:
+    """As long as the page, with code of every kind, math, comments, link targets and addresses masked."""
+    text = page.document.masked
+    spans = [Span(*match.span()) for pattern in (_HTML_CODE, _URL, _ANCHOR) for match in pattern.finditer(text)]
+    edges = Coverage([*spans, *page.shared(page_links), *_indented_code(page.document)]).edges
+    pieces = []
+    position = 0
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        pieces += [text[position:start], CODE * (end - start)]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _indented_code(document: Document) -> Iterator[Paragraph]:
+    """Paragraphs that a renderer shows as code. After a list, indentation continues the list instead."""
+    for section in document.sections:
+        for block in section.blocks:
+            if isinstance(block, Item):
+                break
+            indented = document.text.startswith(_CODE_INDENT, document.line_starts[block.line - 1])
+            if indented and isinstance(block, Paragraph) and "<term>" not in document.raw(block):
+                yield block
