@@ -32,6 +32,11 @@ def inert(text: str) -> str:
     return text.translate(_CONTROL_CHARACTERS)
 
 
+def one_line(text: str) -> str:
+    """Text from a page, inert and with its line breaks as spaces."""
+    return inert(" ".join(text.split()))
+
+
 def styled(text: str, style: Style) -> str:
     """The text, coloured if standard output is a terminal and NO_COLOR is not set."""
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":

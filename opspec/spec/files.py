@@ -1,6 +1,8 @@
 """Specs as YAML and JSON. The same spec always gives the same bytes, and they load back to an equal spec."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -28,10 +30,15 @@ def dump_yaml(spec: OpSpec) -> str:
     return write_yaml(to_record(spec))
 
 
-def file_name(spec: OpSpec, extension: str) -> str:
-    """Where a spec goes in an output folder: under its page's folder, named for the page and the API."""
-    page = PurePosixPath(spec.doc)
-    folders = [part for part in page.parent.parts if part not in ("..", "/")]
-    name = re.sub(r"[^\w-]+", "_", spec.name)[:80]
-    stem = page.stem if name == page.stem or spec.layer == "operator" else f"{page.stem}.{name}"
-    return "/".join([*folders, f"{stem}.spec.{extension}"])
+def file_names(specs: Iterable[OpSpec], extension: str) -> Iterator[str]:
+    """Where specs go in an output folder: under the page's folder, named for the page and the API."""
+    taken: Counter[str] = Counter()
+    for spec in specs:
+        page = PurePosixPath(spec.doc)
+        name = re.sub(r"[^\w-]+", "_", spec.name)[:80]
+        stem = page.stem if name == page.stem or spec.layer == "operator" else f"{page.stem}.{name}"
+        path = "/".join([*(part for part in page.parent.parts if part.strip("./")), stem])
+        # No spec may overwrite another, even on a file system that ignores letter case.
+        taken[path.casefold()] += 1
+        repeat = f"~{taken[path.casefold()]}" if taken[path.casefold()] > 1 else ""
+        yield f"{path}{repeat}.spec.{extension}"
