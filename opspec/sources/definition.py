@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -13,7 +14,7 @@ from opspec.sources import syntax
 from opspec.sources.interpreter import Function, Interpreter, Unfollowable
 from opspec.sources.model import Default, Definition, Presence, Role, Slot
 from opspec.sources.preprocessor import Reader, preprocess
-from opspec.sources.values import UNKNOWN, Builder, Enumerator, Value, is_number
+from opspec.sources.values import UNKNOWN, Builder, Choices, Enumerator, Value, construct, copied, is_number
 
 _ROLES: dict[str, Role] = {"Input": "input", "Output": "output", "Attr": "attr"}
 _PRESENCES: dict[str, Presence] = {"OPTIONAL": "optional", "DYNAMIC": "dynamic", "VIRTUAL": "optional"}
@@ -28,7 +29,7 @@ class _Calls(Builder):
         self.arguments: dict[str, list[Value]] = {}
 
     def call(self, method: str, arguments: list[Value]) -> Value:
-        self.arguments[method] = [list(value) if isinstance(value, list) else value for value in arguments]
+        self.arguments[method] = list(map(copied, arguments))
         return self
 
     def first(self, *methods: str) -> Value:
@@ -115,42 +116,48 @@ def _slot(operator: _Operator, key: tuple[Role, str], index: int, class_line: in
     configs = {product: [slots, operator.slots] for product, slots in operator.overrides.items()}
     layers = list(configs.values()) or [[operator.slots]]
     dtypes = [_listed(slots, key, "DataType", dtype_named) for slots in layers]
+    by_product = list(zip(configs, dtypes, strict=False))
     return Slot(
         name,
         role,
         index,
         presence,
         line,
-        dtypes=pooled(dtypes),
-        formats=pooled(_listed(slots, key, "Format", format_named) for slots in layers),
-        dtypes_by_product=dict(zip(configs, dtypes, strict=False)),
+        dtypes=_pooled(dtypes),
+        formats=_pooled(_listed(slots, key, "Format", format_named) for slots in layers),
+        dtypes_by_product={product: _pooled([listed]) for product, listed in by_product},
+        dtype_columns={product: listed.names for product, listed in by_product if listed.aligned},
         value_dependent="ValueDepend" in calls.arguments,
     )
 
 
-def _listed(
-    layers: list[_Slots], key: tuple[Role, str], what: str, named: Callable[[str], str | None]
-) -> tuple[str, ...]:
-    """The dtypes or formats of a slot, from the first layer that gives them; none unless all are known."""
+class _Listed(NamedTuple):
+    names: tuple[str, ...] = ()  # with repeats; none unless all are known
+    aligned: bool = False  # with the lists of the other slots
+
+
+def _listed(layers: list[_Slots], key: tuple[Role, str], what: str, named: Callable[[str], str | None]) -> _Listed:
+    """The dtypes or formats of a slot, from the first layer that gives them."""
     for calls in (slots[key] for slots in layers if key in slots):
         if (given := calls.first(what, f"{what}List")) is not None:
             members = given if isinstance(given, list) else [given]
             if len(members) == 1 and isinstance(members[0], list):
                 members = members[0]
             if len(members) == 2 and isinstance(members[0], int):
-                members = members[1:]  # `{count, dtype}`
-            if not all(isinstance(member, str) for member in members):
-                return ()
-            names = [named(member) for member in dict.fromkeys(members)]
-            return () if None in names else tuple(filter(None, names))
+                members = construct(members)  # `{count, dtype}`
+            if members is UNKNOWN or not all(isinstance(member, str) for member in members):
+                return _Listed()
+            names = tuple(filter(None, map(named, members)))
+            aligned = what in calls.arguments and not isinstance(members, Choices)
+            return _Listed(names, aligned) if len(names) == len(members) else _Listed()
         if isinstance(followed := calls.first("Follow"), str):
             return _listed(layers, ("input", followed), what, named)
-    return ()
+    return _Listed()
 
 
-def pooled(lists: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+def _pooled(listed: Iterable[_Listed]) -> tuple[str, ...]:
     """The union of the lists, which is unknown (empty) if any of them is."""
-    lists = list(lists)
+    lists = [each.names for each in listed]
     return tuple(dict.fromkeys(name for names in lists for name in names)) if all(lists) else ()
 
 

@@ -24,6 +24,9 @@ class Slot(Struct, frozen=True):
     attr_type: str | None = None  # `int`, `list_float` and so on
     default: Default = None
     value_dependent: bool = False  # the host reads this tensor's contents
+    # By product, the dtype list with its repeats: position n of every slot's list makes one combination. A product is
+    # absent where each of the slot's dtypes goes with every combination.
+    dtype_columns: dict[str, tuple[str, ...]] = {}
 
 
 class Definition(Struct, frozen=True):

@@ -24,6 +24,10 @@ class Text(str):
     line = 0
 
 
+class Choices(list[Value]):
+    """A list whose order and repeats mean nothing."""
+
+
 class Builder:
     """An object whose methods record what a definition says."""
 
@@ -104,7 +108,7 @@ def set_item(container: Value, index: Value, value: Value) -> None:
 
 
 def copied(value: Value) -> Value:
-    return list(value) if isinstance(value, list) else value
+    return type(value)(value) if isinstance(value, list) else value
 
 
 def construct(arguments: list[Value]) -> Value:
@@ -134,9 +138,11 @@ def call_method(target: Value, method: str, arguments: list[Value]) -> Value:
         target += added if isinstance(added, list) else [added]
     elif method == "find" and arguments:
         return _entry(target, arguments[0])
-    elif len(arguments) == 1 and (method == "at" or isinstance(arguments[0], Text)):
-        # Asked for one of the named lists that it was built from, a helper class gives that list's members.
+    elif method == "at" and arguments:
         return item(target, arguments[0])
+    elif len(arguments) == 1 and isinstance(members := item(target, str(arguments[0])), list):
+        # A helper class that crosses named lists, asked for one of them.
+        return Choices(members)
     else:
         target.append(UNKNOWN)  # the method may have changed it
     return UNKNOWN

@@ -43,6 +43,7 @@ def test_slots_keep_order_presence_and_line():
         ("keep", "attr", 0, "optional", 11),
     ]
     assert definition.inputs[0].dtypes == definition.outputs[0].dtypes == ("float32", "bfloat16")
+    assert [slot.dtype_columns for slot in definition.inputs] == [{"ascend950": ("float32", "bfloat16", "float32")}, {}]
     assert definition.inputs[0].formats == ("ND", "NCHW")
     assert [slot.value_dependent for slot in definition.inputs] == [False, True]
     assert definition.products == {"ascend950": 12}
