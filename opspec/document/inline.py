@@ -1,7 +1,7 @@
 """Inline markup to plain text.
 
-Pages write `a*b*c`, `x_1` and `0<n` without escapes, so only markup that is unmistakable is removed. Formulas keep
-their dollars, `<sup>` becomes `^` and `<sub>` becomes `_`.
+Pages write `a*b*c`, `x_1` and `0<n` without escapes, so only markup that is unmistakable is removed. Formulas come
+as `$…$`, `<sup>` becomes `^` and `<sub>` becomes `_`.
 """
 
 import re
@@ -16,7 +16,7 @@ ATTRIBUTES = r"""(?:\s+(?:open\b|[\w:-]+\s*=[^<>]*))?\s*/?"""
 LINK_TARGET = r"""\(\s*(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\)"""
 LINK_TEXT = r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]"
 
-_ANY_MARKUP = re.compile(r"[<`\\&*\n\r\t\u00a0\u3000\u2002-\u200d\u202f\u2060\ufeff]|\]\(|__|  ")
+_ANY_MARKUP = re.compile(r"[<`\\&*\n\r\t\u00a0\u3000\u2002-\u200d\u202f\u2060\ufeff]|\]\(|__|  |\$\$")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _SPACES = re.compile(r"[^\S\n]+")
 _MARKUP = re.compile(
@@ -65,7 +65,8 @@ def _replace(markup: re.Match[str]) -> str:
     if kind == "entity":
         return _character(inner)
     if kind == "math":
-        return re.sub(r"&\w+;", lambda entity: _character(entity[0]), " ".join(inner.split()))
+        formula = " ".join(inner.strip("$").split())
+        return "$" + re.sub(r"&\w+;", lambda entity: _character(entity[0]), formula) + "$"
     return "" if kind == "comment" else inner
 
 

@@ -56,7 +56,7 @@ class Item(Struct, frozen=True, gc=False):
 
 
 class Piece(Struct, frozen=True, gc=False):
-    """One line or `<li>` of a cell or paragraph, as plain text."""
+    """A stretch of a cell or paragraph between `<br>` or `<li>` tags, as plain text."""
 
     start: int
     end: int

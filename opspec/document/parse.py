@@ -11,7 +11,7 @@ from opspec.document.masking import Masking
 from opspec.document.nodes import Block, Cell, Heading, Item, Paragraph, Piece, Span
 from opspec.document.source import Source
 
-_BREAK = re.compile(rf"\n|<(/?)(br|li|il|p|div|ul|ol|summary){ATTRIBUTES}>", re.IGNORECASE)
+_BREAK = re.compile(rf"<(/?)(br|li|il|p|div|ul|ol|summary){ATTRIBUTES}>", re.IGNORECASE)
 
 
 class Document(Source):
@@ -38,21 +38,26 @@ class Document(Source):
     def plain(self, node: Paragraph | Item | Span) -> str:
         return plain(self.text[node.start : node.end])
 
-    def pieces(self, node: Paragraph | Item | Cell) -> list[Piece]:
-        """The node's text, cut at line ends, `<br>` and HTML list items."""
-        pieces = []
+    def pieces(self, node: Paragraph | Item | Cell | Span) -> list[Piece]:
+        """The node's text, cut at `<br>` and HTML list items."""
+        pieces: list[Piece] = []
         start, depth = node.start, 0
         for cut in _BREAK.finditer(self.masked, node.start, node.end):
-            if text := plain(self.text[start : cut.start()]):
-                pieces.append(Piece(start, cut.start(), self.line_at(start), text, depth))
+            if cut.start() > start:
+                self._add_piece(pieces, start, cut.start(), depth)
             start = cut.end()
-            if cut[2] and cut[2].lower() in ("ul", "ol"):
+            if cut[2].lower() in ("ul", "ol"):
                 depth = max(depth - 1, 0) if cut[1] else depth + 1
                 if depth > MAX_NESTING:
                     raise LimitError(f"lists are nested more than {MAX_NESTING} deep", self.line_at(start))
-        if text := plain(self.text[start : node.end]):
-            pieces.append(Piece(start, node.end, self.line_at(start), text, depth))
+        self._add_piece(pieces, start, node.end, depth)
         return pieces
+
+    def _add_piece(self, pieces: list[Piece], start: int, end: int, depth: int) -> None:
+        raw = self.text[start:end].lstrip()
+        if text := plain(raw):
+            start = end - len(raw)
+            pieces.append(Piece(start, end, self.line_at(start), text, depth))
 
 
 def parse_document(text: str) -> Document:

@@ -55,6 +55,7 @@ class Grid(Struct, frozen=True, eq=False):
     parent: Passage | None = None
     products: tuple[str, ...] = ()
     directives: tuple[Directive, ...] = ()
+    ragged: frozenset[int] = frozenset()  # indices of the rows whose cells may not sit under their headers
 
 
 class Outline(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,130 @@
+"""The kind of value that a parameter takes: from its C type or, in a README, from what its row suggests."""
+
+import re
+
+from opspec.catalog.dtypes import DTYPES, dtype_named
+from opspec.expr.types import Kind
+from opspec.extract.structure.columns import Column
+from opspec.extract.structure.parameter_rows import ParameterRow
+from opspec.extract.structure.words import is_placeholder
+from opspec.spec.model import Default, Role
+
+_POINTED_TO = {
+    "acltensor": Kind.TENSOR,
+    "acltensorlist": Kind.TENSOR_LIST,
+    "aclscalar": Kind.SCALAR,
+    "aclscalarlist": Kind.SCALAR_LIST,
+    "aclintarray": Kind.INT_LIST,
+    "aclfloatarray": Kind.FLOAT_LIST,
+    "aclboolarray": Kind.BOOL_LIST,
+}
+_BY_VALUE = {
+    "bool": Kind.BOOL,
+    "float": Kind.FLOAT,
+    "double": Kind.FLOAT,
+    "acldatatype": Kind.DTYPE,
+    "aclformat": Kind.FORMAT,
+}
+_INTEGER = re.compile(r"u?int\d*(?:_t)?|size_t|long|short|unsigned")
+_WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_LIST_OF = {Kind.INT: Kind.INT_LIST, Kind.FLOAT: Kind.FLOAT_LIST, Kind.BOOL: Kind.BOOL_LIST}
+
+_TENSOR_LIST = re.compile(
+    r"(?:tensor|张量)\s*的?(?:列表|list|数组|序列)|动态(?:个数的?)?(?:输入|输出)|\bdynamic(?:_input|_output)?\b(?!\s*(?:shape|rank|quant))"
+    r"|list\s*[\[(<]?\s*tensor|所有tensor",
+    re.IGNORECASE | re.ASCII,
+)
+_LIST_TYPE = re.compile(r"list|array|vector|tuple|列表|数组|\[\]", re.IGNORECASE)
+_LIST_PROSE = re.compile(
+    r"列表|数组|元组|序列[。，]|(?<![a-z_])(?:list|array|tuple)|listint|(?<![列轴的])长度(?:必须|需|为|是|应|只|仅|等于|支持)|元素个数"
+    r"|size(?:大小)?(?:必须|为)|[每各]个?元素|个元素",
+    re.IGNORECASE,
+)
+_TENSOR_PROSE = re.compile(
+    r"(?:[\d一二三四]\s*[D维]的?|device侧的?(?:acl)?)(?:tensor|张量)|^[^。，]*(?:tensor|张量)\w*(?:[。，（(]|$)|(?:shape|形状)\s*[为是]|^\d维|。\d维",
+    re.IGNORECASE,
+)
+_PROSE_KINDS = (
+    (Kind.BOOL, re.compile(r"布尔|bool|是否|true|false", re.IGNORECASE)),
+    (Kind.STRING, re.compile(r"字符串|string", re.IGNORECASE)),
+    (Kind.INT, re.compile(r"整型|整数|int(?:32|64)", re.IGNORECASE)),
+    (Kind.FLOAT, re.compile(r"浮点|float|double", re.IGNORECASE)),
+)
+
+
+def kind_of_ctype(ctype: str) -> Kind:
+    words = _WORD.findall(ctype.lower())
+    base = next((word for word in reversed(words) if word != "const"), "")
+    if base in _POINTED_TO:
+        return _POINTED_TO[base]
+    if base in ("char", "string"):
+        return Kind.STRING
+    if "*" in ctype:
+        return Kind.OPAQUE
+    return Kind.INT if _INTEGER.fullmatch(base) else _BY_VALUE.get(base, Kind.OPAQUE)
+
+
+def kind_of_row(row: ParameterRow, role: Role, prose: str, default: Default | None) -> Kind:
+    """READMEs put attribute types in the dtype column, and list numbers as inputs whose format is `-`."""
+    written = f"{row.role} {row.text(Column.TYPE)}"
+    for word in _WORD.findall(f"{row.ctype} {written} {row.text(Column.DTYPE)}"):
+        if word.lower() in _POINTED_TO:
+            return _POINTED_TO[word.lower()]
+    if row.ctype:
+        return kind_of_ctype(row.ctype)
+    if role != "attr" and not (role == "input" and _is_host_value(row, written, prose)):
+        return Kind.TENSOR_LIST if _is_tensor_list(row, written, prose) else Kind.TENSOR
+    types = f"{row.text(Column.DTYPE)} {row.text(Column.TYPE)}"
+    elements = {kind for word in _WORD.findall(types.partition("默认")[0]) if (kind := _kind_of_type_word(word))}
+    if len(elements) > 1:
+        return Kind.SCALAR if elements <= set(_LIST_OF) else Kind.OPAQUE
+    kind = elements.pop() if elements else _kind_of_default(default) or _kind_of_prose(prose)
+    if re.search(r"list_?list", types, re.IGNORECASE):
+        return Kind.OPAQUE
+    if _LIST_TYPE.search(f"{types} {written}") or isinstance(default, tuple):
+        return _LIST_OF.get(kind, Kind.OPAQUE)
+    if kind is Kind.INT and default is None and _LIST_PROSE.search(prose):
+        return Kind.INT_LIST
+    return kind
+
+
+def _is_tensor_list(row: ParameterRow, written: str, prose: str) -> bool:
+    opening = prose.partition("。")[0]
+    return "动态" in written or bool(_TENSOR_LIST.search(f"{written} {row.text(Column.DTYPE)} {opening}"))
+
+
+def _is_host_value(row: ParameterRow, written: str, prose: str) -> bool:
+    if re.search(r"张量|tensor|动态", written, re.IGNORECASE):
+        return False
+    if re.search(r"数组|标量|scalar|attr", written, re.IGNORECASE) or "host侧" in prose.lower():
+        return True
+    types = row.text(Column.DTYPE)
+    if re.fullmatch(r"(?i)list_?\w+|int|u?int\d+_t|\w+_array", types):
+        return True
+    if Column.FORMAT not in row.cells or not is_placeholder(row.text(Column.FORMAT)):
+        return False
+    if "一致" in types or "同" in types or _TENSOR_PROSE.search(prose):
+        return False
+    return len(_WORD.findall(types)) <= 1 or bool(re.search(r"标量|scalar", prose, re.IGNORECASE))
+
+
+def _kind_of_type_word(word: str) -> Kind | None:
+    word = re.sub(r"^(?:list_?)+|_?(?:list|array)$", "", word.lower())
+    if word in ("string", "str", "char"):
+        return Kind.STRING
+    if word in ("type", "datatype", "dtype"):
+        return Kind.DTYPE
+    if _INTEGER.fullmatch(word):
+        return Kind.INT
+    dtype = dtype_named(word)
+    category = DTYPES[dtype].category if dtype else None
+    return {"bool": Kind.BOOL, "signed": Kind.INT, "unsigned": Kind.INT, "float": Kind.FLOAT}.get(category or "")
+
+
+def _kind_of_default(default: Default | None) -> Kind | None:
+    sample = (default[0] if default else 0) if isinstance(default, tuple) else default
+    return {bool: Kind.BOOL, int: Kind.INT, float: Kind.FLOAT, str: Kind.STRING}.get(type(sample))
+
+
+def _kind_of_prose(prose: str) -> Kind:
+    return next((kind for kind, pattern in _PROSE_KINDS if pattern.search(prose)), Kind.OPAQUE)

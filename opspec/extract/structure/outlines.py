@@ -1,0 +1,141 @@
+"""`read_outlines`: one outline for a README's operator, or for each API of a page."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from opspec.catalog.products import Products
+from opspec.document.nodes import Item, Paragraph
+from opspec.document.parse import Document, walk
+from opspec.extract.outline import Directive, Outline, Source
+from opspec.extract.structure.annotations import MarkerScopes
+from opspec.extract.structure.joining import Joined, join_rows
+from opspec.extract.structure.layout import Interface, Layout
+from opspec.extract.structure.parameter_rows import ParameterRow
+from opspec.extract.structure.params import make_param
+from opspec.extract.structure.parts import Topic, topic_of
+from opspec.extract.structure.passages import PassageReader
+from opspec.extract.structure.presence import named_as_nullable
+from opspec.extract.structure.support import Support, read_support, stands_for_the_rest, support_by_product
+from opspec.spec.model import Diagnostic, Param
+
+_SUMMARY_LABEL = re.compile(r"(?:算子|接口)?功能(?:描述|说明)?\s*[:：]\s*")
+
+
+def read_outlines(document: Document, layout: Layout, path: str, products: Products) -> list[Outline]:
+    interfaces = _published(document, layout, path)
+    if not interfaces:
+        return []
+    entries = read_support(document, layout.parts, products)
+    support = support_by_product(entries, products)
+    scopes = MarkerScopes(document, products)
+    summary = _summary(document, layout)
+    joins = [join_rows(interface) for interface in interfaces]
+    outlines = []
+    for interface, (joined, unused) in zip(interfaces, joins, strict=True):
+        subjects = {row: parameter.name for parameter in joined for row in parameter.rows}
+        reader = PassageReader(document, interface, subjects, products, scopes)
+        others = [parameter.name for other, _ in joins if other is not joined for parameter in other]
+        faults = (*_support_faults(entries), *_row_faults(interface, joined, unused))
+        outline = Outline(
+            doc=path,
+            name=interface.name,
+            layer=interface.layer,
+            line=interface.line,
+            summary=summary,
+            products={product: bool(entry.supported) for product, entry in support.items()},
+            product_lines={product: entry.line for product, entry in support.items()},
+            params=_params(interface, joined, reader),
+            passages=tuple(reader.passages),
+            grids=tuple(reader.grids),
+            directives=tuple(_free_directives(document, layout, interface, reader)),
+            siblings=tuple(other.name for other in interfaces if other is not interface),
+            sibling_params=tuple(dict.fromkeys(others)),
+            diagnostics=tuple(sorted(faults, key=lambda fault: fault.line)),
+        )
+        outlines.append(outline)
+    return outlines
+
+
+def _published(document: Document, layout: Layout, path: str) -> list[Interface]:
+    """A README's copy of an API page gives no second spec, and design notes and guides give none."""
+    interfaces = layout.interfaces
+    name = PurePosixPath(path).name.lower()
+    if not interfaces:
+        return []
+    first = interfaces[0]
+    if not name.startswith(("readme", "acl")):
+        title = layout.title.text if layout.title else ""
+        has_products = any(part.topic is Topic.PRODUCTS for part in layout.parts)
+        is_python_api = any(part.topic is Topic.PROTOTYPE for part in layout.parts) and not layout.prototypes
+        if not title.startswith("acl") and (title != first.name or not has_products or is_python_api):
+            return []
+    return [first] if first.layer == "operator" else interfaces
+
+
+def _params(interface: Interface, joined: list[Joined], reader: PassageReader) -> tuple[Param, ...]:
+    prose: dict[str, list[str]] = {parameter.name: [] for parameter in joined}
+    nullable: set[str] = set()
+    for passage in reader.passages:
+        if passage.subject and passage.source in (Source.DESCRIPTION, Source.USAGE):
+            prose[passage.subject].append(passage.text)
+        if passage.source in (Source.DESCRIPTION, Source.USAGE, Source.NOTE, Source.CONSTRAINT):
+            nullable |= named_as_nullable(passage.text, prose)
+    return tuple(
+        make_param(parameter, interface.layer, "\n".join(prose[parameter.name]), prose, nullable)
+        for parameter in joined
+    )
+
+
+def _summary(document: Document, layout: Layout) -> str:
+    for part in layout.parts:
+        if part.topic is Topic.FUNCTION:
+            for block in walk(part.blocks):
+                if isinstance(block, Item | Paragraph):
+                    text = document.plain(block)
+                    label = _SUMMARY_LABEL.match(text)
+                    text = text[label.end() if label else 0 :]
+                    if text and not topic_of(text):
+                        return text.replace("\n", " ")
+    return ""
+
+
+def _free_directives(
+    document: Document, layout: Layout, interface: Interface, reader: PassageReader
+) -> Iterator[Directive]:
+    """Those beside no passage, except in the sections of another function."""
+    if reader.directives:
+        ends = [part.start for part in layout.parts[1:]] + [len(document.text)]
+        for part, end in zip(layout.parts, ends, strict=True):
+            if part.function in (None, interface.heading):
+                yield from reader.directives.within(part.start, end)
+
+
+def _support_faults(entries: list[Support]) -> Iterator[Diagnostic]:
+    for entry in entries:
+        if not entry.products and not stands_for_the_rest(entry):
+            yield Diagnostic(line=entry.line, code="unknown-product", message=f"{entry.text!r} names no known product")
+        elif entry.supported is None:
+            message = f"cannot tell whether {entry.text!r} is supported; write √ or ×"
+            yield Diagnostic(line=entry.line, code="unknown-support", message=message)
+
+
+def _row_faults(interface: Interface, joined: list[Joined], unused: list[ParameterRow]) -> Iterator[Diagnostic]:
+    for row in unused:
+        message = f"{row.name} is not in the prototype of {interface.name}, so its row is not read"
+        yield Diagnostic(line=row.line, code="not-in-prototype", message=message)
+    for parameter in joined:
+        if not parameter.rows and parameter.argument:
+            message = f"{parameter.name} is in the prototype of {interface.name}, but the page does not describe it"
+            yield Diagnostic(line=parameter.argument.line, code="undescribed-parameter", message=message)
+        for row in parameter.rows:
+            if row.ragged:
+                message = f"the row of {row.name} does not have as many cells as the header, so it is read only in part"
+                yield Diagnostic(line=row.line, code="ragged-row", message=message)
+    prototype = interface.prototype
+    if prototype and prototype.unreadable:
+        message = f"a declaration in the prototype of {interface.name} cannot be read"
+        yield Diagnostic(line=prototype.line, code="bad-prototype", message=message)
+    if interface.layer == "aclnn" and prototype is None:
+        message = f"{interface.name} has no prototype, so its parameters are in the order of the table"
+        yield Diagnostic(line=interface.line, code="no-prototype", message=message)

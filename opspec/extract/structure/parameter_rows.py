@@ -1,0 +1,161 @@
+"""The parameters that a page lists, as table rows, rows of an OpType grid or bullets, each as it is written."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from opspec.catalog.dtypes import dtype_named
+from opspec.document.nodes import Cell, Item, Paragraph, Row, Span, Table
+from opspec.document.parse import Document
+from opspec.extract.structure.columns import Column, column_of
+from opspec.extract.structure.words import folded
+
+ROLE_WORD = re.compile(
+    r"输入|输出|属性|入参|出参|\b(?:in|out|input|output|inout|attr|attribute)s?\b", re.IGNORECASE | re.ASCII
+)
+_NAMES = re.compile(
+    r"\*?([A-Za-z_]\w*(?:\s*[/、,，\n]\s*[A-Za-z_]\w*)*)\s*(?:\^\S+|\*)?\s*(?:[(（]?((?<=[(（\s]).*?)[)）]?)?",
+    re.ASCII | re.DOTALL,
+)
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_BULLET = re.compile(
+    r"[*`\s]*([A-Za-z_](?:\w|\\_)*)[*`\s]*(?:[(（]([^()（）\n]{0,80})[)）][*\s]*[:：,，]?|[:：])[*\s]*", re.ASCII
+)
+_C_TYPE = re.compile(
+    r"(?:const\s+)?(?:acl[A-Z]\w+|aclrtStream|u?int\d*(?:_t)?|size_t|float|double|bool|char|void)\b[\s*]*", re.ASCII
+)
+_WORD = re.compile(r"[^\s、,，/]+")
+_NOT_A_PARAMETER = re.compile(r"中间|核函数|临时")
+_LONGEST_NAME_CELL = 200
+
+
+class ParameterRow(Struct, frozen=True, eq=False):
+    """One name in a parameter table or list. A row with several names gives one of these for each."""
+
+    name: str
+    start: int  # of the name
+    line: int
+    ctype: str  # written beside the name; empty if none is
+    role: str  # whatever says which way it goes and whether it is optional, as written
+    cells: dict[Column, Cell]  # empty for a bullet; in a ragged row, only those that their content identifies
+    others: tuple[Cell, ...] = ()  # the cells of a ragged row that cannot be placed
+    ragged: bool = False
+    bullet: Item | Paragraph | None = None
+    prose: Span | None = None  # a bullet's text after the name
+
+    def text(self, column: Column) -> str:
+        return self.cells[column].text if column in self.cells else ""
+
+
+class ParameterTable(Struct, frozen=True, eq=False):
+    table: Table
+    columns: dict[Column, int]
+    body: list[Row]
+
+
+def parameter_table(table: Table) -> ParameterTable | None:
+    """The table with its columns named, if it has a column of names and says something about each."""
+    if "optype" in folded(table.header[0].text):
+        return _op_type_grid(table)
+    columns = _columns(table.header)
+    if Column.NAME not in columns or len(columns) < 2:
+        return None
+    body = table.body
+    if Column.TYPE in columns and body:
+        texts = [row.cells[columns[Column.TYPE]].text for row in body]
+        if Column.ROLE not in columns and all(ROLE_WORD.search(text) for text in texts):
+            columns[Column.ROLE] = columns.pop(Column.TYPE)
+        elif Column.DTYPE not in columns and not any("acl" in text or "ensor" in text for text in texts):
+            columns[Column.DTYPE] = columns.pop(Column.TYPE)
+    return ParameterTable(table, columns, body)
+
+
+def table_rows(document: Document, table: ParameterTable, default_role: str) -> Iterator[ParameterRow]:
+    """`default_role` is what a heading or lead-in says of all rows."""
+    columns = table.columns.items()
+    for row in table.body:
+        cells = {column: row.cells[index] for column, index in columns if index < len(row.cells)}
+        name_cell = cells.get(Column.NAME)
+        if name_cell is None or len(name_cell.text) > _LONGEST_NAME_CELL or name_cell.colspan > 1:
+            continue
+        named = _NAMES.fullmatch(name_cell.text)
+        role = cells[Column.ROLE].text if Column.ROLE in cells else default_role
+        if (
+            named is None
+            or _NOT_A_PARAMETER.search(role)
+            or (column_of(name_cell.text) is Column.NAME and column_of(role))
+        ):
+            continue
+        others: tuple[Cell, ...] = ()
+        if row.ragged:
+            cells, others = _salvage(row, cells)
+        aside = named[2] or ""
+        ctype = _C_TYPE.search(aside) or _C_TYPE.search(role)
+        for name in _IDENTIFIER.findall(named[1]):
+            start = max(document.even.find(name, name_cell.start, name_cell.end), name_cell.start)
+            written = ctype[0].strip() if ctype else ""
+            yield ParameterRow(
+                name, start, name_cell.line, written, f"{role} {aside}".strip(), cells, others, row.ragged
+            )
+
+
+def bullet_row(document: Document, block: Item | Paragraph, default_role: str) -> ParameterRow | None:
+    """`self（aclTensor*，计算输入）：…`, or just `self：…`, for which `role` is `default_role` and `ctype` empty."""
+    bullet = _BULLET.match(document.even, block.start, block.end)
+    if bullet is None:
+        return None
+    aside = (bullet[2] or "").replace("\\", "").replace("`", "")
+    ctype = _C_TYPE.search(aside)
+    role = aside if ROLE_WORD.search(aside) else f"{default_role} {aside}".strip()
+    name = bullet[1].replace("\\", "")
+    prose = Span(bullet.end(), block.end)
+    return ParameterRow(
+        name, bullet.start(1), block.line, ctype[0].strip() if ctype else "", role, {}, bullet=block, prose=prose
+    )
+
+
+def _columns(header: list[Cell]) -> dict[Column, int]:
+    columns: dict[Column, int] = {}
+    for index, cell in enumerate(header):
+        column = column_of(cell.text)
+        if column is Column.DESCRIPTION and column in columns:
+            column = Column.USAGE
+        if column:
+            columns.setdefault(column, index)
+    return columns
+
+
+def _op_type_grid(table: Table) -> ParameterTable | None:
+    """The real header is the second row, and the first column holds `算子输入`, `算子输出` and `核函数名`."""
+    for number, header in enumerate(table.rows[1:3], 1):
+        columns = _columns(header.cells)
+        if Column.NAME in columns:
+            columns[Column.ROLE] = 0
+            return ParameterTable(table, columns, list(_grid_body(table.rows[number + 1 :], header, columns)))
+    return None
+
+
+def _grid_body(rows: list[Row], header: Row, columns: dict[Column, int]) -> Iterator[Row]:
+    """Spans in these grids are often miscounted, so each row takes the last role written, wherever that stands."""
+    role = header.cells[0]
+    for row in rows:
+        cells = [cell for cell in row.cells if (cell.start >= row.start and cell.end > cell.start) or cell.text]
+        own = [cell for cell in cells if cell.start >= row.start]
+        if own and not own[0].text.isascii():
+            role = own.pop(0)
+        if own:
+            yield Row(row.start, row.line, [role, *own], row.width, len(own) < max(columns.values()))
+
+
+def _salvage(row: Row, cells: dict[Column, Cell]) -> tuple[dict[Column, Cell], tuple[Cell, ...]]:
+    """A cell too many or too few shifts those after it, so go by content rather than by position."""
+    kept: dict[Column, Cell] = {column: cells[column] for column in (Column.NAME, Column.ROLE) if column in cells}
+    rest = [cell for cell in dict.fromkeys(row.cells) if cell.text and cell not in kept.values()]
+    dtype_cells = [cell for cell in rest if all(map(dtype_named, _WORD.findall(cell.text) or [""]))]
+    if len(dtype_cells) == 1:
+        kept[Column.DTYPE] = dtype_cells[0]
+    prose = [cell for cell in rest if re.search(r"[\u4e00-\u9fff]", cell.text)]
+    if prose:
+        kept[Column.DESCRIPTION] = prose[0]
+    return kept, tuple(prose[1:])

@@ -1,0 +1,251 @@
+"""Collect each piece of text that could state a constraint, with whatever governs it."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from opspec.catalog.products import Products
+from opspec.document.nodes import Block, Cell, Fence, Heading, Item, Paragraph, Piece, Span, Table
+from opspec.document.parse import Document
+from opspec.extract.outline import Directive, Grid, Passage, Source
+from opspec.extract.structure.annotations import Directives, MarkerScopes
+from opspec.extract.structure.columns import Column
+from opspec.extract.structure.layout import Interface
+from opspec.extract.structure.parameter_rows import ParameterRow
+from opspec.extract.structure.parts import Topic, is_role_title
+from opspec.extract.structure.return_rows import ReturnRow
+from opspec.extract.structure.words import is_placeholder
+
+_TOPIC_SOURCES = {
+    Topic.PARAMETERS: Source.NOTE,
+    Topic.RETURNS: Source.RETURN_CODE,
+    Topic.CONSTRAINTS: Source.CONSTRAINT,
+}
+_COLUMN_SOURCES = {
+    Column.DESCRIPTION: Source.DESCRIPTION,
+    Column.USAGE: Source.USAGE,
+    Column.DTYPE: Source.DTYPE_CELL,
+    Column.FORMAT: Source.FORMAT_CELL,
+    Column.RANK: Source.RANK_CELL,
+    Column.CONTIGUITY: Source.CONTIGUITY_CELL,
+}
+_VALUE_SOURCES = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
+_LEAD_IN = re.compile(r"(?:[:：]|(?:如下|下表|以下|下列)[^。；\n]{0,12}。?)\Z")
+_BOLD = re.compile(r"(?:<a [^<>]*></a>)?(?:\*\*[^*]+\*\*|<(b|strong)>[^<]+</\1>)[:：]?(?:<a [^<>]*></a>)?")
+_RETURN_BOILERPLATE = re.compile(r"aclnnStatus|返回.{0,12}状态码|第一段接口|返回值[:：]?\s*aclnn")
+_DETAILS_EDGE = re.compile(r"<(/?)details\b", re.IGNORECASE)
+
+
+class _Context(Struct, frozen=True):
+    source: Source
+    parent: Passage | None = None
+    subject: str | None = None
+    code: int | None = None
+
+    def under(self, parent: Passage | None) -> "_Context":
+        return self if parent is None else _Context(self.source, parent, self.subject, self.code)
+
+
+class PassageReader:
+    """Reads the parts of one interface. `subjects` maps each row that describes a parameter to its name."""
+
+    def __init__(
+        self,
+        document: Document,
+        interface: Interface,
+        subjects: dict[ParameterRow, str],
+        products: Products,
+        scopes: MarkerScopes,
+    ) -> None:
+        self.passages: list[Passage] = []
+        self.grids: list[Grid] = []
+        self.directives = Directives(document)
+        self._document = document
+        self._interface = interface
+        self._subjects = subjects
+        self._products = products
+        self._scopes = scopes
+        titles: dict[Heading, Passage | None] = {}
+        for part in interface.parts:
+            context = _Context(_TOPIC_SOURCES[part.topic])
+            for heading in part.subheadings:
+                if heading not in titles:
+                    titles[heading] = None if is_role_title(heading.text) else self._add(heading.text, heading, context)
+                context = context.under(titles[heading])
+            self._read_blocks(part.blocks, context)
+
+    def _read_blocks(self, blocks: list[Block], context: _Context) -> None:
+        """Siblings govern each other too: a `<summary>`, a bold title and a lead-in each cover what follows them."""
+        folds: list[_Context] = []  # what was in force outside each open `<details>`
+        titled = led = context
+        led_by: Block | None = None
+        has_followers = False
+        for block in blocks:
+            raw = self._document.raw(block) if isinstance(block, Item | Paragraph) else ""
+            edges = _DETAILS_EDGE.findall(raw) if "<" in raw else []
+            if edges and edges[0] and folds:
+                context = titled = led = folds.pop()
+            is_title = isinstance(block, Paragraph) and _BOLD.fullmatch(raw) is not None
+            if is_title or "" in edges:
+                titled = led = context
+            elif led is not titled and self._ends_lead_in(block, led_by, has_followers):
+                led = titled
+            has_followers = True
+            last = self._read_block(block, led)
+            if "" in edges or ("<summary" in raw and not folds):
+                folds.append(context)
+            if "<summary" in raw:
+                context = titled = led = context.under(last)
+            elif is_title:
+                titled = led = titled.under(last)
+            elif last and not (isinstance(block, Item) and block.children) and self._leads_in(last.text):
+                led, led_by, has_followers = led.under(last), block, False
+
+    def _ends_lead_in(self, block: Block, lead_in: Block | None, has_followers: bool) -> bool:
+        if isinstance(block, Table | Fence):
+            return False
+        text = self._document.plain(block)
+        if isinstance(block, Paragraph):
+            return has_followers and self._leads_in(text)
+        if isinstance(lead_in, Item):
+            return has_followers or self._leads_in(text) or bool(self._products.leading(text)[1])
+        return False
+
+    def _leads_in(self, text: str) -> bool:
+        return bool(_LEAD_IN.search(text[-20:])) or (
+            "产品" in text[-4:] and self._products.leading(text)[1] == len(text)
+        )
+
+    def _read_block(self, block: Block, context: _Context) -> Passage | None:
+        """Gives the block's last passage, if the blocks after it can depend on that."""
+        if block.start in self._interface.rows:
+            self._read_rows(self._interface.rows[block.start], context)
+        elif block.start in self._interface.returns:
+            return self._read_returns(self._interface.returns[block.start], block, context)
+        elif isinstance(block, Table):
+            self._read_grid(block, context)
+        elif not isinstance(block, Fence):
+            last = self._read_text(block, context)
+            if isinstance(block, Item) and block.children:
+                self._read_blocks(block.children, context.under(last))
+            return last
+        return None
+
+    def _read_text(
+        self, node: Item | Paragraph | Cell | Span, context: _Context, extra: tuple[Directive, ...] = ()
+    ) -> Passage | None:
+        """Gives the last passage outside any HTML list, or else the last one."""
+        pieces = self._document.pieces(node)
+        if context.source is Source.RETURN_CODE and context.code is None:
+            pieces = [piece for piece in pieces if not _RETURN_BOILERPLATE.match(piece.text)]
+        governing: list[tuple[int, Passage, bool]] = []  # depth, passage, whether it leads in
+        last = None
+        previous_depth = 0
+        for piece in pieces:
+            if is_placeholder(piece.text):
+                continue
+            leads_in = len(pieces) > 1 and self._leads_in(piece.text)
+            while governing and not _still_governs(governing[-1], piece, leads_in, previous_depth):
+                governing.pop()
+            passage = self._add(piece.text, piece, context.under(governing[-1][1] if governing else None), extra)
+            if leads_in or piece.depth:
+                governing.append((piece.depth, passage, leads_in))
+            if not piece.depth or last is None:
+                last = passage
+            extra, previous_depth = (), piece.depth
+        return last
+
+    def _read_rows(self, rows: list[ParameterRow], outer: _Context) -> None:
+        parent = outer.parent if outer.parent and self._names_product(outer.parent) else None
+        for row in rows:
+            subject = self._subjects.get(row)
+            if subject is None:
+                continue
+            if row.prose:
+                context = _Context(Source.DESCRIPTION, parent, subject)
+                last = self._read_text(row.prose, context)
+                if isinstance(row.bullet, Item):
+                    self._read_blocks(
+                        row.bullet.children, context.under(last if last and self._leads_in(last.text) else None)
+                    )
+                continue
+            stray = self._stray_directives(row) if self.directives else ()
+            for column, cell in row.cells.items():
+                if column in _COLUMN_SOURCES and not is_placeholder(cell.text):
+                    self._read_cell(cell, _Context(_COLUMN_SOURCES[column], parent, subject), stray)
+                    stray = ()
+            for cell in row.others:
+                self._read_text(cell, _Context(Source.USAGE, parent, subject))
+
+    def _stray_directives(self, row: ParameterRow) -> tuple[Directive, ...]:
+        """Those in cells that give no passage, such as the name's. They go with the row's first passage."""
+        silent = (
+            cell for column, cell in row.cells.items() if column not in _COLUMN_SOURCES or is_placeholder(cell.text)
+        )
+        return tuple(directive for cell in silent for directive in self.directives.within(cell.start, cell.end))
+
+    def _read_cell(self, cell: Cell, context: _Context, extra: tuple[Directive, ...] = ()) -> None:
+        # A list of dtypes that is broken over lines is still one list.
+        is_whole = context.source in _VALUE_SOURCES and "：" not in cell.text and ":" not in cell.text
+        if is_whole or cell.end - cell.start == len(cell.text):
+            self._add(cell.text, cell, context, extra)
+        else:
+            self._read_text(cell, context, extra)
+
+    def _names_product(self, passage: Passage | None) -> bool:
+        return passage is not None and (bool(self._products.find(passage.text)) or self._names_product(passage.parent))
+
+    def _read_returns(self, rows: Iterable[ReturnRow], block: Block, outer: _Context) -> Passage | None:
+        context, last = outer, None
+        for row in rows:
+            context = replace(outer, source=Source.RETURN_CODE, code=row.code)
+            if row.description and row.code != 0:
+                last = self._read_text(row.description, context)
+        if isinstance(block, Item):
+            self._read_blocks(block.children, context.under(last if last and self._leads_in(last.text) else None))
+        return None
+
+    def _read_grid(self, table: Table, context: _Context) -> None:
+        header = tuple(
+            "\n".join(
+                cell.text
+                for cell in dict.fromkeys(row.cells[column] for row in table.rows[: table.header_rows])
+                if cell.text
+            )
+            for column in range(table.width)
+        )
+        rows = tuple(
+            tuple(
+                self._passage(cell.text, cell, context, ()) for cell in row.cells[: None if row.ragged else table.width]
+            )
+            for row in table.body
+        )
+        ragged = frozenset(number for number, row in enumerate(table.body) if row.ragged)
+        directives = self.directives.beside(table.start, table.end)
+        self.grids.append(
+            Grid(header, rows, table.line, context.parent, self._scopes.at(table.start), directives, ragged)
+        )
+
+    def _add(
+        self, text: str, place: Piece | Cell | Heading, context: _Context, extra: tuple[Directive, ...] = ()
+    ) -> Passage:
+        passage = self._passage(text, place, context, extra)
+        self.passages.append(passage)
+        return passage
+
+    def _passage(
+        self, text: str, place: Piece | Cell | Heading, context: _Context, extra: tuple[Directive, ...]
+    ) -> Passage:
+        products = self._scopes.at(place.start)
+        directives = extra + self.directives.beside(place.start, place.end)
+        return Passage(
+            text, place.line, context.source, context.subject, context.parent, products, context.code, directives
+        )
+
+
+def _still_governs(entry: tuple[int, Passage, bool], piece: Piece, piece_leads_in: bool, previous_depth: int) -> bool:
+    """An item governs those nested in it. A lead-in with none nested governs its siblings up to the next lead-in."""
+    depth, _, leads_in = entry
+    return piece.depth > depth or (piece.depth == depth == previous_depth and leads_in and not piece_leads_in)

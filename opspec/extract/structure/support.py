@@ -1,0 +1,109 @@
+"""Which products a page marks as supported, from a table, bullets or a sentence."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from opspec.catalog.products import Products
+from opspec.document.nodes import Cell, Item, Paragraph, Table
+from opspec.document.parse import Document, walk
+from opspec.extract.structure.parts import Part, Topic
+from opspec.extract.structure.words import folded
+
+_YES = re.compile(r"[√✓✔✅☑]|(已|部分)?支持|是|(v|y|yes|true|supported)\b", re.ASCII)
+_NO = re.compile(r"[×✗✘✕✖❌]|[暂尚]?[不未]支持|否|(x|n|no|false|unsupported|notsupported)\b", re.ASCII)
+_NEGATION = re.compile(r"[不未]支持|[×✗✘❌]")
+_THE_REST = re.compile(r"(其他|其它|其余)(产品|型号|芯片)")
+_VERDICT_HEADER = re.compile(r"是否|支持情况|支持状态|^支持$|support")
+
+
+class Support(Struct, frozen=True, gc=False):
+    """One row or bullet of the product section."""
+
+    products: tuple[str, ...]  # empty if it names none that is known
+    supported: bool | None  # None if the mark is neither a yes nor a no
+    line: int
+    text: str  # the product's name as written, or the whole bullet
+
+
+def read_support(document: Document, parts: list[Part], products: Products) -> list[Support]:
+    entries: list[Support] = []
+    for part in parts:
+        if part.topic is Topic.PRODUCTS:
+            for block in walk(part.blocks):
+                if isinstance(block, Table):
+                    entries += _table_support(block, products)
+                elif isinstance(block, Item | Paragraph):
+                    entries += _text_support(document, block, products, bool(entries))
+    return entries
+
+
+def support_by_product(entries: list[Support], products: Products) -> dict[str, Support]:
+    """Two rows may name halves of one product; it is supported if either is. `其他产品` stands for the unlisted."""
+    found: dict[str, Support] = {}
+    for entry in entries:
+        if entry.supported is not None:
+            for product in entry.products:
+                if product not in found or (entry.supported and not found[product].supported):
+                    found[product] = entry
+    for entry in entries:
+        if entry.supported is not None and stands_for_the_rest(entry):
+            found = dict.fromkeys(products.ids, entry) | found
+    return {product: found[product] for product in products.ids if product in found}
+
+
+def stands_for_the_rest(entry: Support) -> bool:
+    return not entry.products and _THE_REST.match(entry.text) is not None
+
+
+def _verdict(text: str) -> bool | None:
+    mark = folded(text).lstrip(":(")
+    return False if _NO.match(mark) else True if _YES.match(mark) else None
+
+
+def _named(text: str, products: Products) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(product for mention in products.find(text) for product in mention.ids))
+
+
+def _table_support(table: Table, products: Products) -> Iterator[Support]:
+    body = table.body
+    header = table.header
+    if len(body) == 1 and any(_named(cell.text, products) for cell in header):
+        for name, mark in zip(header, body[0].cells, strict=False):
+            if named := _named(name.text, products):
+                yield Support(named, _verdict(mark.text), name.line, name.text)
+        return
+    mark_column = next((index for index, cell in enumerate(header) if _VERDICT_HEADER.search(folded(cell.text))), None)
+    for row in body:
+        marks = [row.cells[mark_column]] if mark_column is not None else _marks(row.cells)
+        names = [cell for cell in row.cells if cell.text and cell not in marks]
+        if names:
+            named = next(filter(None, (_named(cell.text, products) for cell in names)), ())
+            yield Support(named, _verdict(marks[0].text) if marks else True, row.line, names[0].text)
+
+
+def _marks(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if _verdict(cell.text) is not None]
+
+
+def _text_support(
+    document: Document, block: Item | Paragraph, products: Products, is_remark: bool
+) -> Iterator[Support]:
+    """`is_remark`: the list has begun, so a sentence that does not open with a product only comments on it."""
+    for number, text in enumerate(document.plain(block).split("\n")):
+        line = block.line + number
+        named, end = products.leading(text)
+        if end:
+            rest = text[end:].rpartition("：")[2].rpartition(":")[2]
+            verdict = _verdict(text[end:])
+            verdict = _verdict(rest) if verdict is None else verdict
+            if is_remark and len(text) - end > 8 and isinstance(block, Paragraph):
+                continue
+            yield Support(named, not _NEGATION.search(rest) if verdict is None else verdict, line, text)
+        elif isinstance(block, Item) and (verdict := _verdict(re.split("[:：]", text)[-1])) is not None:
+            yield Support(_named(text, products), verdict, line, text)
+        elif not is_remark:
+            for clause in re.split("[。；;，,]", text):
+                if named := _named(clause, products):
+                    yield Support(named, not _NEGATION.search(clause), line, clause)
