@@ -1,1 +1,35 @@
 """Operator pages as the single source of specs, argument checks, tests and reference docs."""
+
+# Names are imported on first use, `typing` included: every command starts by importing this package.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from opspec.errors import OpspecError
+    from opspec.spec.call import Scalar, Tensor
+    from opspec.validate.decorator import checked
+    from opspec.validate.errors import InvalidCall, InvalidResult
+    from opspec.validate.validator import validator
+
+__all__ = ["InvalidCall", "InvalidResult", "OpspecError", "Scalar", "Tensor", "checked", "validator"]
+
+_HOMES = {
+    "InvalidCall": "validate.errors",
+    "InvalidResult": "validate.errors",
+    "OpspecError": "errors",
+    "Scalar": "spec.call",
+    "Tensor": "spec.call",
+    "checked": "validate.decorator",
+    "validator": "validate.validator",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'opspec' has no attribute {name!r}")
+    from importlib import import_module
+
+    globals()[name] = getattr(import_module(f"opspec.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
-Number: TypeAlias = bool | int | float | complex
+Number: TypeAlias = bool | int | float
 Status: TypeAlias = Literal["ok", "unsupported", "nullptr", "invalid", "error"]
 
 
@@ -13,7 +13,7 @@ class Tensor(Struct, frozen=True, omit_defaults=True, gc=False):
 
     shape: tuple[int, ...] | None
     dtype: str | None
-    format: str | None = None
+    format: str | None = "ND"
     strides: tuple[int, ...] | None = None  # In elements. None means contiguous, as in aclCreateTensor.
     data: tuple[Number, ...] | None = None  # The elements, flat, in row-major order.
 
@@ -21,7 +21,7 @@ class Tensor(Struct, frozen=True, omit_defaults=True, gc=False):
 class Scalar(Struct, frozen=True, gc=False):
     """An aclScalar: one number with a dtype of its own."""
 
-    value: Number | None
+    value: Number | None  # None where it is complex, or not known.
     dtype: str | None
 
 
@@ -52,13 +52,17 @@ class Violation(Struct, frozen=True, gc=False):
     code: int
 
 
-class Verdict(Struct, frozen=True, gc=False):
+class Verdict(Struct, frozen=True, omit_defaults=True, gc=False):
     """The answer to one call."""
 
     status: Status
-    violations: tuple[Violation, ...] = ()
-    unchecked: tuple[str, ...] = ()  # Ids of the rules that could not be decided.
-    product_known: bool = True  # False where only the rules that hold on every product were applied.
+    violations: tuple[Violation, ...]
+    unchecked: tuple[str, ...]  # Ids of the rules that could not be decided.
+    product_known: bool | None = None  # False where only the rules that hold on every product were applied.
     note: str | None = None
     error: str | None = None
     id: Any = None
+
+    @classmethod
+    def unreadable(cls, cause: object, call_id: object = None) -> "Verdict":
+        return cls("error", (), (), error=str(cause), id=call_id)

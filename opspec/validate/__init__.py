@@ -1,0 +1,1 @@
+"""Spec and call to verdict."""

@@ -1,0 +1,147 @@
+"""Verdicts for the lines of a call file."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from io import BufferedIOBase
+from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
+from msgspec.structs import replace
+
+from opspec.errors import OpspecError
+from opspec.spec.call import Argument, Arguments, Call, Tensor, Verdict
+from opspec.spec.model import OpSpec
+from opspec.validate.arguments import ArgumentReader
+from opspec.validate.checker import Checker
+
+# Gives the spec for a call's `doc` and `api`, or raises `OpspecError`.
+SpecFinder: TypeAlias = Callable[[str | None, str], OpSpec]
+# Another implementation of the rules: for each spec, product and arguments, the ids of the rules that are broken.
+Engine: TypeAlias = Callable[[Sequence[tuple[OpSpec, str | None, Arguments]]], list[list[str]]]
+
+MAX_LINE = 64 << 20
+_CHUNK = 1 << 16
+_decode = msgspec.json.Decoder(Call).decode
+
+
+def batches(stream: BufferedIOBase, name: str) -> Iterator[list[bytes]]:
+    """The stream's lines, as many at a time as have arrived, so that a caller who waits for an answer gets it."""
+    pending = bytearray()
+    while chunk := stream.read1(_CHUNK):
+        complete, newline, rest = chunk.rpartition(b"\n")
+        if newline:
+            yield (bytes(pending) + complete).split(b"\n")
+            pending.clear()
+        pending += rest
+        if len(pending) > MAX_LINE:
+            raise OpspecError(f"{name}: a line is longer than the limit of {MAX_LINE >> 20} MB")
+    if pending:
+        yield [bytes(pending)]
+
+
+class _Unreadable(Exception):
+    def __init__(self, cause: object, call_id: object = None) -> None:
+        self.verdict = Verdict.unreadable(cause, call_id)
+
+
+class _Job(NamedTuple):
+    call: Call
+    checker: Checker
+    arguments: Arguments
+
+
+class Answer(NamedTuple):
+    call: Call | None  # None if the line is no call.
+    verdict: Verdict
+
+
+class CallChecker:
+    """Answers calls to any spec of a tree. What it compiles for a spec and a product, it keeps."""
+
+    def __init__(self, find_spec: SpecFinder, default_soc: str | None = None) -> None:
+        self._find_spec = find_spec
+        self._default_soc = default_soc
+        self._known: dict[tuple[str | None, str, str | None], tuple[ArgumentReader, Checker] | str] = {}
+
+    def answer(self, line: bytes) -> Answer:
+        try:
+            call, checker, arguments = self._read(line)
+        except _Unreadable as error:
+            return Answer(None, error.verdict)
+        return _with_id(call, checker.check(arguments))
+
+    def answer_with(self, engine: Engine, lines: Sequence[bytes]) -> list[Answer]:
+        """The same answers from another engine, which sees the calls that reach the rules, without tensor data."""
+        answers: dict[int, Answer] = {}
+        jobs: dict[int, _Job] = {}
+        for position, line in enumerate(lines):
+            try:
+                call, checker, arguments = self._read(line)
+            except _Unreadable as error:
+                answers[position] = Answer(None, error.verdict)
+                continue
+            if refusal := checker.precheck(arguments):
+                answers[position] = _with_id(call, refusal)
+            else:
+                jobs[position] = _Job(call, checker, {name: _without_data(given) for name, given in arguments.items()})
+        outcomes = engine([(job.checker.spec, job.checker.soc, job.arguments) for job in jobs.values()])
+        for (position, job), broken in zip(jobs.items(), outcomes, strict=True):
+            # The engine does not say what it left undecided, and the same facts are missing for both.
+            unchecked = job.checker.check(job.arguments).unchecked
+            answers[position] = _with_id(job.call, job.checker.verdict(job.arguments, broken, unchecked))
+        return [answers[position] for position in range(len(lines))]
+
+    def _read(self, line: bytes) -> _Job:
+        call = _parse(line)
+        key = call.doc, call.api, call.soc
+        known = self._known.get(key) or self._known.setdefault(key, self._prepare(call))
+        if isinstance(known, str):
+            raise _Unreadable(known, call.id)
+        try:
+            return _Job(call, known[1], known[0].read(call.args))
+        except OpspecError as error:
+            raise _Unreadable(error, call.id) from None
+
+    def _prepare(self, call: Call) -> tuple[ArgumentReader, Checker] | str:
+        try:
+            spec = self._find_spec(call.doc or None, call.api)
+            return ArgumentReader(spec), Checker(spec, call.soc or self._default_soc)
+        except OpspecError as error:
+            return str(error)
+
+
+def _with_id(call: Call, verdict: Verdict) -> Answer:
+    return Answer(call, verdict if call.id is None else replace(verdict, id=call.id))
+
+
+def _without_data(argument: Argument) -> Argument:
+    if isinstance(argument, tuple):
+        return tuple(map(_without_data, argument))
+    return replace(argument, data=None) if isinstance(argument, Tensor) else argument
+
+
+def _parse(line: bytes) -> Call:
+    try:
+        return _decode(line)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        fields = _parse_leniently(line)
+    try:
+        return msgspec.convert(fields, Call)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        call_id = fields.get("id") if isinstance(fields, dict) else None
+        raise _Unreadable(f'not a call with "api" and "args": {error}', call_id) from None
+
+
+def _parse_leniently(line: bytes) -> Any:
+    """Takes a BOM, and the `NaN` and `Infinity` that Python's own `json` writes."""
+    try:
+        fields = json.loads(line.decode("utf-8-sig"))
+        msgspec.json.encode(fields)  # Half a surrogate pair could not be printed later.
+    except UnicodeError:
+        raise _Unreadable("not UTF-8 text; save the file as UTF-8") from None
+    except RecursionError:
+        raise _Unreadable("the JSON is nested too deeply") from None
+    except ValueError as error:
+        cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        raise _Unreadable(f"not JSON: {cause}; each line must hold one whole call") from None
+    return fields

@@ -1,0 +1,121 @@
+"""The rules of one spec on one product, applied to arguments that have been read."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
+from opspec.catalog.products import PRODUCTS
+from opspec.expr.lower import rule_evaluator
+from opspec.spec.call import Arguments, Status, Verdict, Violation
+from opspec.spec.model import OpSpec, Rule
+from opspec.validate.facts import facts_of, negative_shapes
+from opspec.validate.messages import Explanation, citation
+
+# Violations of what holds for every operator, so that no page has a rule for them.
+UNSUPPORTED_PRODUCT = "unsupported-product"
+NEGATIVE_DIM = "negative-dim"
+
+# Chips that operator sources configure, but that no page names.
+_UNLISTED_CHIPS = frozenset({"ascend350"})
+
+
+def product_id(typed: str | None, spec: OpSpec) -> str | None:
+    """The id of the product that a caller names. Raises `OpspecError` for a name that is no product's."""
+    if not typed:
+        return None
+    folded = typed.strip().lower()
+    return folded if folded in spec.products or folded in _UNLISTED_CHIPS else PRODUCTS.resolve(typed).id
+
+
+def status_of(codes: Iterable[int]) -> Status:
+    """The status of a call that breaks rules with these return codes."""
+    found = set(codes)
+    return "nullptr" if PARAM_NULLPTR in found else "invalid" if found else "ok"
+
+
+class Checker:
+    """Gives verdicts for one spec on one product, or with `soc` None on whatever product."""
+
+    def __init__(self, spec: OpSpec, soc: str | None = None) -> None:
+        self.spec = spec
+        self.soc = product_id(soc, spec)
+        self.product_known = self.soc in spec.products
+        self.supported = spec.products.get(self.soc or "", True)
+        enforced = (rule for rule in spec.rules_for(self.soc) if rule.enforced)
+        self.rules = tuple(sorted(enforced, key=lambda rule: rule.code != PARAM_NULLPTR))
+        kinds = spec.kinds
+        self._tests = [(rule.id, rule_evaluator(rule.expr, kinds)) for rule in self.rules]
+        self._by_id = {rule.id: rule for rule in self.rules}
+        self._explanations: dict[str, Explanation] = {}
+        self._note = self._product_note()
+
+    def check(self, arguments: Arguments) -> Verdict:
+        facts = {name: facts_of(argument) for name, argument in arguments.items()}
+        # Only a tensor that is not wholly known can have a negative dim, and it is the one thing that differs here.
+        if (not self.supported or facts != arguments) and (refusal := self.precheck(arguments)):
+            return refusal
+        broken, unchecked = [], []
+        for rule_id, test in self._tests:
+            outcome = test(facts)
+            if outcome is None:
+                unchecked.append(rule_id)
+            elif not outcome:
+                broken.append(rule_id)
+        return self._verdict(facts, broken, unchecked)
+
+    def broken(self, arguments: Arguments) -> list[Rule]:
+        """The rules that the arguments break, without the cost of wording."""
+        facts = {name: facts_of(argument) for name, argument in arguments.items()}
+        return [self._by_id[rule_id] for rule_id, test in self._tests if test(facts) is False]
+
+    def precheck(self, arguments: Arguments) -> Verdict | None:
+        """The verdict on a call that is rejected before any rule is looked at."""
+        if not self.supported:
+            return self._refusal("unsupported", [self._unsupported()])
+        negative = self._negative_dims(arguments) if self.spec.layer == "aclnn" else None
+        if not negative:
+            return None
+        nulls = [rule.id for rule in self.broken(arguments) if rule.code == PARAM_NULLPTR]
+        return self.verdict(arguments, nulls) if nulls else self._refusal("invalid", negative)
+
+    def verdict(self, arguments: Arguments, broken: Iterable[str], unchecked: Iterable[str] = ()) -> Verdict:
+        """The verdict, in words, for an outcome that another engine has found."""
+        return self._verdict({name: facts_of(argument) for name, argument in arguments.items()}, broken, unchecked)
+
+    def _verdict(self, facts: Mapping[str, Any], broken: Iterable[str], unchecked: Iterable[str]) -> Verdict:
+        if not broken:
+            return Verdict("ok", (), tuple(unchecked), self.product_known, self._note)
+        violations = tuple([self._violation(self._by_id[rule_id], facts) for rule_id in broken])
+        status = status_of([violation.code for violation in violations])
+        return Verdict(status, violations, tuple(unchecked), self.product_known, self._note)
+
+    def _violation(self, rule: Rule, facts: Mapping[str, Any]) -> Violation:
+        explanation = self._explanations.get(rule.id)
+        if explanation is None:
+            explanation = self._explanations[rule.id] = Explanation(self.spec, rule, self.soc)
+        return Violation(rule.id, explanation.message(facts), rule.line, rule.code)
+
+    def _refusal(self, status: Status, violations: list[Violation]) -> Verdict:
+        return Verdict(status, tuple(violations), tuple(self._by_id), self.product_known, self._note)
+
+    def _unsupported(self) -> Violation:
+        spec = self.spec
+        line = spec.product_lines.get(self.soc or "", spec.line)
+        others = f"only on {', '.join(spec.supported)}" if spec.supported else "nor on any other product"
+        message = f"{spec.name} is not supported on {self.soc}, {others} {citation(spec, PARAM_INVALID, line)}"
+        return Violation(UNSUPPORTED_PRODUCT, message, line, PARAM_INVALID)
+
+    def _negative_dims(self, arguments: Arguments) -> list[Violation]:
+        found = []
+        for param in self.spec.params:
+            for shape in negative_shapes(arguments[param.name]):
+                message = f"{param.name} has shape {list(shape)}, but no dim may be negative"
+                cited = citation(self.spec, PARAM_INVALID, param.line)
+                found.append(Violation(NEGATIVE_DIM, f"{message} {cited}", param.line, PARAM_INVALID))
+        return found
+
+    def _product_note(self) -> str | None:
+        if self.product_known:
+            return None
+        cause = f"the page does not list {self.soc}" if self.soc else "no product was named"
+        return f"{cause}, so only the rules that hold on every product were applied"

@@ -1,0 +1,103 @@
+"""Check a function's inputs before it runs, and its results after."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from opspec.catalog.codes import PARAM_NULLPTR
+from opspec.errors import OpspecError, did_you_mean
+from opspec.expr.types import Kind
+from opspec.spec.call import Verdict, Violation
+from opspec.spec.model import OpSpec, Param
+from opspec.validate.errors import InvalidCall, InvalidResult
+from opspec.validate.messages import citation
+from opspec.validate.validator import validator
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def checked(
+    spec: OpSpec, soc: str | None = None, *, contents: bool = True
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Decorates an implementation of the operator. Its parameters are matched with the page's by name.
+
+    Bad arguments raise `InvalidCall`, and the function is not called. Bad results raise `InvalidResult`.
+    """
+    validate = validator(spec, soc, contents=contents)
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        binding = _Binding(spec, function)
+
+        @wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            given = binding.arguments(args, kwargs)
+            validate(**given)
+            result = function(*args, **kwargs)
+            try:
+                validate(**given | binding.results(result, given))
+            except InvalidCall as error:
+                raise InvalidResult(spec.name, error.verdict) from None
+            return result
+
+        return call
+
+    return decorate
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+class _Binding:
+    """Which of a function's arguments and results stand for which of the page's parameters."""
+
+    def __init__(self, spec: OpSpec, function: Callable[..., object]) -> None:
+        self.spec = spec
+        own = list(inspect.signature(function).parameters.values())
+        self.positional = [p.name for p in own if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+        named = [p.name for p in own if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        exact = {param.name: param.name for param in spec.params}
+        loose = {_folded(name): name for name in exact if name not in named}
+        self.names = {name: match for name in named if (match := exact.get(name) or loose.get(_folded(name)))}
+        if any(p.kind is p.VAR_KEYWORD for p in own):
+            self.names = exact | self.names
+        self.defaults = {
+            self.names[p.name]: p.default for p in own if p.name in self.names and p.default is not p.empty
+        }
+        self.outputs = [param for param in spec.params if param.role == "output"]
+        self.written = [param for param in spec.params if param.role in ("output", "inout")]
+        for param in spec.params:
+            if not (param.optional or param.role == "output" or param.name in self.names.values()):
+                hint = did_you_mean(param.name, set(named) - set(self.names))
+                owner = getattr(function, "__name__", "the function")
+                raise OpspecError(f"{owner} has no parameter for {param.name!r} of {spec.name}{hint}")
+
+    def arguments(self, args: tuple[object, ...], kwargs: Mapping[str, object]) -> dict[str, object]:
+        names = self.names
+        passed = (*zip(self.positional, args, strict=False), *kwargs.items())
+        return self.defaults | {names[name]: value for name, value in passed if name in names}
+
+    def results(self, result: Any, given: Mapping[str, object]) -> dict[str, object]:
+        found = dict(result) if isinstance(result, dict) and "shape" not in result else self._in_order(result)
+        for param in self.outputs:
+            if not param.optional and found.get(param.name) is None and given.get(param.name) is None:
+                message = f"{param.name} was not returned {citation(self.spec, PARAM_NULLPTR, param.line)}"
+                violation = Violation("missing-result", message, param.line, PARAM_NULLPTR)
+                raise InvalidResult(self.spec.name, Verdict("nullptr", (violation,), ()))
+        return {name: value for name, value in found.items() if value is not None}
+
+    def _in_order(self, result: Any) -> dict[str, object]:
+        if result is None or not self.written:
+            return {}
+        is_one_list = len(self.written) == 1 and self.written[0].kind is Kind.TENSOR_LIST
+        values = list(result) if isinstance(result, (tuple, list)) and not is_one_list else [result]
+        required = [param for param in self.outputs if not param.optional]
+        orders: tuple[list[Param], ...] = (self.outputs, self.written, required)
+        params = next((order for order in orders if len(order) == len(values)), None)
+        if params is None:
+            expected = ", ".join(param.name for param in self.outputs or self.written)
+            error = f"expected {expected}, but the function returned {len(values)} value(s)"
+            raise InvalidResult(self.spec.name, Verdict.unreadable(error))
+        return {param.name: value for param, value in zip(params, values, strict=True)}

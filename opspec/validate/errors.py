@@ -1,0 +1,34 @@
+"""What the Python API raises for a call, or a result, that the page does not allow."""
+
+from opspec.catalog.codes import PARAM_INVALID
+from opspec.errors import OpspecError
+from opspec.spec.call import Verdict
+
+
+class Rejection(OpspecError, ValueError):
+    """Carries the verdict that `opspec check` would print."""
+
+    def __init__(self, operator: str, verdict: Verdict) -> None:
+        super().__init__(operator, verdict)
+        self.operator = operator
+        self.verdict = verdict
+
+    @property
+    def code(self) -> int:
+        """The status that an aclnn API returns for it."""
+        return self.verdict.violations[0].code if self.verdict.violations else PARAM_INVALID
+
+    def __str__(self) -> str:
+        reasons = [violation.message for violation in self.verdict.violations] or [str(self.verdict.error)]
+        return f"{self.operator}: " + "\n  ".join(reasons)
+
+
+class InvalidCall(Rejection):
+    """The arguments break the page, or cannot be read."""
+
+
+class InvalidResult(Rejection):
+    """A checked function took valid arguments, and returned something that breaks the page."""
+
+    def __str__(self) -> str:
+        return f"the result of {super().__str__()}"

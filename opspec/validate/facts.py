@@ -1,0 +1,45 @@
+"""Arguments as lowered rules see them: a fact that the call does not give raises `Undecided` when it is read."""
+
+from typing import Any, NoReturn
+
+from opspec.expr.runtime import UNKNOWN, shape_of, undecided
+from opspec.spec.call import Argument, Scalar, Tensor, Unknown
+
+
+class PartlyKnown:
+    """A tensor or scalar that has attributes only for what is known of it."""
+
+    def __init__(self, **facts: object) -> None:
+        self.format = self.strides = self.data = None
+        vars(self).update((name, fact) for name, fact in facts.items() if fact is not None)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        undecided()
+
+
+def facts_of(argument: Argument) -> Any:
+    """The argument itself where all of it is known, as it nearly always is."""
+    if type(argument) is Tensor:
+        shape = argument.shape
+        if shape is None or argument.dtype is None or (shape and min(shape) < 0):
+            return _partly_known(argument)
+    elif type(argument) is tuple:
+        if argument and isinstance(argument[0], (Tensor, Scalar)):
+            return tuple(map(facts_of, argument))
+    elif type(argument) is Scalar:
+        if argument.value is None or argument.dtype is None:
+            return PartlyKnown(value=argument.value, dtype=argument.dtype)
+    elif type(argument) is Unknown:
+        return UNKNOWN
+    return argument
+
+
+def negative_shapes(argument: Argument) -> list[tuple[int, ...]]:
+    """The shapes in an argument that have a negative dim: unknown in graph mode, and a fault in an aclnn call."""
+    items = argument if isinstance(argument, tuple) else (argument,)
+    return [item.shape for item in items if isinstance(item, Tensor) and item.shape and min(item.shape) < 0]
+
+
+def _partly_known(tensor: Tensor) -> PartlyKnown:
+    shape = None if tensor.shape is None else shape_of(tuple(dim if dim >= 0 else None for dim in tensor.shape))
+    return PartlyKnown(shape=shape, dtype=tensor.dtype, format=tensor.format, strides=tensor.strides, data=tensor.data)

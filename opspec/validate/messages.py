@@ -1,0 +1,161 @@
+"""Say why a call breaks a rule: what the arguments were, what is allowed, the return code and the page's line."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from opspec.catalog.codes import CODE_NAMES
+from opspec.expr.lower import evaluator
+from opspec.expr.nodes import (
+    And,
+    Apply,
+    Arg,
+    Arith,
+    Compare,
+    Const,
+    Expr,
+    Implies,
+    Index,
+    ListOf,
+    Over,
+    Slice,
+    Var,
+    arguments,
+    children,
+    substitute,
+    walk,
+)
+from opspec.expr.printer import show
+from opspec.expr.runtime import MAX_RANGE, Elements
+from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
+from opspec.expr.types import Kind
+from opspec.spec.call import Scalar
+from opspec.spec.model import OpSpec, Rule
+from opspec.validate.facts import PartlyKnown
+
+Facts = Mapping[str, Any]
+Observer = Callable[[Facts], str | None]  # One fact in words, or None if the call does not give it.
+
+_MAX_ITEMS = 12
+_PROPERTIES = {
+    "dtype": "{} has dtype {}",
+    "format": "{} has format {}",
+    "shape": "{} has shape {}",
+    "rank": "{} has rank {}",
+    "numel": "{} has an element count of {}",
+    "len": "{} has length {}",
+    "values": "{} holds {}",
+}
+_STATES = {
+    "present": ("{} is null or missing", "{} is given"),
+    "contiguous": ("{} is not contiguous", "{} is contiguous"),
+}
+_DERIVED = frozenset({"broadcast", "reduced", "promote", "product", "ceil_div", "min", "max"})
+
+
+def citation(spec: OpSpec, code: int, line: int) -> str:
+    return f"({CODE_NAMES.get(code, 'status')} {code}, {spec.doc}:{line})"
+
+
+class Explanation:
+    """The message for one rule, with the parts that do not depend on the call worked out once."""
+
+    def __init__(self, spec: OpSpec, rule: Rule, soc: str | None) -> None:
+        self._observers = list(_observers(rule.tree, spec.kinds))
+        where = f"on {soc} " if soc and (rule.products or rule.replaced_on) else ""
+        self._claim = f"{where}{rule.expr} {citation(spec, rule.code, rule.line)}"
+
+    def message(self, facts: Facts) -> str:
+        seen = _seen(self._observers, facts)
+        return f"{seen}, but {self._claim}" if seen else self._claim
+
+
+def _observers(rule: Expr, kinds: Kinds) -> Iterator[Observer]:
+    for node in dict.fromkeys(_subjects(rule, kinds)):
+        yield _culprit(node, kinds) if isinstance(node, Over) else _fact(node, kinds)
+    if isinstance(claim := rule.then if isinstance(rule, Implies) else rule, (Compare, And)):
+        comparisons = [part for part in (claim, *children(claim)) if isinstance(part, Compare)]
+        sides = dict.fromkeys(side for part in comparisons for side in (part.left, part.right))
+        yield from (_fact(side, kinds) for side in sides if _is_derived(side))
+
+
+def _is_derived(node: Expr) -> bool:
+    """Whether a reader would have to work this value out from the arguments."""
+    worked_out = isinstance(node, (Arith, ListOf, Slice)) or (isinstance(node, Apply) and node.function in _DERIVED)
+    return worked_out and bool(arguments(node))
+
+
+def _subjects(node: Expr, kinds: Kinds) -> Iterator[Expr]:
+    """The facts about single arguments that a rule looks at."""
+    match node:
+        case Apply(function, (Arg() | Var() | Index(Arg()),)) if function in _PROPERTIES or function in _STATES:
+            yield node
+        case Apply("promote" | "promotable", operands):
+            for operand in operands:
+                typed = kind_of(operand, kinds) is not Kind.DTYPE
+                yield from _subjects(Apply("dtype", (operand,)) if typed else operand, kinds)
+        case Index(Apply("values")):
+            yield node
+        case Arg(name) | Var(name):
+            yield Apply("len", (node,)) if kinds[name] is Kind.TENSOR_LIST else node
+        case Over("all"):
+            yield node
+        case Over(_, _, source, body):
+            yield from _subjects(source, kinds)
+            inside = kinds_inside(node, kinds)
+            yield from (part for part in _subjects(body, inside) if Var(node.var) not in walk(part))
+        case _:
+            for child in children(node):
+                yield from _subjects(child, kinds)
+
+
+def _fact(node: Expr, kinds: Kinds) -> Observer:
+    evaluate, kind = evaluator(node, kinds), kind_of(node, kinds)
+    if isinstance(node, Apply) and node.function in _STATES:
+        states = [text.format(show(node.args[0])) for text in _STATES[node.function]]
+        return lambda facts: None if (state := evaluate(facts)) is None else states[state]
+    named = isinstance(node, Apply) and node.function in _PROPERTIES
+    template = _PROPERTIES[node.function] if isinstance(node, Apply) and named else "{} is {}"
+    subject = show(next(children(node)) if named else node)
+    written = repr if kind is Kind.STRING else _written
+    return lambda facts: None if (value := evaluate(facts)) is None else template.format(subject, written(value))
+
+
+def _culprit(loop: Over, kinds: Kinds) -> Observer:
+    """Describes the first item for which a claim about every item fails."""
+    inside = kinds_inside(loop, kinds)
+    counting = isinstance(loop.source, Apply) and loop.source.function == "range"
+    source = evaluator(next(children(loop.source)) if counting else loop.source, kinds)
+    holds = evaluator(loop.body, inside)
+
+    @lru_cache(maxsize=_MAX_ITEMS)
+    def observers(position: int) -> list[Observer]:
+        item = Const(position) if counting else Index(loop.source, Const(position))
+        body = substitute(loop.body, Var(loop.var), item)
+        return list(_observers(body, kinds))
+
+    def observe(facts: Facts) -> str | None:
+        items = source(facts)
+        if counting and items is not None:
+            items = range(min(items, MAX_RANGE))
+        scope = dict(facts)
+        for position, item in enumerate(items if isinstance(items, Sequence) else ()):
+            scope[loop.var] = item
+            if holds(scope) is False:
+                return _seen(observers(position), facts)
+        return None
+
+    return observe
+
+
+def _seen(observers: list[Observer], facts: Facts) -> str:
+    return ", ".join([text for observe in observers if (text := observe(facts))])
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, (tuple, Elements)):
+        more = f", … {len(value):,} in all" if len(value) > _MAX_ITEMS else ""
+        return f"[{', '.join(map(_written, value[:_MAX_ITEMS]))}{more}]"
+    if isinstance(value, (Scalar, PartlyKnown)):
+        return f"{vars(value).get('value', '?') if isinstance(value, PartlyKnown) else value.value}"
+    return str(value)
