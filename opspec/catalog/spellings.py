@@ -69,8 +69,12 @@ def _spellings() -> list[_Spelling]:
     a2_a3 = f"(?:a2/{_ATLAS}?a3|a3/{_ATLAS}?a2)"
     return [
         ((_950,), Form.FULL, f"{_950_PAIR}(?:{_CHIP}|{_SERIES})?|{_ASCEND}?950系列产品(?:产品)?"),
-        ((_950,), Form.PART, f"{_ASCEND}950(?:pr|dt)(?:系列)?产品"),
-        ((_950,), Form.INFORMAL, f"{_ASCEND}?950(?:pr|dt)|{_ATLAS}(?:950|a5(?:训练/推理|训练|推理)?)(?:{_SERIES})?"),
+        ((_950,), Form.PART, f"{_ASCEND}950(?:pr|dt)系列产品"),
+        (
+            (_950,),
+            Form.INFORMAL,
+            f"{_ASCEND}?950(?:pr|dt)(?:产品)?|{_ATLAS}(?:950|a5(?:训练/推理|训练|推理)?)(?:{_SERIES})?",
+        ),
         *_generation(_A3, "a3"),
         *_generation(_A2, "a2", f"{_ATLAS}(?:800[it]a2|900a2pod)(?:(?:训练|推理)?{_SERIES})?|{_A2_BOX}"),
         ((_A2, _A3), Form.FULL, f"{_ATLAS}{a2_a3}训练(?:{_SERIES})?/推理{_SERIES}"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from opspec.document.nodes import Span
 from opspec.document.tags import TagFault, tag_faults
 from opspec.lint.page import Page
-from opspec.lint.rule import Edit, Fault, replacing, rule
+from opspec.lint.rule import Edit, Fault, rule
 
 _STRUCTURE = (
     "table",
@@ -69,19 +69,21 @@ def misspelt_tag(page: Page) -> Iterator[Fault]:
 
     Renderers drop it, along with the structure that it was to give. The fix is a guess, and so unsafe.
     """
-    unknown = [tag for tag in page.shared(_tag_faults) if tag.kind == "unknown"]
-    if not unknown:
-        return
-    # `<thread>` in prose may be a placeholder. It is a tag if it is closed, or if its right spelling lacks a partner.
-    closed = {tag.name for tag in unknown if page.text[tag.start + 1] == "/"}
-    unmatched = {tag.name for tag in page.shared(_tag_faults) if tag.kind != "unknown"}
-    for tag in unknown:
-        near = [name for name in _STRUCTURE if _one_slip_apart(tag.name, name)]
-        meant = [name for name in near if name in unmatched] or near
-        if meant and (tag.name in closed or meant[0] in unmatched or page.text[tag.start - 1] == ">"):
-            start = tag.start + 1 + (page.text[tag.start + 1] == "/")
-            edits = replacing(Span(start, start + len(tag.name)), meant[0])
-            yield Fault(tag, f"`<{tag.name}>` is not an HTML tag", f"did you mean `<{meant[0]}>`?", edits, safe=False)
+    unknown: dict[str, list[TagFault]] = {}
+    unmatched = set()
+    for tag in page.shared(_tag_faults):
+        if tag.kind == "unknown":
+            unknown.setdefault(tag.name, []).append(tag)
+        else:
+            unmatched.add(tag.name)
+    for written, tags in unknown.items():
+        near = [name for name in _STRUCTURE if _one_slip_apart(written, name)]
+        meant = next((name for name in near if name in unmatched), near[0] if near else None)
+        starts = [tag.start + 1 + (page.text[tag.start + 1] == "/") for tag in tags]
+        # `<thread>` in prose may be a placeholder. It is a tag if it is closed, or its right spelling lacks a partner.
+        if meant and (meant in unmatched or any(page.text[start - 1] == "/" for start in starts)):
+            edits = tuple(Edit(start, start + len(written), meant) for start in starts)
+            yield Fault(tags[0], f"`<{written}>` is not an HTML tag", f"did you mean `<{meant}>`?", edits, safe=False)
 
 
 @rule(

@@ -120,17 +120,15 @@ def unknown_name(page: Page) -> Iterator[Fault]:
     for term in terms:
         formal = term.filled and all(name.form is not Form.INFORMAL for name in term.names)
         if not formal and _LIKE_A_PRODUCT.search(page.text, term.start, term.end):
-            meant = {product for name in term.names for product in name.ids} if term.filled else set()
-            yield _unknown(
-                page, Span(term.start, term.end), page.products[meant.pop()].name if len(meant) == 1 else None
-            )
+            meant = dict.fromkeys(page.products[product].name for name in term.names for product in name.ids)
+            yield _unknown(page, Span(term.start, term.end), "</term>、<term>".join(meant))
     text = page.shared(prose)
     known = Coverage([*page.shared(mentions), *page.shared(odd_terms), *page.shared(split_names)])
     for suffix in _SERIES.finditer(text):
         if suffix.start() not in known:
             name = _SERIES_NAME.search(text, max(0, suffix.start() - 30), suffix.end())
             if name and _closest_name(page.products, name[0]):
-                yield _unknown(page, Span(*name.span()), None)
+                yield _unknown(page, Span(*name.span()))
 
 
 @rule(
@@ -250,11 +248,13 @@ def _split(page: Page, name: Mention) -> Fault:
     return Fault(name, "a product's name is split by `<term>` tags", f"write `{term}`", replacing(name, term))
 
 
-def _unknown(page: Page, at: Span, meant: str | None) -> Fault:
+def _unknown(page: Page, at: Span, meant: str = "") -> Fault:
     written = page.text[at.start : min(at.end, at.start + MAX_NAME_LENGTH)].strip()
     message = f"`{written}` is not the name of a product"
     if name := meant or _closest_name(page.products, written):
-        return Fault(at, message, f"did you mean `{name}`?", replacing(at, name), safe=False)
+        return Fault(
+            at, message, f"did you mean `{name.replace('</term>、<term>', '、')}`?", replacing(at, name), safe=False
+        )
     return Fault(at, message, "a new product is added under `products` in .opspec.yaml")
 
 

@@ -26,15 +26,14 @@ def ragged_row(page: Page) -> Iterator[Fault]:
     long shows up here, in the row where it should end.
     """
     for table in page.document.tables:
-        ragged = [row for row in table.rows if row.ragged and not row.empty]
-        if len(ragged) > 1 and len(ragged) == len(table.body) and len({row.width for row in ragged}) == 1:
-            message = f"the header has {_cells(table.width)}, but every row has {ragged[0].width}"
+        ragged = [(above, row) for above, row in pairwise(table.rows) if row.ragged and not _only_labels(table, row)]
+        if len(ragged) > 1 and len(ragged) == len(table.body) and len({row.width for _, row in ragged}) == 1:
+            message = f"the header has {_cells(table.width)}, but every row has {ragged[0][1].width}"
             yield Fault(page.locate(table.rows[0].line), message)
             continue
-        spanned = bool(ragged) and any(cell.rowspan > 1 for row in table.rows for cell in row.cells)
-        for row in ragged:
+        for above, row in ragged:
             message = f"the row has {_cells(row.width)}, but the header has {table.width}"
-            yield Fault(page.locate(row.line), message, _ragged_hint(table, row, spanned))
+            yield Fault(page.locate(row.line), message, _ragged_hint(table, above, row))
 
 
 @rule("table/unescaped-bar", fix="safe", bad=_HEAD + "| y | 即`a|b`。 |", good=_HEAD + "| y | 即`a\\|b`。 |")
@@ -136,8 +135,15 @@ def _cells(count: int) -> str:
     return "1 cell" if count == 1 else f"{count} cells"
 
 
-def _ragged_hint(table: Table, row: Row, spanned: bool) -> str:
-    if spanned:
+def _only_labels(table: Table, row: Row) -> bool:
+    """Whether the row is empty but for cells that label the rows below. It then takes no room, and does no harm."""
+    return row.width <= table.width and all(
+        cell.rowspan > 1 and cell.start > row.start for cell in row.cells if cell.text
+    )
+
+
+def _ragged_hint(table: Table, above: Row, row: Row) -> str:
+    if any(cell.rowspan > 1 for cell in above.cells):
         return "check the `rowspan` of the cells above"
     if row.width < table.width:
         return "add the missing cells; `-` stands for an empty one"

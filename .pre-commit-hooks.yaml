@@ -1,0 +1,10 @@
+- id: opspec-lint
+  name: opspec lint
+  description: Find faults in CANN operator pages, and links that the commit breaks in other pages.
+  entry: opspec lint --pre-commit
+  language: python
+  types: [markdown]
+  # pre-commit names no deleted file, so the hook must run even when it is given none.
+  always_run: true
+  # opspec starts its own workers.
+  require_serial: true

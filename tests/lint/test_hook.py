@@ -1,0 +1,64 @@
+"""The published hook, run by real pre-commit and real git."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+HOOKS = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text("utf-8"))
+PAGE = "文 档/aclnnA&aclnnB的说明.md"
+
+
+@pytest.fixture
+def run(tree, tmp_path):
+    """Run a command in a repository with one commit and the hook installed."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "PRE_COMMIT"))}
+    environment["PRE_COMMIT_HOME"] = str(tmp_path / "pre-commit")
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def command(*words):
+        done = subprocess.run(words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+        return done.returncode, done.stdout.decode()
+
+    # As `system`, the hook is this environment's opspec, and nothing is installed from the network.
+    hook = next(hook for hook in HOOKS if hook["id"] == "opspec-lint") | {"language": "system"}
+    tree(
+        {
+            ".pre-commit-config.yaml": yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook]}]}),
+            "index.md": f"[a](<{PAGE}#约束>) [b](src/a.cpp) [c](src)\n\n旧错：[d](gone.md)、Atlas 训练系列产品\n",
+            PAGE: "# 约束\n",
+            "src/a.cpp": "",
+        }
+    )
+    for words in (["init"], ["config", "user.name", "test"], ["config", "user.email", "test@example.com"]):
+        command("git", *words)
+    command("git", "add", ".")
+    command("git", "commit", "-m", "Start")
+    assert command("pre-commit", "install")[0] == 0
+    return command
+
+
+def test_a_new_fault_stops_the_commit_and_old_ones_elsewhere_do_not(run, tree):
+    tree({PAGE: "# 约束\n\nAtlas 推理系列产品\n"})
+    status, output = run("git", "commit", "-am", "Edit")
+    assert (status, f"{PAGE}:3:1: error[product/misspaced-name]" in output, "index.md" in output) == (1, True, False)
+    run("opspec", "lint", "--fix", PAGE)
+    assert run("git", "commit", "-am", "Edit")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "broken"),
+    [
+        (["git", "rm", "src/a.cpp"], ["`src/a.cpp` does not exist", "`src` does not exist"]),
+        (["git", "mv", PAGE, "moved.md"], [f"`{PAGE}` does not exist"]),
+        (["sed", "-i", "s/约束/限制/", PAGE], ["has no anchor `#约束`"]),
+    ],
+)
+def test_breaking_a_link_in_an_untouched_page_stops_the_commit(run, change, broken):
+    run(*change)
+    status, output = run("git", "commit", "-am", "Change")
+    assert (status, output.count("error[")) == (1, len(broken))
+    assert all(message in output for message in broken)
