@@ -1,6 +1,6 @@
 """The rules of one spec on one product, applied to arguments that have been read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
@@ -19,12 +19,10 @@ NEGATIVE_DIM = "negative-dim"
 _UNLISTED_CHIPS = frozenset({"ascend350"})
 
 
-def product_id(typed: str | None, spec: OpSpec) -> str | None:
+def product_id(typed: str, listed: Collection[str]) -> str:
     """The id of the product that a caller names. Raises `OpspecError` for a name that is no product's."""
-    if not typed:
-        return None
     folded = typed.strip().lower()
-    return folded if folded in spec.products or folded in _UNLISTED_CHIPS else PRODUCTS.resolve(typed).id
+    return folded if folded in listed or folded in _UNLISTED_CHIPS else PRODUCTS.resolve(typed).id
 
 
 def status_of(codes: Iterable[int]) -> Status:
@@ -38,7 +36,7 @@ class Checker:
 
     def __init__(self, spec: OpSpec, soc: str | None = None) -> None:
         self.spec = spec
-        self.soc = product_id(soc, spec)
+        self.soc = product_id(soc, spec.products) if soc else None
         self.product_known = self.soc in spec.products
         self.supported = spec.products.get(self.soc or "", True)
         enforced = (rule for rule in spec.rules_for(self.soc) if rule.enforced)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from opspec.catalog.codes import CODE_NAMES
+from opspec.expr.loops import body_at
 from opspec.expr.lower import evaluator
 from opspec.expr.nodes import (
     And,
@@ -12,7 +13,6 @@ from opspec.expr.nodes import (
     Arg,
     Arith,
     Compare,
-    Const,
     Expr,
     Implies,
     Index,
@@ -22,13 +22,13 @@ from opspec.expr.nodes import (
     Var,
     arguments,
     children,
-    substitute,
     walk,
 )
 from opspec.expr.printer import show
-from opspec.expr.runtime import MAX_RANGE, Elements
+from opspec.expr.runtime import Elements
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
+from opspec.expr.wording import describe
 from opspec.spec.call import Scalar
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.facts import PartlyKnown
@@ -63,7 +63,7 @@ class Explanation:
     def __init__(self, spec: OpSpec, rule: Rule, soc: str | None) -> None:
         self._observers = list(_observers(rule.tree, spec.kinds))
         where = f"on {soc} " if soc and (rule.products or rule.replaced_on) else ""
-        self._claim = f"{where}{rule.expr} {citation(spec, rule.code, rule.line)}"
+        self._claim = f"{where}{describe(rule.tree, 'en')} {citation(spec, rule.code, rule.line)}"
 
     def message(self, facts: Facts) -> str:
         seen = _seen(self._observers, facts)
@@ -123,23 +123,16 @@ def _fact(node: Expr, kinds: Kinds) -> Observer:
 
 def _culprit(loop: Over, kinds: Kinds) -> Observer:
     """Describes the first item for which a claim about every item fails."""
-    inside = kinds_inside(loop, kinds)
-    counting = isinstance(loop.source, Apply) and loop.source.function == "range"
-    source = evaluator(next(children(loop.source)) if counting else loop.source, kinds)
-    holds = evaluator(loop.body, inside)
+    items = evaluator(loop.source, kinds)
+    holds = evaluator(loop.body, kinds_inside(loop, kinds))
 
     @lru_cache(maxsize=_MAX_ITEMS)
     def observers(position: int) -> list[Observer]:
-        item = Const(position) if counting else Index(loop.source, Const(position))
-        body = substitute(loop.body, Var(loop.var), item)
-        return list(_observers(body, kinds))
+        return list(_observers(body_at(loop, position), kinds))
 
     def observe(facts: Facts) -> str | None:
-        items = source(facts)
-        if counting and items is not None:
-            items = range(min(items, MAX_RANGE))
-        scope = dict(facts)
-        for position, item in enumerate(items if isinstance(items, Sequence) else ()):
+        scope, found = dict(facts), items(facts)
+        for position, item in enumerate(found if isinstance(found, Sequence) else ()):
             scope[loop.var] = item
             if holds(scope) is False:
                 return _seen(observers(position), facts)

@@ -1,0 +1,1 @@
+"""Search for valid calls, and for calls that break one rule."""

@@ -1,0 +1,61 @@
+"""What the valid cases of a spec should cover besides the boundaries of its rules: the options of each parameter."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from opspec.cases.boundaries import Situation
+from opspec.cases.space import Space
+from opspec.expr.build import apply
+from opspec.expr.nodes import Arg, Compare, Const, Dtype, Expr, Format, Not, Over, Var
+from opspec.expr.types import TENSORS, Kind
+from opspec.spec.model import Param
+from opspec.validate.validator import tensors_read_by
+
+_TYPED = TENSORS | {Kind.SCALAR, Kind.SCALAR_LIST}
+
+
+def options(space: Space) -> list[list[Expr]]:
+    """For each aspect of each parameter, such as its dtype, the claims that pick one option."""
+    ranked = {name for rule in space.rules if "rank(" in rule.expr for name in tensors_read_by("rank", rule.tree)}
+    return [
+        aspect for param in space.params.values() for aspect in _aspects(space, param, param.name in ranked) if aspect
+    ]
+
+
+def pairs(aspects: list[list[Expr]]) -> Iterator[Situation]:
+    for first, second in combinations(aspects, 2):
+        yield from (Situation((one, other)) for one in first for other in second)
+
+
+def _aspects(space: Space, param: Param, ranked: bool) -> Iterator[list[Expr]]:
+    argument = Arg(param.name)
+    dtypes = space.dtypes.get(param.name, ())
+    if param.kind in _TYPED:
+        yield [_each(space, param, "dtype", Dtype(name)) for name in dtypes]
+    elif param.kind is Kind.DTYPE:
+        yield [Compare("==", argument, Dtype(name)) for name in dtypes]
+    elif param.kind is Kind.BOOL:
+        yield [argument, Not(argument)]
+    if param.optional:
+        yield [apply("present", argument), Not(apply("present", argument))]
+    if param.kind not in TENSORS:
+        return
+    yield [_each(space, param, "format", Format(name)) for name in param.formats]
+    # Rules name the highest rank, but seldom the lowest.
+    yield [_each(space, param, "rank", Const(rank)) for rank in ((0, 1) if ranked else (1,))]
+    if param.role != "output":
+        yield [_each(space, param, "numel", Const(0))]
+    if space.spec.layer == "aclnn":  # Graph mode has no strides.
+        yield [_each(space, param, "contiguous", Const(False))]
+    if param.kind is Kind.TENSOR_LIST:
+        yield [Compare("==", apply("len", argument), Const(1))]
+
+
+def _each(space: Space, param: Param, function: str, value: Expr) -> Expr:
+    """The claim about a tensor or scalar, or about each one in a list."""
+    if param.kind in (Kind.TENSOR, Kind.SCALAR):
+        return Compare("==", apply(function, Arg(param.name)), value)
+    item = "each"
+    while item in space.kinds:
+        item += "_"
+    return Over("all", item, Arg(param.name), Compare("==", apply(function, Var(item)), value))

@@ -1,0 +1,59 @@
+"""What a search knows about one spec on one product: its parameters, and how to evaluate parts of its rules."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from opspec.cases.values import first_guess
+from opspec.expr.lower import Evaluator, evaluator
+from opspec.expr.nodes import Const, Expr, arguments, walk
+from opspec.expr.typecheck import kind_of
+from opspec.expr.types import Kind
+from opspec.spec.call import Arguments
+from opspec.spec.dtypes import dtypes_on
+from opspec.spec.model import OpSpec
+from opspec.validate.validator import tensors_read_by
+
+
+class Part(NamedTuple):
+    """An expression, ready to use."""
+
+    evaluate: Evaluator
+    kind: Kind
+    names: tuple[str, ...]
+
+
+_names = lru_cache(maxsize=1 << 16)(arguments)
+
+
+@lru_cache(maxsize=1 << 16)
+def _part(node: Expr, kinds: tuple[Kind, ...]) -> Part:
+    by_name = dict(zip(_names(node), kinds, strict=True))
+    return Part(evaluator(node, by_name), kind_of(node, by_name), _names(node))
+
+
+class Space:
+    def __init__(self, spec: OpSpec, soc: str | None) -> None:
+        self.spec = spec
+        self.kinds = spec.kinds
+        self.params = {param.name: param for param in spec.params}
+        # By id, so that moving a sentence changes no case.
+        self.rules = sorted(spec.rules_for(soc), key=lambda rule: rule.id)
+        self.dtypes = dtypes_on(spec, soc)
+        on_contents = [rule.tree for rule in self.rules if "values(" in rule.expr]
+        self.with_data = {name for tree in on_contents for name in tensors_read_by("values", tree)}
+        self.guesses: Arguments = {
+            name: first_guess(param, self.dtypes.get(name, ()), name in self.with_data)
+            for name, param in self.params.items()
+        }
+        self._parts: dict[Expr, Part] = {}
+
+    def part(self, node: Expr) -> Part:
+        part = self._parts.get(node)
+        if part is None:
+            part = self._parts[node] = _part(node, tuple([self.kinds[name] for name in _names(node)]))
+        return part
+
+    def strings(self, name: str) -> list[str]:
+        """The strings in the rules about a parameter."""
+        nodes = [node for rule in self.rules if name in _names(rule.tree) for node in walk(rule.tree)]
+        return sorted({node.value for node in nodes if isinstance(node, Const) and isinstance(node.value, str)})

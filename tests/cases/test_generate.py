@@ -1,0 +1,141 @@
+from functools import cache
+from math import prod
+from random import Random
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from opspec.cases.generate import generate
+from opspec.spec.model import Statement
+from opspec.validate.calls import CallChecker
+from tests.cases.random_rules import PARAMS, random_rule
+from tests.cases.samples import SAMPLES
+from tests.specs import make_spec
+
+
+@cache
+def suite_of(name):
+    return generate(SAMPLES[name])
+
+
+def valid(suite):
+    return [case.args for case in suite.cases if case.expect == "ok"]
+
+
+def breaking(suite, rule):
+    return [case.args for case in suite.cases if case.breaks == (rule,)]
+
+
+def assert_labels_are_true(suite):
+    checker = CallChecker(lambda doc, api: suite.spec)
+    for case in suite.cases:
+        verdict = checker.answer(msgspec.json.encode(case)).verdict
+        assert (verdict.status, {v.rule for v in verdict.violations}) == (case.expect, set(case.breaks)), case
+    assert len({case.id for case in suite.cases}) == len(suite.cases)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_rule_is_broken_alone_and_the_labels_are_true(name):
+    suite = suite_of(name)
+    assert_labels_are_true(suite)
+    assert valid(suite)
+    assert [rule.id for rule in suite.spec.rules if rule.enforced and not breaking(suite, rule.id)] == []
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_rules_give_true_labels(seed):
+    random = Random(seed)
+    assert_labels_are_true(generate(make_spec(PARAMS, *{random_rule(random): None for _ in range(3)})))
+
+
+def test_valid_calls_cover_dtypes_ranks_and_layouts():
+    calls = valid(suite_of("elementwise"))
+    assert {call["b"].dtype for call in calls} == {"float32", "float16", "int32"}
+    assert {0, 8} <= {len(call["a"].shape) for call in calls}
+    assert any(0 in call["a"].shape for call in calls)
+    assert any(call["a"].strides for call in calls)
+    assert any(call["a"].shape != call["b"].shape for call in calls)
+    assert max(prod(call["a"].shape) for call in calls) <= 128
+
+
+def test_valid_calls_cover_each_row_of_a_table_and_optionals():
+    calls = valid(suite_of("quantised"))
+    assert {call["w"].dtype for call in calls} == {"int8", "int4", "hifloat8"}
+    assert {call["bits"] for call in calls} == {4, 8}
+    assert {call["offset"] is None for call in calls} == {True, False}
+
+
+def test_both_ends_of_a_range_are_tested_from_both_sides():
+    suite = suite_of("convolution")
+    assert {0, 255} <= {call["pad"] for call in valid(suite)}
+    assert {call["pad"] for call in breaking(suite, "0 <= pad <= 255")} == {-1, 256}
+
+
+def test_data_obeys_the_rules_on_contents_and_the_callers_duties():
+    for call in valid(suite_of("segments")):
+        assert all(0 <= index < call["x"].shape[0] for index in call["ids"].data)
+        assert list(call["segments"].data) == sorted(call["segments"].data)
+        assert all(number > 1 for number in call["x"].data)
+
+
+def test_a_rule_that_cannot_break_alone_breaks_with_the_fewest_others():
+    lists = [f"dtype({name}) in {{float32, float16}}" for name in "abc"]
+    suite = generate(make_spec("a b c", *lists, "dtype(b) == dtype(a)", "dtype(c) == dtype(a)"))
+    assert min(len(case.breaks) for case in suite.cases if case.target == lists[2]) == 2
+    assert any(all(tensor and tensor.dtype == "int8" for tensor in case.args.values()) for case in suite.cases)
+
+
+def test_an_argument_that_is_left_out_acts_as_its_default():
+    spec = make_spec("x dim:int? >y", "dim in {0, 1}", "shape(y) == reduced(shape(x), dim, False)")
+    spec = replace(spec, params=(spec.params[0], replace(spec.params[1], default=1), spec.params[2]))
+    (call,) = (call for call in valid(generate(spec)) if call["dim"] is None)
+    assert call["y"].shape == call["x"].shape[:1]
+
+
+def test_each_product_gets_its_own_cases():
+    spec = make_spec(
+        "x",
+        ("dtype(x) in {float32, int8, int16}", {"replaced_on": ("ascend950", "ascend310p")}),
+        ("dtype(x) in {float32, int8}", {"products": ("ascend950",)}),
+        ("dtype(x) == int16", {"products": ("ascend310p",)}),
+        products={"ascend950": True, "ascend310p": True, "ascend910": False},
+    )
+    suite = generate(spec)
+    assert_labels_are_true(suite)
+    assert suite.uncovered == ()
+    assert {case.args["x"].dtype for case in suite.cases if (case.soc, case.expect) == ("ascend310p", "ok")} == {
+        "int16"
+    }
+    assert [case.id for case in suite.cases if case.soc == "ascend910"] == ["Demo-ascend910-unsupported"]
+    assert generate(spec, socs=["ascend310p"]).cases == tuple(c for c in suite.cases if c.soc == "ascend310p")
+
+
+def test_cases_survive_an_unrelated_edit():
+    spec = SAMPLES["convolution"]
+    shuffled = replace(spec, summary="reworded", rules=spec.rules[::-1])
+    assert {case.id: case.args for case in generate(shuffled).cases} == {
+        case.id: case.args for case in suite_of("convolution").cases
+    }
+
+
+def test_gaps_are_reported():
+    suite = generate(make_spec("x", "rank(x) > 3", "rank(x) < 2", "numel(x) >= 0"))
+    assert (valid(suite), suite.unsatisfied, suite.uncovered) == ([], ("ascend910b",), ("numel(x) >= 0",))
+    assert set(suite.conflicts) < {"rank(x) > 3", "rank(x) < 2"}
+
+
+def test_valid_cases_say_that_they_may_break_unread_clauses():
+    suite = generate(make_spec("x", statements=(Statement(line=3, text="…", status="unread"),)))
+    assert {(case.expect, case.caveat) for case in suite.cases} == {
+        ("ok", "may break the 1 unread clause of the page"),
+        ("nullptr", None),
+    }
+
+
+def test_pairwise_covers_each_pair_of_options():
+    spec = make_spec("a b flag:bool", "dtype(a) in {float32, int8}", "dtype(b) in {float32, int8}")
+    calls = valid(generate(spec, pairwise=True))
+    assert len({(call["a"].dtype, call["b"].dtype) for call in calls}) == 4
+    assert len({(call["b"].dtype, call["flag"]) for call in calls}) == 4
+    assert len(valid(generate(spec))) < len(calls)
