@@ -11,6 +11,7 @@ from opspec.document.limits import LimitError
 from opspec.document.nodes import Span
 from opspec.document.parse import parse_document
 from opspec.extract.outline import Outline
+from opspec.extract.structure.layout import Layout, read_layout
 from opspec.lint.facts import Files
 from opspec.spec.model import OpSpec
 
@@ -35,8 +36,14 @@ class Page:
         return Path(self.files.root, self.path)
 
     @cached_property
+    def layout(self) -> Layout:
+        return read_layout(self.document, self.path)
+
+    @cached_property
     def outlines(self) -> list[Outline]:
-        return []
+        from opspec.extract.structure.outlines import read_outlines
+
+        return read_outlines(self.document, self.layout, self.path, self.products)
 
     @cached_property
     def specs(self) -> list[OpSpec]:

@@ -1,0 +1,39 @@
+"""`opspec lint` and `opspec rename`, beside rumdl and markdownlint-cli2. Every tool runs its default rules."""
+
+from pathlib import Path
+
+from checks.benchmark.harness import OPSPEC, Bench, Timing
+
+_MAX_MEGABYTES = 200
+
+
+def run(bench: Bench) -> None:
+    cold = bench.sweep("lint, cold", lambda path: ["lint", path])
+    warm = bench.sweep("lint, warm", lambda path: ["lint", path], warm=True)
+    main = next(iter(bench.trees))
+    bench.target("lint, peak MB of a process", cold[main].megabytes, at_most=_MAX_MEGABYTES)
+    bench.command("lint with every rule, cold", [OPSPEC, "lint", "--select", "all"])
+    bench.command("lint --diff", [OPSPEC, "lint", "--diff"])
+    bench.command("rename --diff", [OPSPEC, "rename", "A3", "Nova 3系列产品", "--diff"])
+    # The peers are given the pages by name, which spares them the search that opspec's time includes.
+    pages = sorted(page.relative_to(bench.tree) for page in bench.tree.rglob("*.md"))
+    _against_rumdl(bench, pages, cold[main], warm[main])
+    _against_markdownlint(bench, pages, cold[main], cold["one page"])
+
+
+def _against_rumdl(bench: Bench, pages: list[Path], cold: Timing, warm: Timing) -> None:
+    if rumdl := bench.peer("rumdl", "pip install rumdl"):
+        their_cold = bench.command("rumdl, no cache", [rumdl, "check", "--no-cache", *pages])
+        cached = [rumdl, "check", "--cache-dir", str(bench.fresh_folder())]
+        their_warm = bench.command("rumdl, warm", [*cached, *pages], warm=True)
+        bench.target("lint against rumdl, cold", cold.wall / their_cold.wall, at_most=4)
+        bench.target("lint against rumdl, warm", warm.wall / their_warm.wall, at_most=1)
+
+
+def _against_markdownlint(bench: Bench, pages: list[Path], tree: Timing, page: Timing) -> None:
+    if markdownlint := bench.peer("markdownlint-cli2", "npm install --global markdownlint-cli2"):
+        # A leading colon marks a path as no glob.
+        their_tree = bench.command("markdownlint-cli2", [markdownlint, *(f":{path}" for path in pages)])
+        their_page = bench.command("markdownlint-cli2, one page", [markdownlint, f":{bench.page}"])
+        bench.target("markdownlint-cli2 against lint, cold", their_tree.wall / tree.wall, at_least=5)
+        bench.target("lint against markdownlint-cli2, one page", page.wall / their_page.wall, at_most=0.5)
