@@ -1,0 +1,62 @@
+"""From the outline of a page to its spec."""
+
+from msgspec.structs import replace
+
+from opspec.catalog.dtypes import DTYPES
+from opspec.catalog.formats import FORMATS
+from opspec.catalog.products import Products
+from opspec.extract.columns import COLUMNS, read_cell
+from opspec.extract.outline import Outline
+from opspec.extract.prose.facts import PageFacts
+from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.settlement import Settlement
+from opspec.extract.steering import Steering
+from opspec.spec.model import OpSpec, Statement, Status
+
+
+def assemble(outline: Outline, products: Products) -> OpSpec:
+    reader = Reader(PageFacts(outline), products)
+    clauses = _read_passages(reader)
+    steering = Steering(reader)
+    steering.silence(clauses)
+    settled = Settlement(reader.page, clauses)
+    steering.add_rules(settled.book, clauses)
+    steering.drop_rules(settled.book)
+    rules = tuple(map(settled.book.rule, settled.book.entries))
+    params = tuple(
+        replace(
+            param,
+            optional=param.name in settled.optional,
+            dtypes=tuple(filter(settled.dtypes.get(param.name, frozenset()).__contains__, DTYPES)),
+            formats=tuple(filter(settled.formats.get(param.name, frozenset()).__contains__, FORMATS)),
+            ir_name=steering.ir_names.get(param.name),
+        )
+        for param in outline.params
+    )
+    diagnostics = {*outline.diagnostics, *settled.book.diagnostics, *steering.diagnostics}
+    return OpSpec(
+        doc=outline.doc,
+        name=outline.name,
+        layer=outline.layer,
+        line=outline.line,
+        summary=outline.summary,
+        products=outline.products,
+        product_lines=outline.product_lines,
+        params=params,
+        rules=rules,
+        statements=tuple(dict.fromkeys(map(_statement, sorted(clauses, key=lambda clause: clause.line)))),
+        diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.line, found.message))),
+    )
+
+
+def _read_passages(reader: Reader) -> list[Clause]:
+    """The columns go first, because sentences are read in their light."""
+    passages = reader.page.outline.passages
+    clauses = [clause for cell in passages if cell.source in COLUMNS for clause in read_cell(cell, reader)]
+    clauses += [clause for passage in passages if passage.source not in COLUMNS for clause in reader.read(passage)]
+    return clauses
+
+
+def _statement(clause: Clause) -> Statement:
+    status: Status = "unread" if clause.unread else "rule" if clause.rules else "info"
+    return Statement(line=clause.line, text=clause.text, status=status, rules=tuple(clause.rules))

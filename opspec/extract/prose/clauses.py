@@ -1,0 +1,58 @@
+"""Cuts a passage into clauses, and tidies a clause for the lexer."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from opspec.extract.prose.latex import plain_math
+
+# A half-width full stop ends a clause unless it joins two names (`x.shape`), a number, or an ellipsis.
+_CLAUSE = re.compile(
+    r"(?:\$[^$]{1,2000}\$|[^。；;．.\n]|(?<=[,，、(（或和与且])\n|\.{2,}|(?<=[A-Za-z0-9_\])）])[.．](?=[A-Za-z0-9_])"
+    r"|(?<=^\d)\.|(?<=^\d\d)\.|(?<=\n\d)\.)+"
+)
+_LIST_LABEL = re.compile(
+    r"^(?:[-*•>·]\s*(?![\d.])|\d{1,2}[.、)]\s*(?![\d.]|或)|\(\d{1,2}\)\s*(?=\S{4})|(?:说明|注意|注):)+\s*"
+)
+_QUOTES = str.maketrans(dict.fromkeys("“”‘’'「」", '"') | {"【": "[", "】": "]", "`": "", "～": "~"})
+_ASIDE = re.compile(r"\((?:[^()\[\]]|\([^()]{0,80}\)|\[[^\[\]]{0,80}\]){1,200}\)")
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_HARMLESS = re.compile(
+    r"\((?:参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
+)
+_QUALIFYING = re.compile(r"时|除|或|当|若|如果|场景|模式|可不|可以|可为|可选|也|不含|不包|仅.{0,20}支持\)|首层")
+_NUMBERED_DIM = re.compile(r"(?<![A-Za-z0-9_])dim(\d)(?![A-Za-z0-9_])")
+_RANK_AS_D = re.compile(r"(?<![A-Za-z0-9_*])(\d)-?[Dd](?![A-Za-z0-9_*])")
+_LONE_ARTICLE = re.compile(r"(?<=[第后])一个(?=[维轴元数值])|一个(?=元素|值|数|维度|[Tt]ensor$)|(?<=有)一个")
+
+
+def split_clauses(text: str, line: int) -> Iterator[tuple[str, int, bool]]:
+    """Each clause with its line, and whether a semicolon ties it to the one before."""
+    end = 0
+    for match in _CLAUSE.finditer(text):
+        gap = text[end : match.start()]
+        line += gap.count("\n")
+        if clause := match[0].strip():
+            yield clause.replace("\n", ""), line, gap.strip() in (";", "；")
+        line += match[0].count("\n")
+        end = match.end()
+
+
+@lru_cache(maxsize=1 << 14)
+def normalised(clause: str) -> str:
+    """One spelling for punctuation, quotes, formulas and ranks, without list labels and harmless asides."""
+    text = unicodedata.normalize("NFKC", clause).translate(_QUOTES)
+    text = _LIST_LABEL.sub("", plain_math(text) if "$" in text else text)
+    if "(" in text:
+        text = _ASIDE.sub(_aside, text)
+    text = _RANK_AS_D.sub(r"\1维", _NUMBERED_DIM.sub(r"\1轴", text))
+    return _LONE_ARTICLE.sub("1个", text).strip(" ,")
+
+
+def _aside(match: re.Match[str]) -> str:
+    """Brackets around Chinese words hold a remark. One that may qualify its phrase leaves a word that stops it."""
+    aside = match[0]
+    if not _HAN.search(aside):
+        return aside
+    return "?" if _QUALIFYING.search(aside) and not _HARMLESS.match(aside) else ""

@@ -1,0 +1,229 @@
+"""Noun phrases: `x、y的shape和数据类型`, `self与other推导后的类型`, `x.shape[-1]`, `所有输入的最后一维`."""
+
+from functools import reduce
+from typing import NamedTuple
+
+from opspec.expr.build import apply
+from opspec.expr.nodes import Arg, Const, Expr, Index, Slice
+from opspec.expr.types import LISTS, TENSORS, Kind
+from opspec.extract.prose.aspects import position, read_aspects
+from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.operands import DTYPE, SHAPE, Aspect, Operand, meaning, tensor_of
+
+_OWNER_STARTS = ("param", "role", "this", "tensor", "every", "some")
+_GROUP_STARTS = (*_OWNER_STARTS, "aspect", "axis", "last", "first", "ordinal", "rest", "broadcast", "promote")
+
+
+class Group(NamedTuple):
+    """Some owners and the aspects that they share. Either may be left to the context."""
+
+    owners: tuple[Expr, ...] = ()
+    aspects: tuple[Aspect, ...] = ()
+    blanket: bool = False
+
+
+class Nouns(NamedTuple):
+    groups: tuple[Group, ...] = ()
+    either: bool = False  # joined by 或, or "any of"
+    jointly: bool = False  # 同时: a failure needs all of them at once
+
+
+def read_nouns(cursor: Cursor) -> Nouns:
+    """Coordinated groups. A leading 与 leaves the first group to the context; there may be none at all."""
+    words = cursor.words
+    start = words.at
+    groups = [Group()] if words.kind == "and" and words.peek() in _GROUP_STARTS else []
+    while True:
+        mark = words.at
+        if groups and not words.take("and") and not words.take("or"):
+            words.take("operator", "/")
+        group = words.attempt(lambda: read_group(cursor))
+        if group is None:
+            words.at = mark
+            break
+        groups.append(group)
+    words.skip("some", "every")
+    jointly = words.take("together")
+    passed = words.kinds[start : words.at]
+    return Nouns(tuple(groups), "or" in passed or "some" in passed, jointly)
+
+
+def read_group(cursor: Cursor) -> Group:
+    words = cursor.words
+    start = words.at
+    owners, blanket = _owners(cursor)
+    derived = _derived(cursor, owners)
+    if derived:
+        return derived
+    aspects = read_aspects(cursor, owners)
+    if words.at == start or not (owners or aspects):
+        raise NotRead
+    return Group(owners, aspects, blanket)
+
+
+def _owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
+    words = cursor.words
+    owners: list[Expr] = []
+    blanket = False
+    while True:
+        mark = words.at
+        if owners and not _separator(cursor):
+            break
+        found = words.attempt(lambda: _owner(cursor))
+        if found is None:
+            words.at = mark
+            break
+        owners += found[0]
+        blanket |= found[1]
+        _skip_apposition(cursor)
+    return tuple(dict.fromkeys(owners)), blanket
+
+
+def _separator(cursor: Cursor) -> bool:
+    words = cursor.words
+    if words.take("and") or words.take("or") or words.ahead("role", "param") or words.ahead("role", "tensor"):
+        return True
+    if words.take("comma"):
+        words.skip("and", "or")
+        return words.kind == "param"
+    if words.ahead("operator", "param") and words.value == "/":  # `x/y`, unless it divides
+        return cursor.page.kinds[words.values[words.at + 1]] in TENSORS and words.take("operator")
+    return words.kind == "role" == words.peek(-1)  # 输入输出
+
+
+def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
+    words, page = cursor.words, cursor.page
+    if words.take("this"):
+        return cursor.implied(), False
+    start = words.at
+    words.skip("every", "some")
+    if words.ahead("numeral", "count") or words.ahead("number", "count"):  # 三个输入
+        words.at += 2
+    role = words.next() if words.kind == "role" else None
+    words.skip("tensor")
+    if words.kind == "param" or words.ahead("aspect", "(", "param"):
+        return (reference(cursor),), False
+    if words.kind == "string" and (name := page.param_named(words.value)):
+        words.next()
+        return (Arg(name),), False
+    if words.at == start or (role is None and words.peek(-1) != "tensor"):
+        raise NotRead
+    own = cursor.subject and page.param_of(cursor.subject[0])
+    if own and (role is None or (role == "output") == (own.role == "output")) and "and" not in words.kinds[:start][-1:]:
+        return cursor.subject, False
+    covered = page.tensors(role or "any")
+    if not covered:
+        raise NotRead
+    return covered, len(covered) > 1
+
+
+def _skip_apposition(cursor: Cursor) -> None:
+    """`x中的所有Tensor`, `x、y四个张量`, `x输入`: words that only say again what the owner is."""
+    words = cursor.words
+    while True:
+        if words.kind in ("numeral", "number") and words.peek() == "count" and words.peek(2) in ("tensor", "role"):
+            words.at += 3
+        elif words.ahead("every", "tensor") or words.ahead("numeral", "tensor"):
+            words.at += 2
+        elif (words.kind == "tensor" and words.peek() != "param") or words.ahead("role", "aspect"):
+            words.at += 1
+        else:
+            return
+
+
+def reference(cursor: Cursor) -> Expr:
+    """A parameter with the code-like forms around it: `x[0]`, `x.shape[1:]`, `x.size(d)`, `rank(x)`."""
+    words = cursor.words
+    if words.kind == "aspect":
+        aspect = Aspect(words.next())
+        words.expect("(")
+        node = meaning(Operand(reference(cursor), aspect), cursor.page)
+        words.expect(")")
+    else:
+        node = Arg(words.expect("param"))
+    while words.kind in (".", "["):
+        following = words.attempt(lambda: _member(cursor, node) if words.take(".") else _subscript(cursor, node))  # noqa: B023
+        if following is None:
+            break
+        node = following
+    return node
+
+
+def _member(cursor: Cursor, node: Expr) -> Expr:
+    words = cursor.words
+    name = words.expect("aspect")
+    if name in ("size", "shape", "rank") and words.kind == "(" and words.peek() != ")":
+        words.next()
+        axis = Aspect("axis", position(cursor))
+        words.expect(")")
+        return meaning(Operand(node, axis), cursor.page)
+    if words.ahead("(", ")"):
+        words.at += 2
+    if name == "size" and cursor.page.kind(node) is Kind.TENSOR:
+        raise NotRead  # the shape in PyTorch, the element count in NumPy
+    return meaning(Operand(node, Aspect(name)), cursor.page)
+
+
+def _subscript(cursor: Cursor, node: Expr) -> Expr:
+    words = cursor.words
+    if cursor.page.kind(node) not in LISTS:
+        raise NotRead
+    words.expect("[")
+    start = None if words.kind == "colon" else position(cursor)
+    if words.take("colon"):
+        node = Slice(node, start, None if words.kind == "]" else position(cursor))
+    else:
+        node = Index(node, start or Const(0))
+    words.expect("]")
+    return node
+
+
+def _derived(cursor: Cursor, owners: tuple[Expr, ...]) -> Group | None:
+    """`x与y广播后的shape` and `推导出的数据类型`. Without owners, they are those that the page has related so."""
+    words, page = cursor.words, cursor.page
+    start = words.at
+    words.skip("aspect", "is")
+    relation = words.kind
+    if relation in ("broadcast", "promote"):
+        words.next()
+        words.skip("relation")
+        if words.take("after"):
+            words.skip("after")
+            if relation == "broadcast":
+                words.take("aspect", "shape")
+                owners = owners if len(owners) > 1 else page.broadcast
+                return Group((broadcast_shape(cursor, owners),), read_aspects(cursor, owners) or (SHAPE,))
+            if words.take("aspect", "shape"):
+                return Group((_reduced_shape(cursor, owners),), (SHAPE,))
+            words.take("aspect", "dtype")
+            return Group((promoted_type(cursor, owners or page.promoted),), (DTYPE,))
+    elif words.ahead("after", "aspect") and not owners and words.values[words.at + 1] == "dtype":  # 计算结果的类型
+        words.at += 2
+        return Group((promoted_type(cursor, page.promoted),), (DTYPE,))
+    words.at = start
+    return None
+
+
+def broadcast_shape(cursor: Cursor, owners: tuple[Expr, ...]) -> Expr:
+    if len(owners) < 2:
+        raise NotRead
+    tensors = [tensor_of(Operand(owner), cursor.page) for owner in sorted(owners, key=cursor.page.order)]
+    return apply("broadcast", *(apply("shape", tensor) for tensor in tensors))
+
+
+def promoted_type(cursor: Cursor, owners: tuple[Expr, ...]) -> Expr:
+    if not owners:
+        raise NotRead
+    if len(owners) == 1:
+        return meaning(Operand(owners[0], DTYPE), cursor.page)
+    ordered = sorted(owners, key=cursor.page.order)
+    return reduce(lambda left, right: apply("promote", left, right), ordered)
+
+
+def _reduced_shape(cursor: Cursor, owners: tuple[Expr, ...]) -> Expr:
+    """`由self、dim、keepDim推导得到的shape`: only a reduction is inferred from a tensor, axes and a keep flag."""
+    match [cursor.page.kind(owner) for owner in owners], owners:
+        case [Kind.TENSOR, Kind.INT | Kind.INT_LIST, Kind.BOOL], (tensor, axes, Arg(flag)) if "keep" in flag.lower():
+            return apply("reduced", apply("shape", tensor), axes, Arg(flag))
+    raise NotRead

@@ -1,0 +1,160 @@
+"""What a noun phrase refers to: one aspect of one parameter, and the expression that it stands for."""
+
+from typing import NamedTuple
+
+from opspec.expr.build import apply, minus
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Expr, Format, IfElse, Index, Over, SetOf, Slice, Var
+from opspec.expr.types import LISTS, NUMBER_LISTS, NUMBERS, TENSORS, Kind
+from opspec.extract.prose.facts import SYMBOL, PageFacts
+from opspec.extract.prose.lexer import NotRead
+
+_CHANNELS_LAST = ("NHWC", "NDHWC")
+
+
+class Aspect(NamedTuple):
+    """`name` is a value of the vocabulary's "aspect" words, or one of these:
+
+    dims      维度, which may mean the rank or the shape
+    extent    the "length" or "size" of a shape, which may mean the rank or the element count
+    axis      the dim at position `at`; `at` is a symbol for an axis known by its letter
+    item      the element of a list at position `at`
+    each_axis every dim
+    leading   the first `at` dims, and `trailing` the last
+    without   the shape but for the axis `at`, and `before` the shape but for the last `at` dims
+    rest      the dims that the sentence has not named
+    """
+
+    name: str
+    at: Expr | None = None
+
+
+DTYPE, FORMAT, SHAPE, RANK, VALUE = map(Aspect, ("dtype", "format", "shape", "rank", "value"))
+
+
+class Operand(NamedTuple):
+    owner: Expr
+    aspect: Aspect | None = None
+    blanket: bool = False  # covered by a word such as "all inputs" rather than named
+
+    @property
+    def about(self) -> str | None:
+        return self.aspect.name if self.aspect else None
+
+    def defaulting(self, aspect: Aspect | None) -> "Operand":
+        return self if self.aspect else self._replace(aspect=aspect)
+
+
+def tensor_of(operand: Operand, page: PageFacts) -> Expr:
+    """The tensor itself, or each tensor of a list."""
+    kind = page.kind(operand.owner)
+    if kind not in TENSORS:
+        raise NotRead
+    return page.each(operand.owner) if kind is Kind.TENSOR_LIST else operand.owner
+
+
+def meaning(operand: Operand, page: PageFacts) -> Expr:
+    """The expression for an operand. Where a word is ambiguous, the reading that forbids least."""
+    owner, aspect, _ = operand
+    kind = page.kind(owner)
+    if kind in TENSORS:
+        return _of_tensor(operand, page)
+    name = aspect.name if aspect else None
+    if name == "dtype" and kind in (Kind.SCALAR, Kind.SCALAR_LIST):
+        return apply("dtype", page.each(owner) if kind in LISTS else owner)
+    if kind is Kind.INT_LIST and not isinstance(owner, Arg):
+        return _of_shape(owner, aspect or SHAPE, page)
+    if kind in LISTS:
+        return _of_list(owner, aspect or VALUE, page)
+    if name in (None, "value") or (name, kind) in (("dtype", Kind.DTYPE), ("format", Kind.FORMAT)):
+        return owner
+    if kind in NUMBERS and name in ("abs", "size", "maximum", "minimum"):
+        return apply("abs", owner) if name == "abs" else owner
+    raise NotRead
+
+
+def _of_tensor(operand: Operand, page: PageFacts) -> Expr:
+    aspect = operand.aspect or VALUE
+    if page.kind(operand.owner) is Kind.TENSOR_LIST and aspect.name in ("count", "size", "numel"):
+        return apply("len", operand.owner)
+    tensor = tensor_of(operand, page)
+    match aspect:
+        case Aspect("dtype" | "format" | "shape" | "rank" | "numel" as function):
+            return apply(function, tensor)
+        case Aspect("dims"):
+            return apply("rank", tensor)
+        case Aspect("size" | "count"):
+            return apply("numel", tensor)
+        case Aspect("tensor_numel"):
+            return apply("numel", tensor)
+        case Aspect("axis", Var(letter)) if letter.startswith(SYMBOL):
+            return page.named_axis(tensor, letter, _channel_axis(tensor, page) if letter == SYMBOL + "C" else None)
+        case Aspect("value" | "item" | "abs" | "maximum" | "minimum" | "sum"):
+            return _of_list(apply("values", tensor), aspect, page)
+    return _of_shape(apply("shape", tensor), aspect, page)
+
+
+def _channel_axis(tensor: Expr, page: PageFacts) -> Expr | None:
+    """Axis 1, or the last in a channels-last format. Not known where an attribute names the layout instead."""
+    if any("format" in name.lower() or "layout" in name.lower() for name in page.params):
+        return None
+    shape = apply("shape", tensor)
+    formats = page.formats.get(tensor.name, frozenset()) if isinstance(tensor, Arg) else frozenset()
+    last = SetOf(tuple(Format(name) for name in _CHANNELS_LAST if name in formats))
+    second = Index(shape, Const(1))
+    return (
+        IfElse(Compare("in", apply("format", tensor), last), Index(shape, Const(-1)), second) if last.items else second
+    )
+
+
+def _of_shape(shape: Expr, aspect: Aspect, page: PageFacts) -> Expr:
+    match aspect:
+        case Aspect("shape"):
+            return shape
+        case Aspect("rank" | "dims"):
+            return apply("len", shape)
+        case Aspect("numel" | "product"):
+            return apply("product", shape)
+        case Aspect("each_axis" | "value"):
+            return page.each(shape)
+        case Aspect("axis" | "item", at) if at is not None and not isinstance(at, Var):
+            return Index(shape, page.each(at) if page.kind(at) is Kind.INT_LIST else at)
+        case Aspect("leading", at):
+            return Slice(shape, None, at)
+        case Aspect("trailing", at) if at is not None:
+            return Slice(shape, minus(at), None)
+        case Aspect("before", at) if at is not None:
+            return Slice(shape, None, minus(at))
+        case Aspect("without", Const(0)):
+            return Slice(shape, Const(1), None)
+        case Aspect("without", Const(-1)):
+            return Slice(shape, None, Const(-1))
+        case Aspect("without", at) if at is not None:
+            return apply("reduced", shape, at, Const(False))
+    raise NotRead
+
+
+def _of_list(items: Expr, aspect: Aspect, page: PageFacts) -> Expr:
+    match aspect:
+        case Aspect("size" | "count" | "numel" | "extent"):
+            return apply("len", items)
+        case Aspect("value" | "each_axis"):
+            return page.each(items)
+        case Aspect("abs"):
+            return apply("abs", page.each(items))
+        case Aspect("item" | "axis", Const() as at):
+            return Index(items, at)
+        case Aspect("sum") if page.kind(items) in NUMBER_LISTS:
+            name = page.fresh_name("v")
+            return Over("sum", name, items, Var(name))
+        case Aspect("product"):
+            return apply("product", items)
+    raise NotRead
+
+
+def is_rank(node: Expr) -> bool:
+    match node:
+        case Apply("rank"):
+            return True
+        case Arith("+" | "-", left, _):
+            return is_rank(left)
+    return False

@@ -1,0 +1,246 @@
+"""What follows a verb: `1到8维`, `大于0的偶数`, `FLOAT或FLOAT16`, `(N, C)或(C,)`, `32的倍数`."""
+
+from opspec.expr.build import all_of, apply, minus, negate
+from opspec.expr.nodes import Apply, Arith, Compare, Const, Dtype, Expr, Format
+from opspec.expr.types import LISTS, TENSORS, Kind
+from opspec.extract.prose.adjectives import adjective_claim, family_claim, whole_number
+from opspec.extract.prose.brackets import OPENERS, bracket_claim, is_layout, layout_claim, read_bracket
+from opspec.extract.prose.comparisons import OPERATORS, TRUE, between, compared, either, equal
+from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.literals import read_value
+from opspec.extract.prose.nouns import read_group
+from opspec.extract.prose.operands import DTYPE, FORMAT, RANK, Aspect, Operand, meaning
+from opspec.extract.prose.terms import number, read_term
+
+BOUNDARIES = ("end", "comma", "also", "or", "when", "then", "colon")
+_SEPARATORS = ("or", "and", "comma", "|")
+_LITERALS = ("number", "numeral", "string", "dtype", "format", "bool", *OPENERS)
+_NUMBERS = ("number", "numeral")
+_SHAPE_LIKE = (None, "shape", "dims", "extent", "size", "rank")
+
+
+class Qualities:
+    """Reads the complement of one operand. `denied`: the rule will be the opposite of what is written."""
+
+    def __init__(self, cursor: Cursor, operand: Operand, ranged: bool, denied: bool, exact_formats: bool) -> None:
+        self.cursor, self.words, self.page = cursor, cursor.words, cursor.page
+        self.operand = operand
+        self.ranged = ranged
+        self.denied = denied
+        self.exact_formats = exact_formats  # in a condition, ND means ND
+
+    def alternatives(self) -> Expr:
+        words = self.words
+        opening = words.kind
+        options = [self._conjunction()]
+        while words.kind in _SEPARATORS or (words.kind == "operator" and words.value == "/"):
+            option = words.attempt(lambda: self._further_option(opening))
+            if option is None:
+                break
+            options.append(option)
+        words.skip("range", "scenario", "some")
+        return self.page.merged_layouts(options) or either(options)
+
+    def _further_option(self, opening: str) -> Expr:
+        words = self.words
+        by_comma = words.kind == "comma"
+        words.next()
+        if by_comma and not words.take("or") and (words.kind != opening or opening not in (*_LITERALS, "symbol")):
+            raise NotRead
+        if words.peek(-1) == "or":
+            words.skip("is", "support")
+        option = self._conjunction()
+        if words.kind not in (*BOUNDARIES, *_SEPARATORS, "operator", "range", "scenario", "some"):
+            raise NotRead
+        if by_comma and words.kind == "colon":
+            raise NotRead
+        return option
+
+    def _conjunction(self) -> Expr:
+        """Qualities side by side, as in `一维非负整数Tensor`."""
+        words = self.words
+        parts = [self._quality()]
+        while True:
+            if words.take("tensor") or (words.kind == "aspect" and words.value in ("dtype", "format", "value")):
+                words.at += words.kind == "aspect"
+            elif words.kind in ("adjective", "family", "not", "dtype", "format", *_NUMBERS) and (
+                more := words.attempt(self._quality)
+            ):
+                parts.append(more)
+            elif words.kind in OPENERS:
+                parts.append(self._gloss(parts[-1]))
+            else:
+                return all_of(part for part in parts if part != TRUE)
+
+    def _gloss(self, before: Expr) -> Expr:
+        """Brackets after a rank hold the shape; after anything else, a remark such as `0(none)`."""
+        words = self.words
+        if isinstance(before, Compare) and isinstance(before.left, Apply) and before.left.function == "rank":
+            shaped = self.operand._replace(aspect=Aspect("shape"))
+            layout = words.attempt(lambda: layout_claim([read_bracket(self.cursor, shaped)], shaped, self.cursor))
+            if layout:
+                return layout
+        words.expect("(")
+        while not words.take(")"):
+            words.next()
+        return TRUE
+
+    def _quality(self) -> Expr:
+        words, operand, page = self.words, self.operand, self.page
+        kind = words.kind
+        if kind == "not":
+            words.next()
+            self.denied = not self.denied
+            claim = self._quality()
+            self.denied = not self.denied
+            if claim == TRUE:
+                raise NotRead
+            return negate(claim)
+        if kind == "adjective":
+            return adjective_claim(words.next(), operand, page)
+        if kind == "family":
+            after_sign = words.peek(-1) == "adjective"  # 正整数 is about the value
+            word = words.next()
+            return TRUE if after_sign else family_claim(word, operand, page)
+        if kind == "compare":
+            return self._comparison()
+        if kind == "dtype" and page.kind(operand.owner) is not Kind.STRING:
+            return self._dtype()
+        if kind == "format" and page.kind(operand.owner) in TENSORS:
+            return self._format()
+        if kind in OPENERS and (claim := words.attempt(self._bracket)):
+            return claim
+        return words.attempt(self._axis_range) or self._value()
+
+    def _dtype(self) -> Expr:
+        name = self.words.next()
+        if self.page.kind(self.operand.owner) in (Kind.INT, Kind.DTYPE) and self.operand.about in (None, "value"):
+            return equal(self.operand.owner, Dtype(name), self.page)
+        if self.operand.about not in (None, "dtype", "value"):
+            raise NotRead
+        if self.page.kind(self.operand.owner) in (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.INT_LIST, Kind.FLOAT_LIST):
+            return TRUE  # its C type
+        return equal(meaning(self.operand._replace(aspect=DTYPE), self.page), Dtype(name), self.page)
+
+    def _format(self) -> Expr:
+        if self.operand.about not in (None, "format"):
+            raise NotRead
+        name, actual = self.words.next(), meaning(self.operand._replace(aspect=FORMAT), self.page)
+        if name == "ND" and not self.exact_formats and not self.denied:
+            return apply("is_public", actual)
+        return Compare("==", actual, Format(name))
+
+    def _bracket(self) -> Expr:
+        bracket = read_bracket(self.cursor, self.operand)
+        if self.words.kind == "operator" and self.words.value != "/":
+            raise NotRead  # the brackets belong to a term
+        ranged = self.ranged or self.words.kind == "range"
+        if is_layout(bracket, self.operand, self.cursor, ranged):
+            return layout_claim([bracket], self.operand, self.cursor)
+        operand = self.operand._replace(aspect=RANK) if self.words.take("axis") else self.operand
+        return bracket_claim(bracket, operand, self.cursor, ranged)
+
+    def _axis_range(self) -> Expr:
+        """`self的维度范围`."""
+        words = self.words
+        if words.kind not in ("param", "role"):
+            raise NotRead
+        group = read_group(self.cursor)
+        if len(group.owners) != 1 or [aspect.name for aspect in group.aspects] not in (["dims"], ["rank"]):
+            raise NotRead
+        words.expect("range")
+        return axis_in_range(self.operand, group.owners[0], self.cursor)
+
+    def _comparison(self) -> Expr:
+        words = self.words
+        word = words.next()
+        words.skip("is", "support", "has")
+        if word == "beyond":
+            ranged, self.ranged = self.ranged, True
+            words.skip("range")
+            within = words.attempt(self._bracket if words.kind in OPENERS else self._axis_range)
+            self.ranged = ranged
+            if within:
+                return negate(within)
+        if word == "==":
+            return self._quality()
+        operand = self._measured()
+        bound = read_value(self.cursor, operand)
+        self._skip_unit()
+        value = meaning(operand, self.page)
+        if operand.about in ("shape", "extent") and bound == Const(8):  # "shape大于8" can only be about the rank
+            value = meaning(operand._replace(aspect=RANK), self.page)
+        return compared(OPERATORS[word], value, bound, self.page)
+
+    def _measured(self) -> Operand:
+        """The operand as the unit after the coming numbers has it: `2或3维` is a rank, `1个元素` a count."""
+        words, operand = self.words, self.operand
+        at = words.at
+        while words.kinds[at] in (*_NUMBERS, *_SEPARATORS, "to", "operator"):
+            at += 1
+        if at == words.at or words.kinds[at - 1] not in _NUMBERS:
+            return operand
+        counted = words.kinds[at] == "count"
+        unit, name = words.kinds[at + counted], words.values[at + counted]
+        if unit == "axis" and operand.about in _SHAPE_LIKE and self.page.kind(operand.owner) in TENSORS:
+            return operand._replace(aspect=RANK)
+        if unit == "axis" and operand.about is None:
+            raise NotRead
+        if operand.about in (None, "shape") and (unit == "tensor" or (unit, name) == ("aspect", "value")):
+            if self.page.kind(operand.owner) not in TENSORS | LISTS or (unit == "tensor" and not counted):
+                raise NotRead
+            return operand._replace(aspect=Aspect("count" if unit == "tensor" else "numel"))
+        return operand
+
+    def _skip_unit(self) -> None:
+        if self.words.peek(-1) in _NUMBERS:
+            self.words.take("count")
+            self.words.take("axis")
+            self.words.take("aspect", "value")
+
+    def _value(self) -> Expr:
+        words, page = self.words, self.page
+        operand = self._measured()
+        first = self._plain_number() or read_value(self.cursor, operand)
+        self._skip_unit()
+        if words.kind == "multiple" and words.value:
+            words.next()
+            return multiple_of(whole_number(operand, page), first, self.cursor)
+        if words.kind == "or_more":
+            op = words.next()
+            weakest = op if self.denied or "=" in op else op + "="  # 8维以上 leaves open whether 8 is meant
+            return compared(OPERATORS[weakest], meaning(operand, page), first, page)
+        spans = words.kind == "operator" and words.value == "-" and words.peek() in _NUMBERS
+        if spans or words.kind == "to" or (words.kind == "and" and self._ends_in_between()):
+            words.next()
+            last = read_term(self.cursor)
+            self._skip_unit()
+            return between(first, meaning(operand, page), last, page)
+        return equal(meaning(operand, page), first, page)
+
+    def _plain_number(self) -> Expr | None:
+        """A number before `-` or `/`, where `1-8` is a range and `35/36` two options rather than arithmetic."""
+        words = self.words
+        if not words.ahead("number", "operator", "number"):
+            return None
+        sign, second = words.values[words.at + 1 : words.at + 3]
+        is_range = sign == "-" and float(words.value) <= float(second)
+        is_options = sign == "/" and (words.value != "1" or second in ("2", "3"))
+        return number(self.cursor) if is_range or is_options else None
+
+    def _ends_in_between(self) -> bool:
+        words = self.words
+        return words.peek(2) == "range" and words.spelling(words.at + 2).endswith("间")
+
+
+def multiple_of(value: Expr, factor: Expr, cursor: Cursor) -> Expr:
+    if cursor.page.kind(value) is not Kind.INT or cursor.page.kind(factor) is not Kind.INT or factor == Const(0):
+        raise NotRead
+    return Compare("==", Arith("%", value, factor), Const(0))
+
+
+def axis_in_range(operand: Operand, tensor: Expr, cursor: Cursor) -> Expr:
+    rank = meaning(Operand(tensor, RANK), cursor.page)
+    axis = whole_number(Operand(operand.owner), cursor.page)
+    return between(minus(rank), axis, rank, cursor.page, (True, False))

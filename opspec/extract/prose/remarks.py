@@ -1,0 +1,78 @@
+"""Recognises text that states no constraint: descriptions, defaults, advice, behaviour and determinism notes."""
+
+import re
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+# The whole clause, and whatever it leads into, is information.
+TOPIC_IS_INFO = _any(
+    r"确定性|Batch一致性|计算一致性|强一致性",
+    r"^(?:无|暂无|无约束|无特殊约束|不涉及|None)$",
+    r"^(?:边界值|特殊值|精度|性能|内部计算|计算精度)[^,:]{0,8}(?::|$)",
+    r"^(?:举例|示例|例如|比如|例子|样例|e\.g)",
+    r"技术支持|日志信息|超时",
+)
+# From this phrase to the end of the clause, the text advises or illustrates.
+REST_IS_INFO = _any(r"^[^,:]{0,12}?(?:建议|推荐|常用|通常|典型|一般)", r"^(?:例如|比如|举例|示例|如\W)")
+# A phrase that is about something other than what a caller must pass.
+_REMARK = _any(
+    r"^[^,:]{0,6}(?:默认|缺省)",
+    r"公式|^(?:用于|用来|表示|代表|指定|对应|控制|决定|是否|即|待)",
+    r"^[^,]{1,24}(?:表示|代表|对应)(?!.*(?:必须|需|一致|相同|相等))",
+    r"^(?:可选|必选|预留|保留)(?:输入|输出)?(?:参数|属性)?$|^(?:Host|Device)侧",
+    r"不生效|无效|无意义|忽略|不参与|不做处理|不处理|不影响|无作用|不使用|未使用|不启用|视为|等价|等同于|不校验|不做校验",
+    r"转[换化成为].*(?:计算|运算)|[升降]精度|内部|kernel|tiling|框架|自动|溢出|饱和|截断|精度|性能|误差|共享.{0,8}(?:内存|存储|地址)|原地|inplace",
+    r"(?:输出|结果|返回)(?:也|值|恒)?(?:为|是)\W?(?:NaN|Inf|0|-?1)|传播|直接返回|申请(?:额外)?空间",
+    r"^(?:具体|详细)?\w{0,8}(?:详见|参见|参考|见)|^支持(?:动态(?:shape|rank)|.*(?:图模式|单算子|训练|推理))",
+    r"^(?:否则)?.{0,12}(?:报错|校验失败|调用失败|返回错误)$",
+    r"^(?:不支持|不做|不进行|张量之?间[不无])(?:隐式)?(?:广播|broadcast|类型转换|类型提升)$",
+    r"^(?:采用|使用|按).*(?:模式|计算|处理|实现)$",
+)
+# In a description, only these words suggest a constraint. The first kind is worth parsing; the second, left
+# unparsed, is worth reporting.
+_MAY_CONSTRAIN = _any(
+    r"须|需|要求|支持|不能|不可|不得|只能|仅|一致|相同|相等|一样|范围|于|超过|shape|形状|维|标量|scalar|倍|整除|[<>=≥≤∈]",
+    r"非负|正整数|正数|偶数|长度|个数|取值|类型|dtype|格式|为空|空指针|同|rank|size|\d-?D|元素|当|若|如果|时|:|：|之间|方阵",
+)
+_CONSTRAINS = _any(
+    r"须|需(?!要(?:进行|被|做|更新|计算|填充|的))|要求|支持|不能|不可|不得|只能|一致|相同|相等|范围|大于|小于|超过",
+    r"(?:shape|形状|维度|长度|个数|取值)\s*[为是=:(\[]|倍数|整除|[<>≥≤∈]",
+)
+# An unread phrase with one of these may be a condition on what follows it.
+GOVERNS = _any(r"当(?!前)|若|如果|时$|时[^间]|场景|模式|情况|对于|针对|除|下$|仅在|aclnn|路径|^在|只有")
+# An unread phrase with one of these may be an exception to what precedes it.
+QUALIFIES = _any(r"^(?:或|但|也|还可|亦|除非|另外?也)|可以?不存在|除外|例外|可省略")
+MERELY_ADVISED = _any(r"^(?:否则|超过|超出).*(?:精度|性能)")
+CALLERS_DUTY = _any(
+    r"(?:调用方|调用者|用户|使用者|上层|框架)(?:侧)?(?:需|应|须|必须|自行|保证|确保|负责)",
+    r"(?:不|未)(?:做|进行|作)?(?:\w{0,4})(?:校验|检查)|未定义",
+)
+_ERROR_ENDING = re.compile(
+    r"(?:时)?,?(?:则|会|将|算子|接口|直接)*(?:报错|返回\s*(?:\d{6}|ACLNN_ERR\w+|错误)|校验失败|拦截)$"
+)
+
+
+def may_constrain(description: str) -> bool:
+    return bool(_MAY_CONSTRAIN.search(description))
+
+
+def is_statement(text: str) -> bool:
+    """Whether the head of a list says something, rather than naming a topic or a case."""
+    return bool(_CONSTRAINS.search(text)) and not re.search("(?:要求|范围|一致性)$", text)
+
+
+def is_remark(phrase: str, in_description: bool) -> bool:
+    if in_description and not _CONSTRAINS.search(phrase):
+        return True
+    return bool(_REMARK.search(phrase))
+
+
+def without_error_ending(clause: str) -> tuple[str, bool]:
+    """`若x为空，则报错` states a failure, wherever it stands."""
+    ending = _ERROR_ENDING.search(clause, max(0, len(clause) - 40))
+    if ending is None or "否则" in clause or "不满足" in clause[ending.start() - 8 :]:
+        return clause, False
+    return clause[: ending.start()], True

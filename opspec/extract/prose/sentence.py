@@ -1,0 +1,314 @@
+"""One clause: its labels, conditions and claims, and how 且, 或 and commas join them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, any_of, negate
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf
+from opspec.extract.prose import remarks
+from opspec.extract.prose.claims import Claim, Mood, read_claim
+from opspec.extract.prose.comparisons import either
+from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.labels import heading_scope, option_scope
+from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.quantifiers import quantified
+from opspec.extract.prose.scope import Found, Scope
+
+_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_STOPS = ("comma", "also", "colon", "end")
+
+
+class Link(NamedTuple):
+    """A claim in a run of them, or None for a phrase that was not read."""
+
+    claim: Claim | None
+    after_or: bool
+
+
+class Sentence:
+    """Reads a clause under an inherited scope.
+
+    `branches` holds the conditions of the earlier clauses of the same list or cell, for 否则 to negate; None stands
+    for one that was not understood. `products` gives the ids behind each product word, in order.
+    """
+
+    def __init__(
+        self,
+        cursor: Cursor,
+        base: Scope,
+        scope: Scope,
+        branches: list[Expr | None],
+        products: Iterator[tuple[str, ...]],
+        in_description: bool,
+    ) -> None:
+        self.cursor, self.words = cursor, cursor.words
+        self.base = base  # what a new condition starts from
+        self.scope = scope  # may still be under the condition of an earlier clause
+        self.branches = branches
+        self.products = products
+        self.in_description = in_description
+        self.found: list[Found] = []
+        self.unread: list[str] = []
+        self._blocks = False  # set by an unread phrase that may govern the rest of the clause
+        self._claimed = scope != base  # whether a claim has followed the latest condition
+
+    def read(self) -> None:
+        words = self.words
+        while words.kind != "end":
+            if words.kind in ("comma", "then", "also", "colon", "or", "."):
+                words.next()
+            elif remarks.REST_IS_INFO.match(self._phrase_text()):
+                self.scope = replace(self.scope, informative=True)
+                return
+            elif not (self._product() or self._otherwise() or self._condition() or self._label()):
+                self._run()
+
+    def _phrase_end(self, stops: tuple[str, ...] = _STOPS) -> int:
+        kinds, at, depth = self.words.kinds, self.words.at, 0
+        while kinds[at] != "end" and (depth or kinds[at] not in stops):
+            depth = max(0, depth + (kinds[at] in _OPENERS) - (kinds[at] in _CLOSERS))
+            at += 1
+        return at
+
+    def _phrase_text(self) -> str:
+        return self.words.text(self.words.at, self._phrase_end())
+
+    def _product(self) -> bool:
+        words = self.words
+        lead = words.kind in ("if", "is") and words.peek() == "product"
+        if words.kinds[words.at + lead] != "product":
+            return False
+        words.at += lead + 1
+        words.skip("when", "scenario")
+        named, inherited = next(self.products), self.base.products
+        products = named if inherited is None or self._claimed else tuple(p for p in named if p in inherited)
+        self.base = self.scope = replace(self.base, products=products)
+        return True
+
+    def _otherwise(self) -> bool:
+        words = self.words
+        if words.ahead("rest", "aspect", "when"):  # 其他类型时
+            words.at += 2
+        elif not words.take("otherwise"):
+            return False
+        words.skip("when")
+        if remarks.MERELY_ADVISED.search("否则" + words.text(words.at, words.kinds.index("end"))):
+            self.found.clear()
+        known = [branch for branch in self.branches if branch is not None]
+        understood = bool(known) and len(known) == len(self.branches)
+        self._enter(negate(any_of(known)) if understood else None, branch=False)
+        return True
+
+    def _condition(self) -> bool:
+        words = self.words
+        end = self._condition_end()
+        if end is None:
+            return False
+        words.skip("if")
+        if words.kind == "is" and words.spelling(words.at) == "在":
+            words.next()
+        condition = words.attempt(lambda: self._whole_condition(end))
+        words.at = end
+        words.skip("when", "scenario")
+        self._enter(condition)
+        return True
+
+    def _condition_end(self) -> int | None:
+        """Where the condition that starts here ends, if one does."""
+        words = self.words
+        kinds = words.kinds
+        if words.kind == "if" or words.ahead("only", "if"):
+            start = words.at
+            words.at += 1 + (words.kind == "only")
+            closed = self._phrase_end(("when", "then", "if", "colon", "end"))
+            end = closed if kinds[closed] in ("when", "then") else self._phrase_end(("comma", "colon", "end"))
+            while kinds[end] == "comma" and kinds[end + 1] in ("also", "or"):
+                words.at = end + 1
+                end = self._phrase_end(("comma", "colon", "end"))
+            words.at = start
+            if self.scope.failure and kinds[end] == "end":
+                words.skip("if")  # the condition is the failure itself
+                return None
+            return end - (kinds[end - 1] == "comma")
+        end = self._phrase_end(("comma", "colon", "when", "end"))
+        if kinds[end] == "when":
+            return end
+        phrase = kinds[words.at : end]
+        if "scenario" not in phrase or "support" in phrase[: phrase.index("scenario")]:
+            return None
+        at = words.at + phrase.index("scenario")
+        return None if kinds[at + 1] == "end" or words.spelling(at) == "模式" and kinds[at - 1] == "string" else at
+
+    def _whole_condition(self, end: int) -> Expr:
+        """Claims up to `end`, where 且 and commas bind tighter than 或."""
+        words, cursor = self.words, self.cursor
+        options: list[list[Expr]] = [[]]
+        hidden = words.kinds[end]
+        words.kinds[end] = "when"
+        cursor.continues = False
+        try:
+            while True:
+                options[-1].append(self._as_condition(read_claim(cursor, "condition")))
+                if words.at >= end:
+                    return either(map(all_of, options))
+                words.skip("comma")
+                if words.take("or"):
+                    options.append([])
+                words.skip("also", "if", "together")
+                cursor.continues = True
+        finally:
+            words.kinds[end] = hidden
+
+    def _as_condition(self, claim: Claim) -> Expr:
+        if not claim.parts:
+            raise NotRead
+        parts = [quantified(part, self.cursor.page, "any" if claim.either else "all") for part in claim.parts]
+        return any_of(parts) if claim.either else all_of(parts)
+
+    def _enter(self, condition: Expr | None, branch: bool = True) -> None:
+        """A condition narrows the one just before it, and replaces one that has had its claims."""
+        outer = self.base if self._claimed else self.scope
+        if condition is None:
+            self.scope = replace(outer, blocked=True)
+        else:
+            self.scope = replace(outer, conditions=(*outer.conditions, condition))
+        if branch:
+            self.branches.append(condition)
+        self._claimed = False
+        self.cursor.previous = ()
+        if self.cursor.subject:
+            self.cursor.topic = ()
+
+    def _label(self) -> bool:
+        words, cursor = self.words, self.cursor
+        start, end = words.at, self._phrase_end(("comma", "colon", "end"))
+        if words.kinds[end] != "colon":
+            return False
+        leads_list = words.kinds[end + 1] == "end"
+        claim = None if leads_list else words.attempt(lambda: read_claim(cursor, self._mood))
+        if claim and words.at > end:
+            words.at = start  # 数据类型：FLOAT
+            return False
+        words.at = start
+        scope = heading_scope(words.text(start, end), cursor, self.scope)
+        if scope:
+            self.base = replace(scope, conditions=self.base.conditions, blocked=self.base.blocked)
+            self.scope, cursor.subject, cursor.aspect, cursor.topic = scope, scope.subject, scope.aspect, ()
+        elif option := words.attempt(lambda: option_scope(cursor, self.scope)):
+            self._enter(option.conditions[-1])
+        else:
+            self._enter(words.attempt(lambda: self._whole_condition(end)))
+        words.at = end
+        return True
+
+    @property
+    def _mood(self) -> Mood:
+        return "failure" if self.scope.failure else "requirement"
+
+    def _run(self) -> None:
+        """Claims joined by 且 and 或, up to a plain comma."""
+        words, cursor = self.words, self.cursor
+        links: list[Link] = []
+        after_or = False
+        cursor.continues = words.kind in ("compare", "not", "may", "only") or words.peek(-1) in ("also", "or")
+        while True:
+            links.append(Link(self._claim(links), after_or))
+            joint = words.at + (words.kind == "comma")
+            if words.kinds[joint] not in ("also", "or") or words.kinds[joint + 1] == "end":
+                break
+            after_or = words.kinds[joint] == "or"
+            words.at = joint + 1
+            cursor.continues = True
+            if self._condition_end() is not None or words.kind == "product":
+                if after_or and not self.scope.failure:
+                    links.append(Link(None, True))
+                break
+        self._settle(links)
+
+    def _claim(self, before: list[Link]) -> Claim | None:
+        words = self.words
+        claim = words.attempt(lambda: read_claim(self.cursor, self._mood))
+        if claim:
+            return claim
+        end = max(self._phrase_end(), words.at + 1)
+        text = words.text(words.at, end)
+        for _ in range(words.kinds[words.at : end].count("product")):
+            next(self.products)
+        if remarks.QUALIFIES.search(text) and self.found and not before and not self.scope.failure:
+            self.found.pop()
+        if not remarks.is_remark(text, self.in_description):
+            self.unread.append(text)
+            if self.scope.failure or remarks.GOVERNS.search(text) or "product" in words.kinds[words.at : end]:
+                before.append(Link(None, False))
+                self._blocks = True
+        words.at = end
+        self.cursor.previous = ()
+        return None
+
+    def _settle(self, links: list[Link]) -> None:
+        options: list[list[Claim | None]] = [[]]
+        for claim, after_or in links:
+            if after_or:
+                options.append([])
+            options[-1].append(claim)
+        claims = [claim for claim, _ in links if claim]
+        if len(options) == 1 and len(claims) == len(links) and self.words.kind != "end" and self._is_guard(claims):
+            self._enter(all_of(map(self._as_condition, claims)))
+            return
+        if self.scope.failure:
+            self._failures(options)
+        elif len(options) == 1:
+            for claim in claims:
+                self._add(claim.parts, claim)
+        elif len(claims) == len(links) and all(claim.parts for claim in claims):
+            self._add((either(all_of(part for c in option if c for part in c.parts) for option in options),))
+        elif claims:
+            self.unread.append("或")
+        if self._blocks:
+            self.scope, self._blocks = replace(self.scope, blocked=True), False
+        self._claimed = True
+
+    def _is_guard(self, claims: list[Claim]) -> bool:
+        """`mode为1，…` and `bias不为空，…` are conditions that lack their 时."""
+        if self.words.kind != "comma" or (self.cursor.subject and self.cursor.topic == self.cursor.subject):
+            return False
+        parts = [part for claim in claims for part in claim.parts]
+        selects = bool(parts) and all(_selects(part, self.scope.failure) for part in parts)
+        return selects and not any(claim.demanded for claim in claims) and not self._claimed
+
+    def _failures(self, options: list[list[Claim | None]]) -> None:
+        """Each option is a failure: its last claim is denied where the others hold."""
+        shared: tuple[Expr, ...] | None = ()
+        for *guards, last in options:
+            if guards:  # a guard goes on to the options after it that have none
+                readable = all(guard and guard.parts and not guard.effects for guard in guards)
+                shared = tuple(self._held(guard) for guard in guards if guard) if readable else None
+            if last is None or shared is None:
+                self.unread += [] if last is None else ["且"]
+                shared = shared if last or len(guards) == 1 and guards[0] is None else None
+                continue
+            self._add(last.parts if last.demanded else tuple(map(negate, last.parts)), last, shared)
+
+    def _held(self, guard: Claim) -> Expr:
+        """A relation in a failure row is already turned into its requirement."""
+        return negate(all_of(guard.parts)) if guard.demanded else self._as_condition(guard)
+
+    def _add(self, parts: tuple[Expr, ...], claim: Claim | None = None, guards: tuple[Expr, ...] = ()) -> None:
+        scope = replace(self.scope, conditions=self.scope.conditions + guards) if guards else self.scope
+        self.found.append(Found(scope, parts, claim.effects if claim else ()))
+
+
+def _selects(claim: Expr, failure: bool) -> bool:
+    """Whether a claim picks a case by an argument's value or presence (or, in a failure, by a dtype)."""
+    match claim:
+        case Arg() | Not(Arg()):
+            return True
+        case Apply("present"):
+            return True
+        case Compare("==" | "in", Arg(), Const() | SetOf() | Dtype()):
+            return True
+        case Compare("==" | "in", Apply("dtype" | "format" | "rank"), Const() | SetOf() | Dtype() | Format()):
+            return failure
+    return False

@@ -1,0 +1,181 @@
+"""Arithmetic, in symbols or in words: `2 * hidden_size`, `ceil(n / 16)`, `x最后一维的一半`, `self的维度数减1`."""
+
+import math
+
+from opspec.expr.build import apply, minus
+from opspec.expr.nodes import Arg, Arith, ArithOp, Const, Expr, Neg, map_children
+from opspec.expr.parser import INT64_MAX
+from opspec.expr.types import TENSORS, Kind
+from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.nouns import read_group, reference
+from opspec.extract.prose.operands import RANK, Aspect, Operand, meaning
+
+INFINITY = Const(math.inf)  # only ever the open end of a range
+_SUMS: dict[str, ArithOp] = {"+": "+", "-": "-"}
+_PRODUCTS: dict[str, ArithOp] = {"*": "*", "/": "/", "//": "//", "%": "%"}
+_MAX_DIGITS = 25
+
+
+def read_term(cursor: Cursor, like: Aspect | None = None, first: Expr | None = None) -> Expr:
+    """A sum. A bare tensor stands for its aspect `like`; `first` is a factor that has been read already."""
+    words = cursor.words
+    total = _product(cursor, like, first)
+    while words.kind == "operator" and words.value in _SUMS:
+        op = _SUMS[words.next()]
+        total = _combined(op, total, _product(cursor, like))
+    return total
+
+
+def _product(cursor: Cursor, like: Aspect | None, first: Expr | None = None) -> Expr:
+    words = cursor.words
+    total = first or _factor(cursor, like)
+    while True:
+        if words.kind == "operator" and words.value in _PRODUCTS:
+            op = _PRODUCTS[words.next()]
+            total = _combined(op, total, _factor(cursor, like))
+        elif words.take("half"):
+            total = Arith("/", total, Const(2))
+        elif words.kind in ("number", "numeral") and words.peek() == "multiple" and not words.values[words.at + 1]:
+            total = Arith("*", number(cursor), total)
+            words.next()
+        elif words.ahead("number", "operator", "number") and (words.value, words.values[words.at + 1]) == ("1", "/"):
+            words.at += 2
+            total = Arith("/", total, number(cursor))
+            words.take("multiple", "")
+        else:
+            return total
+
+
+def _combined(op: ArithOp, left: Expr, right: Expr) -> Expr:
+    """Folds constants, so that `2^31 - 1` and `32 * 1024` are numbers."""
+    if INFINITY in (left, right):
+        raise NotRead
+    match left, right:
+        case Const(int(a)), Const(int(b)) if op in "+-*":
+            return _constant(a + b if op == "+" else a - b if op == "-" else a * b)
+    return Arith(op, left, right)
+
+
+def _constant(value: float) -> Const:
+    if abs(value) > INT64_MAX:
+        raise NotRead
+    return Const(int(value) if value == int(value) else value)
+
+
+def number(cursor: Cursor) -> Const:
+    words = cursor.words
+    if words.kind not in ("number", "numeral") or len(words.value) > _MAX_DIGITS:
+        raise NotRead
+    text = words.next()
+    value = int(text) if text.isdigit() else float(text)
+    if words.take("operator", "^"):
+        exponent = words.expect("number")
+        if not exponent.isdigit() or len(exponent) > 2 or not isinstance(value, int):
+            raise NotRead
+        value **= int(exponent)
+        if value == INT64_MAX + 1 and words.ahead("operator", "number") and words.value == "-":
+            words.next()
+            value -= int(number(cursor).value)
+    return _constant(value)
+
+
+def _factor(cursor: Cursor, like: Aspect | None) -> Expr:
+    words = cursor.words
+    if words.take("operator", "-"):
+        return minus(_factor(cursor, like))
+    words.take("operator", "+")
+    if words.kind in ("number", "numeral"):
+        value = number(cursor)
+        written_together = words.ahead("symbol") and words.text(words.at, words.at + 1) == words.value
+        return Arith("*", value, _factor(cursor, like)) if written_together else value
+    if words.kind == "constant":
+        text = words.next()
+        return INFINITY if text == "inf" else Const(int(text))
+    if words.take("("):
+        inner = read_term(cursor, like)
+        words.expect(")")
+        return inner
+    if words.ahead("function", "("):
+        return _function(cursor)
+    if words.kind == "symbol" and words.peek() != "(":
+        return _symbol(cursor)
+    return _noun(cursor, like)
+
+
+def _symbol(cursor: Cursor) -> Expr:
+    """A letter, or a name made of a parameter and a property such as `x_rank`."""
+    words, page = cursor.words, cursor.page
+    word = words.next()
+    stem, _, suffix = word.rpartition("_")
+    if suffix in ("rank", "dim", "ndim") and (name := page.param_named(stem)) and page.kinds[name] is Kind.TENSOR:
+        return meaning(Operand(Arg(name), RANK), page)
+    if words.kind == "axis" and words.value != "维":
+        words.next()
+        words.take("aspect", "size")
+    return page.symbol(word)
+
+
+def _noun(cursor: Cursor, like: Aspect | None) -> Expr:
+    words, page = cursor.words, cursor.page
+    if words.kind == "aspect" and words.value == "rank" and words.peek() != "(":  # a bare `rank`
+        words.next()
+        return page.symbol(words.spelling(words.at - 1))
+    if words.kind == "param" and words.peek() in ("comma", "and", "or", "operator", ".", "["):
+        start = words.at
+        node = reference(cursor)
+        if page.kind(node) in (Kind.INT, Kind.FLOAT, Kind.SCALAR):
+            return node
+        words.at = start
+    group = read_group(cursor)
+    owners = group.owners or cursor.topic or cursor.implied()
+    if len(owners) != 1 or len(group.aspects) > 1:
+        raise NotRead
+    operand = Operand(owners[0], group.aspects[0] if group.aspects else None)
+    if page.kind(operand.owner) in TENSORS:
+        operand = operand.defaulting(like)
+        if like and operand.aspect and (operand.about, like.name) == ("shape", "dims"):
+            raise NotRead
+    return meaning(operand, page)
+
+
+def _function(cursor: Cursor) -> Expr:
+    words = cursor.words
+    name = words.next()
+    words.expect("(")
+    first = read_term(cursor)
+    second = read_term(cursor) if words.take("comma") else None
+    words.expect(")")
+    if name in ("ceil", "floor"):
+        return _rounded(Arith("/", first, second) if second else first, up=name == "ceil")
+    if name in ("min", "max") and second:
+        return apply(name, first, second)
+    raise NotRead
+
+
+def _rounded(node: Expr, up: bool) -> Expr:
+    """`floor(a / b + c)` as `a // b + c`, which is exact because the other parts are whole numbers."""
+    match node:
+        case Arith("/", left, right) if not _has_fraction(left) and not _has_fraction(right):
+            return apply("ceil_div", left, right) if up else Arith("//", left, right)
+        case Arith("+" | "-" as op, left, right) if not _has_fraction(right):
+            return Arith(op, _rounded(left, up), right)
+        case Arith("+", left, right) if not _has_fraction(left):
+            return Arith("+", left, _rounded(right, up))
+    if _has_fraction(node):
+        raise NotRead
+    return node
+
+
+def _has_fraction(node: Expr) -> bool:
+    if isinstance(node, Arith):
+        return node.op == "/" or _has_fraction(node.left) or _has_fraction(node.right)
+    return isinstance(node, Neg) and _has_fraction(node.operand)
+
+
+def whole(node: Expr) -> Expr:
+    """A term that gives a dim: pages write `/` there for the integer division of C."""
+    if not isinstance(node, Arith):
+        return node
+    node = map_children(node, whole)
+    return Arith("//", node.left, node.right) if isinstance(node, Arith) and node.op == "/" else node
