@@ -109,8 +109,8 @@ class Qualities:
             return self._dtype()
         if kind == "format" and page.kind(operand.owner) in TENSORS:
             return self._format()
-        if kind in OPENERS and (claim := words.attempt(self._bracket)):
-            return claim
+        if kind in OPENERS and (bracketed := words.attempt(self._bracket)):
+            return bracketed
         return words.attempt(self._axis_range) or self._value()
 
     def _dtype(self) -> Expr:
