@@ -13,7 +13,8 @@ from opspec.expr.loops import body_at, loop_size
 from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, IfElse, Index, ListOf, Neg, Over, Slice
 from opspec.expr.runtime import INT64
 from opspec.expr.types import Kind
-from opspec.spec.call import Arguments, Scalar
+from opspec.spec.call import Arguments, Scalar, Tensor
+from opspec.validate.descriptions import flattened
 
 _PROPERTIES = frozenset({"dtype", "format", "shape", "rank", "values", "contiguous"})
 
@@ -153,7 +154,16 @@ class Draft:
             return values.with_product(old, len(target), self.random)
         if function != "shape" or len(target) > values.MAX_RANK or min(target, default=0) < 0:
             raise Stuck
+        if 0 in target and not self._may_be_empty():
+            raise Stuck
         return tuple(target)
+
+    def _may_be_empty(self) -> bool:
+        """A repair should not empty a tensor in passing: wrappers often skip their checks for one."""
+        if not self._settled or self.chance(0.15):
+            return True
+        items = (item for argument in self.args.values() for item in flattened(argument))
+        return any(isinstance(item, Tensor) and 0 in (item.shape or ()) for item in items)
 
     def _assign_result(self, function: str, args: tuple[Expr, ...], target: Any) -> None:
         first = args[0]
@@ -211,25 +221,24 @@ class Draft:
         self._ensure(right, target[cut:])
 
     def _assign_arithmetic(self, node: Arith, target: Any) -> None:
-        left, right = self.number(node.left), self.number(node.right)
         on_left = self.easiest((node.left, node.right)) == 0
-        if (
-            node.op == "*"
-            and isinstance(left * right, int)
-            and (not left * right or target % (right if on_left else left))
-        ):
-            # No whole factor will do, so one operand takes the product and the other becomes 1.
-            self._ensure(node.right if on_left else node.left, 1)
-            left = right = 1
         try:
-            solved = (
-                self._left_operand(node.op, left, right, target)
-                if on_left
-                else self._right_operand(node.op, left, target)
-            )
+            self._assign_operand(node, on_left, target)
+        except Stuck:
+            self._assign_operand(node, not on_left, target)
+
+    def _assign_operand(self, node: Arith, on_left: bool, target: Any) -> None:
+        moved, kept = (node.left, node.right) if on_left else (node.right, node.left)
+        own, other = self.number(moved), self.number(kept)
+        if node.op == "*" and isinstance(own * other, int) and (not other or target % other):
+            self.assign(kept, other := 1)  # No whole factor will do, so one operand takes the whole product.
+        try:
+            if on_left:
+                self.assign(moved, self._left_operand(node.op, own, other, target))
+            else:
+                self.assign(moved, self._right_operand(node.op, other, target))
         except ArithmeticError:
             raise Stuck from None
-        self.assign(node.left if on_left else node.right, solved)
 
     def _left_operand(self, op: str, left: Any, right: Any, target: Any) -> Any:
         if op == "%":
