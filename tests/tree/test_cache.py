@@ -1,0 +1,80 @@
+import os
+import pickle
+import random
+from pathlib import Path
+
+import pytest
+
+from opspec.tree import cache as cache_module
+from opspec.tree.cache import Cache
+
+ROOT = Path("/tree")
+
+
+@pytest.fixture
+def folder():
+    return Path(os.environ["OPSPEC_CACHE_DIR"])
+
+
+def store(**options):
+    return Cache("test", ROOT, list[int], **options)
+
+
+def fill(**options):
+    cache = store(**options)
+    cache.put("page", b"key", [1, 2, 3])
+    cache.save()
+
+
+def test_a_value_needs_the_same_key_salt_tree_and_code(monkeypatch):
+    fill(salt="a")
+    assert store(salt="a").get("page", b"key") == [1, 2, 3]
+    assert store(salt="a").get("page", b"edited") is None
+    assert store(salt="b").get("page", b"key") is None
+    assert Cache("test", Path("/other"), list[int], salt="a").get("page", b"key") is None
+    monkeypatch.setattr(cache_module, "_code_version", lambda: b"upgraded")
+    assert store(salt="a").get("page", b"key") is None
+
+
+def test_a_disabled_cache_neither_reads_nor_writes(folder):
+    fill(enabled=False)
+    assert list(folder.iterdir()) == []
+    fill()
+    assert store(enabled=False).get("page", b"key") is None
+
+
+def test_no_damage_gives_a_wrong_value(folder):
+    fill()
+    [file] = folder.glob("*.opspec-cache")
+    good = file.read_bytes()
+    flipped = [good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in range(len(good))]
+    truncated = [good[:length] for length in range(len(good))]
+    for damaged in [*flipped, *truncated, random.Random(0).randbytes(200), pickle.dumps({"page": [4]})]:
+        file.write_bytes(damaged)
+        assert store().get("page", b"key") is None
+    fill()
+    assert store().get("page", b"key") == [1, 2, 3]
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("OPSPEC_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    fill()
+    assert store().get("page", b"key") is None
+
+
+def test_the_cache_never_lies_in_the_current_tree(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("OPSPEC_CACHE_DIR")
+    monkeypatch.setenv("XDG_CACHE_HOME", "relative")
+    fill()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_only_old_cache_files_are_pruned(folder):
+    old, foreign = folder / "gone-specs-0.opspec-cache", folder / "notes.txt"
+    for file in (old, foreign):
+        file.touch()
+        os.utime(file, (0, 0))
+    fill()
+    assert (old.exists(), foreign.exists()) == (False, True)
