@@ -1,0 +1,1 @@
+"""What a change to pages does to their specs."""

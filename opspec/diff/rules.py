@@ -1,0 +1,129 @@
+"""Compare what two versions of a spec demand of a call, product by product."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from opspec.cases.case import Case
+from opspec.cases.examples import distinguishing_call
+from opspec.diff.changes import Change
+from opspec.diff.entailment import entails
+from opspec.expr.nodes import Apply, Arg, arguments, walk
+from opspec.expr.wording import describe
+from opspec.spec.dtypes import dtype_list, dtypes_on
+from opspec.spec.model import OpSpec, Rule
+
+
+class _Difference(NamedTuple):
+    """A change on one product. Equal ones on several products are reported together."""
+
+    change: Change
+    rule_id: str | None = None  # The new rule that a witness should break.
+
+
+def rule_changes(old: OpSpec, new: OpSpec) -> Iterator[Change]:
+    """The dtypes and rules that came or went, on the products that both versions support."""
+    scopes = _shared_products(old, new)
+    found: defaultdict[Change, list[tuple[str | None, _Difference]]] = defaultdict(list)
+    for product in scopes:
+        for difference in _differences(old, new, product):
+            found[replace(difference.change, line=None, subject=None)].append((product, difference))
+    for places in found.values():
+        product, (change, rule_id) = places[0]
+        products = tuple(product for product, _ in places if product) if len(places) < len(scopes) else ()
+        witness = distinguishing_call(old, new, product, rule_id) if change.breaking and rule_id else None
+        yield replace(change, products=products, witness=witness)
+
+
+def call_without(name: str, old: OpSpec, new: OpSpec) -> Case | None:
+    """A call that was right without the argument."""
+    rule = next((rule for rule in new.rules if rule.tree == Apply("present", (Arg(name),))), None)
+    return distinguishing_call(old, new, _shared_products(old, new)[0], rule.id) if rule else None
+
+
+def _shared_products(old: OpSpec, new: OpSpec) -> list[str | None]:
+    """Without any, the rules that hold whatever the product are compared."""
+    return [product for product in new.supported if product in old.supported] or [None]
+
+
+def _differences(old: OpSpec, new: OpSpec, product: str | None) -> Iterator[_Difference]:
+    kept = {name for name, kind in new.kinds.items() if old.kinds.get(name) == kind}
+    before, after = dtypes_on(old, product), dtypes_on(new, product)
+    listed = [name for name in after if name in before and name in kept]
+    for name in listed:
+        yield from _dtype_differences(name, before[name], after[name], new, product)
+
+    def is_comparable(rule: Rule) -> bool:
+        """Not told already as a change to a parameter or to its dtypes."""
+        match rule.tree:
+            case Apply("present", (Arg(),)):
+                return False
+        dtypes = dtype_list(rule.tree) if rule.enforced else None
+        asks_presence = any(isinstance(part, Apply) and part.function == "present" for part in walk(rule.tree))
+        return not (dtypes and dtypes[0] in listed) and (asks_presence or kept.issuperset(arguments(rule.tree)))
+
+    old_rules, new_rules = old.rules_for(product), new.rules_for(product)
+    gone = [rule for rule in old_rules if is_comparable(rule) and not _is_implied(rule, new_rules, kept)]
+    come = [rule for rule in new_rules if is_comparable(rule) and _says(rule) not in map(_says, old_rules)]
+    for rule in come:
+        is_stricter = not _is_implied(rule, old_rules, kept)
+        if earlier := next((other for other in gone if _topic(other) == _topic(rule)), None):
+            gone.remove(earlier)
+        if earlier or is_stricter:
+            yield _Difference(_new_rule(rule, earlier, is_stricter), rule.id)
+    for rule in gone:
+        message = f"dropped: {_words(rule)}"
+        yield _Difference(Change(kind="rule-removed", message=message, subject=rule.id, old=(rule.expr,)))
+
+
+def _dtype_differences(
+    name: str, before: tuple[str, ...], after: tuple[str, ...], new: OpSpec, product: str | None
+) -> Iterator[_Difference]:
+    lists = [
+        (rule, found[1]) for rule in new.rules_for(product) if (found := dtype_list(rule.tree)) and found[0] == name
+    ]
+    line = lists[0][0].line if lists else None
+    if added := tuple(dtype for dtype in after if dtype not in before):
+        message = f"{name} now takes {', '.join(added)}"
+        yield _Difference(Change(kind="dtypes-added", message=message, line=line, subject=name, new=added))
+    if removed := tuple(dtype for dtype in before if dtype not in after):
+        message = f"{name} no longer takes {', '.join(removed)}"
+        rule = next((rule for rule, dtypes in lists if rule.enforced and not set(dtypes).issuperset(removed)), None)
+        change = Change(kind="dtypes-removed", message=message, breaking=True, line=line, subject=name, old=removed)
+        yield _Difference(replace(change, line=rule.line) if rule else change, rule.id if rule else None)
+
+
+def _new_rule(rule: Rule, earlier: Rule | None, is_stricter: bool) -> Change:
+    return Change(
+        kind="rule-changed" if earlier else "rule-added",
+        message=f"now {_words(rule)}; before, {_words(earlier)}" if earlier else f"new rule: {_words(rule)}",
+        breaking=is_stricter,
+        line=rule.line,
+        subject=rule.id,
+        old=(earlier.expr,) if earlier else (),
+        new=(rule.expr,),
+    )
+
+
+def _says(rule: Rule) -> tuple[str, bool]:
+    return rule.expr, rule.enforced
+
+
+def _words(rule: Rule) -> str:
+    return describe(rule.tree) + ("" if rule.enforced else " (the caller's duty)")
+
+
+def _is_implied(rule: Rule, others: tuple[Rule, ...], kept: set[str]) -> bool:
+    """Whether the other version demands as much, however it is worded or split."""
+    if _says(rule) in map(_says, others):
+        return True
+    facts = (other.tree for other in others if other.enforced or not rule.enforced)
+    return entails((fact for fact in facts if kept.issuperset(arguments(fact))), rule.tree)
+
+
+def _topic(rule: Rule) -> frozenset[str]:
+    """What a rule looks at. An old and a new rule that look at the same things are one rule, changed."""
+    parts = walk(rule.tree)
+    return frozenset([*arguments(rule.tree), *(f"{part.function}()" for part in parts if isinstance(part, Apply))])

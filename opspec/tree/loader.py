@@ -1,0 +1,140 @@
+"""From PATHs (pages, folders and spec files) to specs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from opspec.catalog.products import PRODUCTS, Products
+from opspec.errors import OpspecError
+from opspec.files import decode, display_path, read_bytes, read_exact_text
+from opspec.spec.model import Diagnostic, OpSpec
+from opspec.tree.cache import Cache, digest
+from opspec.tree.pages import Tree, find_trees, is_page
+from opspec.tree.root import absolute, find_root
+from opspec.tree.settings import load_settings
+from opspec.tree.workers import parallel_map
+
+Track = Callable[[Iterator[Any], int], Iterable[Any]]  # Is given the results as they come, and their number.
+
+
+class Loaded(Struct):
+    """What some PATHs hold. A file that cannot be read is listed, and does not stop the others."""
+
+    by_tree: dict[Path, list[OpSpec]] = {}
+    diagnostics: list[tuple[str, Diagnostic]] = []  # With the page's path; each spec's own, and those of whole pages.
+    errors: list[str] = []
+
+    @property
+    def specs(self) -> list[OpSpec]:
+        return [spec for specs in self.by_tree.values() for spec in specs]
+
+
+class PageSpecs(Struct, frozen=True, array_like=True):
+    specs: tuple[OpSpec, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def load_specs(
+    paths: Iterable[str | Path],
+    *,
+    base: Path = Path(),
+    cache: bool = True,
+    track: Track | None = None,
+    wanted: Callable[[str, bytes], bool] | None = None,
+) -> Loaded:
+    """The specs under some PATHs, each page's `doc` relative to `base`.
+
+    `wanted` sees each page's path and content, and can spare the reading of those that do not matter.
+    """
+    named = [absolute(path) for path in paths]
+    loaded = Loaded()
+    for tree in find_trees(named, cache=cache):
+        specs = loaded.by_tree[tree.root] = []
+        loaded.errors += [f"{display_path(tree.path(folder))}: cannot list the folder" for folder in tree.unreadable]
+        described = []
+        for page, result in _read_pages(tree, cache, track, wanted):
+            if isinstance(result, str):
+                loaded.errors.append(result)
+            elif result.specs or result.diagnostics:
+                doc = display_path(tree.path(page), base)
+                specs += [replace(spec, doc=doc) for spec in result.specs]
+                loaded.diagnostics += [(doc, diagnostic) for diagnostic in result.diagnostics]
+                described += [tree.path(page)] if result.specs else []
+        for file in _spec_files_to_read(tree, named, described):
+            try:
+                specs += load_file(file)
+            except OpspecError as error:
+                loaded.errors.append(str(error))
+    return loaded
+
+
+def load_file(path: str | Path) -> list[OpSpec]:
+    """The specs of one page or spec file, without the cache."""
+    if not is_page(path):
+        from opspec.spec.reading import read_spec_file
+
+        return read_spec_file(path)
+    text = read_exact_text(path)
+    root = find_root(path)
+    specs = specs_of_text(text, display_path(path, root), load_settings(root).catalog).specs
+    return [replace(spec, doc=display_path(path)) for spec in specs]
+
+
+def specs_of_text(text: str, doc: str, products: Products = PRODUCTS) -> PageSpecs:
+    """The specs in the text of a page, and every diagnostic of it. `doc` is its path in its tree."""
+    from opspec.extract.page import read_page
+
+    page = read_page(text, doc, products)
+    found = dict.fromkeys([*page.diagnostics, *(diagnostic for spec in page.specs for diagnostic in spec.diagnostics)])
+    return PageSpecs(tuple(page.specs), tuple(sorted(found, key=lambda diagnostic: diagnostic.line)))
+
+
+def _spec_files_to_read(tree: Tree, named: list[Path], described: list[str]) -> list[Path]:
+    """Those named outright, and those in a named folder that has no operator page, which they would only repeat."""
+    if not tree.other_files:
+        return []
+    sources = {path for path in named if not any(page.startswith(f"{path}/") for page in described)}
+    files = (tree.root / file for file in tree.other_files)
+    return [file for file in files if not sources.isdisjoint((file, *file.parents))]
+
+
+def _read_pages(
+    tree: Tree, cache: bool, track: Track | None, wanted: Callable[[str, bytes], bool] | None
+) -> list[tuple[str, PageSpecs | str]]:
+    """Each page with its specs, or with the reason why it cannot be read."""
+    products = tree.settings.catalog
+    store = Cache("specs", tree.root, PageSpecs, salt=products.all, enabled=cache)
+    results: dict[str, PageSpecs | str | None] = {}
+    for page in tree.pages:
+        try:
+            data = read_bytes(tree.path(page))
+        except OpspecError as error:
+            results[page] = str(error)
+        else:
+            if wanted is None or wanted(page, data):
+                results[page] = store.get(page, digest(data))
+    missing = [page for page, result in results.items() if result is None]
+    if missing:
+        import opspec.extract.page  # noqa: F401 - once here, rather than once in each worker
+
+        fresh = parallel_map(partial(_read_page, tree.root, products), missing)
+        for page, key, result in track(fresh, len(missing)) if track else fresh:
+            results[page] = result
+            if isinstance(result, PageSpecs):
+                store.put(page, key, result)
+        store.save()
+    return [(page, result) for page, result in results.items() if result is not None]
+
+
+def _read_page(root: Path, products: Products, page: str) -> tuple[str, bytes, PageSpecs | str]:
+    """The key comes from the very bytes that were parsed, in case the page is being edited."""
+    path = root / page
+    try:
+        data = read_bytes(path)
+        return page, digest(data), specs_of_text(decode(data, path), display_path(path, root), products)
+    except OpspecError as error:
+        return page, b"", str(error)
