@@ -42,6 +42,8 @@ def join_rows(interface: Interface) -> tuple[list[Joined], list[ParameterRow]]:
         for name in arguments:
             if name not in found and key(name) in candidates:
                 found[name] = by_name.pop(candidates.pop(key(name)))
+    # One table may list the arguments of both phases.
+    by_name = {name: rows for name, rows in by_name.items() if name not in ("workspace", "stream")}
     missing = [name for name in arguments if name not in found]
     if len(missing) == len(by_name):
         found.update(zip(missing, by_name.values(), strict=True))
@@ -51,7 +53,7 @@ def join_rows(interface: Interface) -> tuple[list[Joined], list[ParameterRow]]:
 
 
 def _is_plumbing(name: str) -> bool:
-    return _folded(name) in ("workspacesize", "executor")
+    return _folded(name) in ("workspacesize", "executor", "opexecutor")
 
 
 def _folded(name: str) -> str:

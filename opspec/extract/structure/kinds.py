@@ -30,20 +30,27 @@ _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _LIST_OF = {Kind.INT: Kind.INT_LIST, Kind.FLOAT: Kind.FLOAT_LIST, Kind.BOOL: Kind.BOOL_LIST}
 
 _TENSOR_LIST = re.compile(
-    r"(?:tensor|张量)\s*的?(?:列表|list|数组|序列)|动态(?:个数的?)?(?:输入|输出)|\bdynamic(?:_input|_output)?\b(?!\s*(?:shape|rank|quant))"
-    r"|list\s*[\[(<]?\s*tensor|所有tensor",
-    re.IGNORECASE | re.ASCII,
+    r"(?:tensor|张量)\s*的?(?:列表|list|数组|序列)(?![的中内])|动态(?:个数的?)?(?:输入|输出)|dynamic_(?:input|output)"
+    r"|list\s*[\[(<]\s*tensor|(?:参数|列表)[中内]所有\s*tensor",
+    re.IGNORECASE,
 )
 _LIST_TYPE = re.compile(r"list|array|vector|tuple|列表|数组|\[\]", re.IGNORECASE)
 _LIST_PROSE = re.compile(
-    r"列表|数组|元组|序列[。，]|(?<![a-z_])(?:list|array|tuple)|listint|(?<![列轴的])长度(?:必须|需|为|是|应|只|仅|等于|支持)|元素个数"
-    r"|size(?:大小)?(?:必须|为)|[每各]个?元素|个元素",
+    r"(?<!支持的)(?:列表|数组|元组)(?!的大小)|(?<![a-z_])(?:list|array|tuple)|(?<![列轴的])长度(?:必须|需|为|是|应|只|仅|等于|支持)"
+    r"|(?<![a-z])size(?:大小)?(?:必须|为)|[\d两]个元素|^每个元素|[。，\n]每个元素",
+    re.IGNORECASE,
+)
+# By convention these hold a number for each axis, even where a page gives only the type of the elements.
+_PER_AXIS_NAME = re.compile(
+    r"strides|pads|paddings|dilations|ksize|kernel_?(?:size|shape)|axes|dims|perm\w*|\w*shape|output_?(?:size|padding)",
     re.IGNORECASE,
 )
 _TENSOR_PROSE = re.compile(
-    r"(?:[\d一二三四]\s*[D维]的?|device侧的?(?:acl)?)(?:tensor|张量)|^[^。，]*(?:tensor|张量)\w*(?:[。，（(]|$)|(?:shape|形状)\s*[为是]|^\d维|。\d维",
-    re.IGNORECASE,
+    r"(?:[\d一二三四]\s*[D维]的?|device侧的?(?:acl)?)\s*(?:tensor|张量)|^[^。，]*(?:tensor|张量)\w*(?:[。，（(]|$)"
+    r"|(?:shape|形状)\s*(?:为|是(?!否))|(?:^|。)\d维",
+    re.IGNORECASE | re.ASCII,
 )
+_ONE_TENSOR = re.compile(r"一个\d[D维]张量")
 _PROSE_KINDS = (
     (Kind.BOOL, re.compile(r"布尔|bool|是否|true|false", re.IGNORECASE)),
     (Kind.STRING, re.compile(r"字符串|string", re.IGNORECASE)),
@@ -72,7 +79,10 @@ def kind_of_row(row: ParameterRow, role: Role, prose: str, default: Default | No
             return _POINTED_TO[word.lower()]
     if row.ctype:
         return kind_of_ctype(row.ctype)
-    if role != "attr" and not (role == "input" and _is_host_value(row, written, prose)):
+    is_tensor = (
+        _ONE_TENSOR.match(prose) if role == "attr" else role != "input" or not _is_host_value(row, written, prose)
+    )
+    if is_tensor:
         return Kind.TENSOR_LIST if _is_tensor_list(row, written, prose) else Kind.TENSOR
     types = f"{row.text(Column.DTYPE)} {row.text(Column.TYPE)}"
     elements = {kind for word in _WORD.findall(types.partition("默认")[0]) if (kind := _kind_of_type_word(word))}
@@ -83,14 +93,21 @@ def kind_of_row(row: ParameterRow, role: Role, prose: str, default: Default | No
         return Kind.OPAQUE
     if _LIST_TYPE.search(f"{types} {written}") or isinstance(default, tuple):
         return _LIST_OF.get(kind, Kind.OPAQUE)
-    if kind is Kind.INT and default is None and _LIST_PROSE.search(prose):
-        return Kind.INT_LIST
+    if kind in (Kind.INT, Kind.FLOAT) and default is None and _is_list(row.name, prose):
+        return _LIST_OF[kind]
     return kind
 
 
+def _is_list(name: str, prose: str) -> bool:
+    return bool(_PER_AXIS_NAME.fullmatch(name) or _LIST_PROSE.search(prose))
+
+
 def _is_tensor_list(row: ParameterRow, written: str, prose: str) -> bool:
-    opening = prose.partition("。")[0]
-    return "动态" in written or bool(_TENSOR_LIST.search(f"{written} {row.text(Column.DTYPE)} {opening}"))
+    # A later clause that compares it with another parameter says nothing of its own kind.
+    own = " ".join(
+        clause for clause in re.split("[。，\n]", prose) if not re.search("与|一致$|相同", clause) or "所有" in clause
+    )
+    return "动态" in written or bool(_TENSOR_LIST.search(f"{written} {row.text(Column.DTYPE)} {own}"))
 
 
 def _is_host_value(row: ParameterRow, written: str, prose: str) -> bool:
@@ -99,7 +116,7 @@ def _is_host_value(row: ParameterRow, written: str, prose: str) -> bool:
     if re.search(r"数组|标量|scalar|attr", written, re.IGNORECASE) or "host侧" in prose.lower():
         return True
     types = row.text(Column.DTYPE)
-    if re.fullmatch(r"(?i)list_?\w+|int|u?int\d+_t|\w+_array", types):
+    if re.fullmatch(r"(?i)list_?\w+|\w+_array", types) or (types.lower() == "bool" and re.match(".{0,8}是否", prose)):
         return True
     if Column.FORMAT not in row.cells or not is_placeholder(row.text(Column.FORMAT)):
         return False

@@ -69,16 +69,9 @@ def read_layout(document: Document, path: str) -> Layout:
         operator = _interface(
             document, name[0] if name else page.parent.name or page.stem, "operator", title, None, None, parts
         )
-        # Rows that end in `executor` describe the embedded API, whatever their heading.
-        if operator.rows and not (interfaces and not interfaces[0].rows and _lists_executor(operator)):
+        if operator.rows:
             interfaces.insert(0, operator)
-        elif operator.rows:
-            interfaces = _apis(document, parts, prototypes, title_text, True)
     return Layout(title, parts, prototypes, interfaces)
-
-
-def _lists_executor(interface: Interface) -> bool:
-    return any(row.name == "executor" for row in interface.parameter_rows)
 
 
 def _apis(
@@ -96,16 +89,14 @@ def _apis(
     if not headings:
         headings = functions
     pairs = _pair(declared, headings) or [(None, None)]
+    titled = _API_NAME.findall(title)
     apis = []
     for prototype, heading in pairs:
-        titled = _API_NAME.findall(title)
-        written = [prototype.api] * (prototype is not None) if prototype else []
-        written += [headings[heading]] if heading else []
-        name = next((name for name in written if name in titled), None)
-        if name is None:
-            name = titled[0] if len(titled) == len(pairs) == 1 and not written else (written or [title])[0]
+        names = [*([prototype.api] if prototype else []), *([headings[heading]] if heading else []), *titled, title]
+        # A prototype or a heading may be copied from another page, and then the title decides between them.
+        name = next((name for name in names[: bool(prototype) + bool(heading)] if name in titled), names[0])
         api = _interface(document, name, "aclnn", heading or prototype, prototype, heading, parts, is_api_page)
-        if api.rows or prototype:
+        if api.rows or (prototype and is_api_page):
             apis.append(api)
     return apis
 
@@ -134,15 +125,7 @@ def _interface(
     parts: list[Part],
     owns_general_parts: bool = True,
 ) -> Interface:
-    own = [
-        part
-        for part in parts
-        if part.topic in (Topic.PARAMETERS, Topic.RETURNS, Topic.CONSTRAINTS)
-        and (
-            part.function is heading or (not part.function and (owns_general_parts or part.topic is Topic.CONSTRAINTS))
-        )
-        and (owns_general_parts or part.function or part.topic is Topic.CONSTRAINTS)
-    ]
+    own = [part for part in parts if _belongs(part, heading, owns_general_parts)]
     known = {argument.name for argument in prototype.arguments} if prototype else set()
     listing = [part for part in own if part.topic is Topic.PARAMETERS]
     rows = _parameter_rows(document, [part for part in listing if part.function], known) if heading else {}
@@ -157,6 +140,12 @@ def _interface(
         if (found := _return_rows(document, block, part.topic is Topic.RETURNS))
     }
     return Interface(name, layer, place.line if place else 1, prototype, heading, own, rows, returns)
+
+
+def _belongs(part: Part, heading: Heading | None, owns_general_parts: bool) -> bool:
+    if part.topic not in (Topic.PARAMETERS, Topic.RETURNS, Topic.CONSTRAINTS):
+        return False
+    return part.function is heading if part.function else owns_general_parts or part.topic is Topic.CONSTRAINTS
 
 
 def _parameter_rows(document: Document, parts: list[Part], known: set[str]) -> dict[int, list[ParameterRow]]:

@@ -15,7 +15,7 @@ from opspec.extract.structure.parameter_rows import ParameterRow
 from opspec.extract.structure.params import make_param
 from opspec.extract.structure.parts import Topic, topic_of
 from opspec.extract.structure.passages import PassageReader
-from opspec.extract.structure.presence import named_as_nullable
+from opspec.extract.structure.presence import Presence
 from opspec.extract.structure.support import Support, read_support, stands_for_the_rest, support_by_product
 from opspec.spec.model import Diagnostic, Param
 
@@ -60,31 +60,26 @@ def read_outlines(document: Document, layout: Layout, path: str, products: Produ
 def _published(document: Document, layout: Layout, path: str) -> list[Interface]:
     """A README's copy of an API page gives no second spec, and design notes and guides give none."""
     interfaces = layout.interfaces
-    name = PurePosixPath(path).name.lower()
+    page = PurePosixPath(path)
     if not interfaces:
         return []
     first = interfaces[0]
-    if not name.startswith(("readme", "acl")):
+    if not page.name.lower().startswith(("readme", "acl")):
         title = layout.title.text if layout.title else ""
         has_products = any(part.topic is Topic.PRODUCTS for part in layout.parts)
-        is_python_api = any(part.topic is Topic.PROTOTYPE for part in layout.parts) and not layout.prototypes
-        if not title.startswith("acl") and (title != first.name or not has_products or is_python_api):
+        is_renamed_readme = title == first.name and has_products and page.parent.name not in ("docs", "doc")
+        if not title.startswith("acl") and not is_renamed_readme:
             return []
     return [first] if first.layer == "operator" else interfaces
 
 
 def _params(interface: Interface, joined: list[Joined], reader: PassageReader) -> tuple[Param, ...]:
     prose: dict[str, list[str]] = {parameter.name: [] for parameter in joined}
-    nullable: set[str] = set()
     for passage in reader.passages:
         if passage.subject and passage.source in (Source.DESCRIPTION, Source.USAGE):
             prose[passage.subject].append(passage.text)
-        if passage.source in (Source.DESCRIPTION, Source.USAGE, Source.NOTE, Source.CONSTRAINT):
-            nullable |= named_as_nullable(passage.text, prose)
-    return tuple(
-        make_param(parameter, interface.layer, "\n".join(prose[parameter.name]), prose, nullable)
-        for parameter in joined
-    )
+    presence = Presence(prose, reader.passages)
+    return tuple(make_param(each, interface.layer, "\n".join(prose[each.name]), presence) for each in joined)
 
 
 def _summary(document: Document, layout: Layout) -> str:

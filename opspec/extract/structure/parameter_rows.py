@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.catalog.dtypes import dtype_named
 from opspec.document.nodes import Cell, Item, Paragraph, Row, Span, Table
@@ -74,7 +75,7 @@ def parameter_table(table: Table) -> ParameterTable | None:
 def table_rows(document: Document, table: ParameterTable, default_role: str) -> Iterator[ParameterRow]:
     """`default_role` is what a heading or lead-in says of all rows."""
     columns = table.columns.items()
-    for row in table.body:
+    for row in _merge_continued(table):
         cells = {column: row.cells[index] for column, index in columns if index < len(row.cells)}
         name_cell = cells.get(Column.NAME)
         if name_cell is None or len(name_cell.text) > _LONGEST_NAME_CELL or name_cell.colspan > 1:
@@ -132,6 +133,7 @@ def _op_type_grid(table: Table) -> ParameterTable | None:
         columns = _columns(header.cells)
         if Column.NAME in columns:
             columns[Column.ROLE] = 0
+            columns.pop(Column.RANK, None)  # Here it holds the shapes of a sample run.
             return ParameterTable(table, columns, list(_grid_body(table.rows[number + 1 :], header, columns)))
     return None
 
@@ -140,12 +142,40 @@ def _grid_body(rows: list[Row], header: Row, columns: dict[Column, int]) -> Iter
     """Spans in these grids are often miscounted, so each row takes the last role written, wherever that stands."""
     role = header.cells[0]
     for row in rows:
-        cells = [cell for cell in row.cells if (cell.start >= row.start and cell.end > cell.start) or cell.text]
-        own = [cell for cell in cells if cell.start >= row.start]
+        own = [cell for cell in row.cells if cell.start >= row.start and cell.text]
         if own and not own[0].text.isascii():
             role = own.pop(0)
-        if own:
-            yield Row(row.start, row.line, [role, *own], row.width, len(own) < max(columns.values()))
+        if len(own) >= columns[Column.NAME]:
+            yield Row(row.start, row.line, [role, *own], len(header.cells), len(own) < max(columns.values()))
+
+
+def _merge_continued(table: ParameterTable) -> list[Row]:
+    """Rows under one spanning name give alternatives, so they are read as one row whose cells list them all."""
+    name_column, width = table.columns[Column.NAME], table.table.width
+    groups: list[list[Row]] = []
+    for written in table.body:
+        row = _without_overlong_spans(written, width) if written.width > width else written
+        if groups and not row.ragged and row.cells[name_column] is groups[-1][0].cells[name_column]:
+            groups[-1].append(row)
+        else:
+            groups.append([row])
+    return [
+        replace(first, cells=[*map(_merged, zip(*(row.cells for row in (first, *rest)), strict=False))])
+        if rest
+        else first
+        for first, *rest in groups
+    ]
+
+
+def _merged(cells: tuple[Cell, ...]) -> Cell:
+    """Its span stays that of the first cell, and its text joins all of them."""
+    return replace(cells[0], text="\n".join(dict.fromkeys(cell.text for cell in cells if cell.text)))
+
+
+def _without_overlong_spans(row: Row, width: int) -> Row:
+    """A row that is whole by itself was only pushed aside by a `rowspan` that reaches too far."""
+    own = [cell for cell in row.cells if cell.start >= row.start]
+    return Row(row.start, row.line, own, width, False) if len(own) == width else row
 
 
 def _salvage(row: Row, cells: dict[Column, Cell]) -> tuple[dict[Column, Cell], tuple[Cell, ...]]:

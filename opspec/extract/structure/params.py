@@ -1,14 +1,13 @@
 """From a parameter's rows and its C declaration to a `Param`."""
 
 import re
-from collections.abc import Collection
 
 from opspec.expr.types import Kind
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.defaults import default_of_kind, stated_default
 from opspec.extract.structure.joining import Joined
 from opspec.extract.structure.kinds import kind_of_ctype, kind_of_row
-from opspec.extract.structure.presence import called_optional, marked_optional, may_be_null
+from opspec.extract.structure.presence import Presence, marked_optional
 from opspec.extract.structure.words import is_placeholder
 from opspec.spec.model import Layer, Param, Role
 
@@ -20,8 +19,8 @@ _OUTPUT_NAME = re.compile(r"y|out|output|result|\w+(?:Out|_out)(?:Optional)?")
 _BY_VALUE = frozenset((Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT))
 
 
-def make_param(joined: Joined, layer: Layer, prose: str, names: Collection[str], nullable: Collection[str]) -> Param:
-    """`prose` is the parameter's own text, and `nullable` holds the names that other text lets be null."""
+def make_param(joined: Joined, layer: Layer, prose: str, presence: Presence) -> Param:
+    """`prose` is the parameter's own text."""
     name, rows = joined.name, joined.rows
     ctype = joined.argument.ctype if joined.argument else None
     role = _role(joined, layer, prose)
@@ -30,12 +29,12 @@ def make_param(joined: Joined, layer: Layer, prose: str, names: Collection[str],
     kind = kind_of_ctype(ctype) if ctype else kind_of_row(rows[0], role, prose, stated)
     optional = marked_optional(name, rows[0]) if rows else name.endswith("Optional") or None
     if optional is None:
-        optional = called_optional(name, prose, names)
+        optional = name in presence.optional
         if layer == "operator":
-            has_default = not is_placeholder(cell) or stated is not None
+            has_default = not is_placeholder(cell) or (stated is not None and role != "output")
             optional = optional or has_default or (role == "attr" and ("默认" in prose or "缺省" in prose))
         if kind not in _BY_VALUE:
-            optional = optional or name in nullable or may_be_null(name, prose, names)
+            optional = optional or presence.may_be_null(name)
     return Param(
         name=name,
         role=role,

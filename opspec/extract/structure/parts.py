@@ -39,30 +39,31 @@ _TITLES = {
     r"|description|overview",
     Topic.PROTOTYPE: r"(函数|接口)(原型|定义)|(function)?prototypes?",
     Topic.PARAMETERS: r"(算子|接口)?参数(说明|描述|列表|定义|与约束)?|(算子)?输入[/与和]?输出(说明|参数)?|原型信息"
-    r"|算子(规格(描述)?|原型(设计)?)|parameters?|arguments",
+    r"|算子(规格(描述)?|原型(设计)?|定义)|parameters?|arguments",
     Topic.RETURNS: r"(返回值|返回码|错误码)(说明|与错误场景)?|returns?(values?|codes?)?",
     Topic.CONSTRAINTS: r"(算子|使用|规格|参数|接口|已知)?(约束|限制)([与和及]?(限制|约束|说明|条件|补充说明))?|注意事项"
     r"|constraints?|restrictions?|limitations?",
-    Topic.USAGE: r"(调用|使用)(示例|说明|方式|方法)|算子(使用|调用)|贡献说明|examples?",
+    Topic.USAGE: r"(调用|使用)(示例|说明|方式|方法)|算子(使用|调用)|examples?",
 }
 _TITLE = re.compile("|".join(f"(?P<{topic.name}>{pattern})" for topic, pattern in _TITLES.items()))
 _DECORATION = re.compile(r"^(?:\W+|[\d.]+[、)]?|[一二三四五六七八九十]+[、.])|\([^()]*\)$|\W+$")
 _ROLE_TITLE = re.compile(r"(算子)?(输入|输出|属性)(参数|说明)?|inputs?|outputs?|attributes?")
 _FUNCTION_TITLE = re.compile(r"(?:[\d.]+\s*)?(acl(?!nn\b)[A-Za-z0-9_]{3,})\s*(?:接口|函数)?\s*(?:参数(?:说明)?)?[:：]?")
-_LONGEST_LABEL = 40
+_LABEL = re.compile(r"(?:<\w[^<>]*>|[*_\s])*([\u4e00-\u9fff]{2,6})(?:</\w+>|[*_ ])*(?:[:：]|\n|\Z)(?:</\w+>|[*_\s])*")
+_LONGEST_TITLE = 40
 _LABELLED_TOPICS = (Topic.PARAMETERS, Topic.RETURNS, Topic.CONSTRAINTS)
 
 
 @lru_cache(maxsize=2048)
 def topic_of(title: str) -> Topic | None:
     """The topic that a heading or a bold label announces, whatever its number, case and punctuation."""
-    known = _TITLE.fullmatch(_bare(title)) if len(title) <= _LONGEST_LABEL else None
+    known = _TITLE.fullmatch(_bare(title)) if len(title) <= _LONGEST_TITLE else None
     return Topic[known.lastgroup] if known and known.lastgroup else None
 
 
 def is_role_title(title: str) -> bool:
     """Whether it is `输入`, `输出参数` or the like, under which parameters are grouped."""
-    return len(title) <= _LONGEST_LABEL and _ROLE_TITLE.fullmatch(_bare(title)) is not None
+    return len(title) <= _LONGEST_TITLE and _ROLE_TITLE.fullmatch(_bare(title)) is not None
 
 
 def function_named(heading: Heading) -> str | None:
@@ -96,7 +97,7 @@ def _part_under(heading: Heading, outer: Part | None, previous: Part) -> Part:
     outer_topic = outer.topic if outer else Topic.OTHER
     if function_named(heading) and outer_topic is not Topic.USAGE:
         return Part(Topic.PARAMETERS, [], heading.start, heading, ())
-    if outer_topic is Topic.USAGE and topic is not Topic.CONSTRAINTS:
+    if outer_topic is Topic.USAGE and topic not in (Topic.CONSTRAINTS, Topic.PRODUCTS):
         return Part(Topic.USAGE, [], heading.start, None, ())
     if topic in (Topic.PARAMETERS, Topic.RETURNS) and outer_topic is not Topic.CONSTRAINTS:
         # These belong to the function above even where they stand at its own level.
@@ -113,15 +114,21 @@ def _part_under(heading: Heading, outer: Part | None, previous: Part) -> Part:
 
 def _distribute(document: Document, blocks: list[Block], parts: list[Part]) -> None:
     """Add the blocks to the last part. A label such as `- **返回值：**` starts a new one."""
+    first = parts[-1]
+    if first.topic in (Topic.PRODUCTS, Topic.USAGE) or (first.topic is Topic.CONSTRAINTS and not first.function):
+        first.blocks.extend(blocks)
+        return
+    # In a description of the function, `参数说明` explains the symbols of a formula.
+    topics = _LABELLED_TOPICS if first.topic in _LABELLED_TOPICS else (Topic.CONSTRAINTS,)
     for block in blocks:
-        part = parts[-1]
-        topic = None
-        if part.function and isinstance(block, Item | Paragraph) and block.end - block.start <= 2 * _LONGEST_LABEL:
-            label, _, rest = document.plain(block).partition("\n")
-            topic = topic_of(label) if not rest or topic_of(label) is Topic.RETURNS else None
-        if topic in _LABELLED_TOPICS and topic is not None:
-            parts.append(Part(topic, [], block.start, part.function, ()))
+        label = _LABEL.match(document.even, block.start, block.end) if isinstance(block, Item | Paragraph) else None
+        topic = topic_of(label[1]) if label else None
+        if label and topic and topic in topics and (label.end() == block.end or first.function):
+            rest = [Paragraph(label.end(), block.end, document.line_at(label.end()))] * (label.end() < block.end)
+            parts.append(Part(topic, [*rest], block.start, first.function, ()))
             if isinstance(block, Item):
                 _distribute(document, block.children, parts)
+                if first.topic not in _LABELLED_TOPICS and block.children:
+                    parts.append(Part(first.topic, [], block.children[-1].end, None, ()))
         else:
-            part.blocks.append(block)
+            parts[-1].blocks.append(block)

@@ -34,7 +34,7 @@ _COLUMN_SOURCES = {
 _VALUE_SOURCES = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
 _LEAD_IN = re.compile(r"(?:[:：]|(?:如下|下表|以下|下列)[^。；\n]{0,12}。?)\Z")
 _BOLD = re.compile(r"(?:<a [^<>]*></a>)?(?:\*\*[^*]+\*\*|<(b|strong)>[^<]+</\1>)[:：]?(?:<a [^<>]*></a>)?")
-_RETURN_BOILERPLATE = re.compile(r"aclnnStatus|返回.{0,12}状态码|第一段接口|返回值[:：]?\s*aclnn")
+_RETURN_BOILERPLATE = re.compile(r"(?:返回\s*)?aclnnStatus|返回.{0,12}状态码|第?一阶?段接口|接口会?完成入参校验")
 _DETAILS_EDGE = re.compile(r"<(/?)details\b", re.IGNORECASE)
 
 

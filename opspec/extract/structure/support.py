@@ -36,7 +36,13 @@ def read_support(document: Document, parts: list[Part], products: Products) -> l
                     entries += _table_support(block, products)
                 elif isinstance(block, Item | Paragraph):
                     entries += _text_support(document, block, products, bool(entries))
-    return entries
+    if entries:
+        return entries
+    unlabelled = (block for part in parts if part.topic is Topic.OTHER for block in part.blocks)
+    for block in unlabelled:
+        if isinstance(block, Table) and {"产品", "是否支持"} <= {cell.text for cell in block.header}:
+            return list(_table_support(block, products))
+    return []
 
 
 def support_by_product(entries: list[Support], products: Products) -> dict[str, Support]:
