@@ -3,13 +3,14 @@
 # Names are imported on first use, `typing` included: every command starts by importing this package.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from opspec.api import load
     from opspec.errors import OpspecError
     from opspec.spec.call import Scalar, Tensor
     from opspec.validate.decorator import checked
     from opspec.validate.errors import InvalidCall, InvalidResult
     from opspec.validate.validator import validator
 
-__all__ = ["InvalidCall", "InvalidResult", "OpspecError", "Scalar", "Tensor", "checked", "validator"]
+__all__ = ["InvalidCall", "InvalidResult", "OpspecError", "Scalar", "Tensor", "checked", "load", "validator"]
 
 _HOMES = {
     "InvalidCall": "validate.errors",
@@ -18,6 +19,7 @@ _HOMES = {
     "Scalar": "spec.call",
     "Tensor": "spec.call",
     "checked": "validate.decorator",
+    "load": "api",
     "validator": "validate.validator",
 }
 

@@ -1,0 +1,1 @@
+"""Seed faults into the checks of real specs, and count how many the generated suites catch."""

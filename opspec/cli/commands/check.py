@@ -1,0 +1,100 @@
+"""`opspec check`: a verdict for each call in a JSON Lines file."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from io import BufferedIOBase
+from pathlib import Path
+from typing import cast
+
+from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
+from opspec.cli.inputs import load_inputs
+from opspec.cli.options import add_format, add_no_cache
+from opspec.cli.output import Style, counted, inert, note, print_json_lines, styled
+from opspec.files import display_path
+from opspec.spec.call import Status
+from opspec.tree.library import Library
+from opspec.tree.workers import worker_count
+from opspec.validate.calls import Answer, CallChecker, batches
+
+_STDIN = "-"
+_COLOURS: dict[Status, Style] = {"ok": "green", "error": "yellow"}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "calls", nargs="*", default=[_STDIN], metavar="CALLS", help="files of one call a line (default: standard input)"
+    )
+    parser.add_argument(
+        "--root", type=Path, default=Path(), metavar="TREE", help="where the pages are (default: the current folder)"
+    )
+    parser.add_argument("--soc", metavar="PRODUCT", help="the product of the calls that name none")
+    parser.add_argument(
+        "--engine",
+        choices=("python", "cpp"),
+        default="python",
+        help="`cpp` compiles and runs the generated C++ checks (default: %(default)s)",
+    )
+    add_format(parser, "text", "jsonl")
+    add_no_cache(parser)
+
+
+def run(args: Namespace) -> int:
+    checker = CallChecker(Library(args.root, partial(load_inputs, cache=args.cache)).find, args.soc)
+    tally: Counter[Status] = Counter()
+    for name in args.calls:
+        shown = "<stdin>" if name == _STDIN else display_path(name)
+        for numbers, answers in _answers(checker, name, args.engine):
+            tally.update(answer.verdict.status for answer in answers)
+            if args.format == "jsonl":
+                print_json_lines(answer.verdict for answer in answers)
+            else:
+                sys.stdout.writelines(_text(f"{shown}:{n}", answer) for n, answer in zip(numbers, answers, strict=True))
+            sys.stdout.flush()
+    if args.format == "text":
+        parts = ", ".join(f"{count:,} {status}" for status, count in tally.most_common())
+        note(counted(tally.total(), "call") + (f": {parts}" if parts else ""))
+    return BAD_INPUT if tally["error"] else CLEAN if tally["ok"] == tally.total() else FINDINGS
+
+
+def _answers(checker: CallChecker, name: str, engine: str) -> Iterator[tuple[list[int], list[Answer]]]:
+    if engine == "python":
+        for batch in _numbered_lines(name):
+            yield list(batch), list(map(checker.answer, batch.values()))
+        return
+    from opspec.cpp.engine import check_calls
+
+    lines = {number: line for batch in _numbered_lines(name) for number, line in batch.items()}
+    yield list(lines), checker.answer_with(partial(check_calls, workers=worker_count()), list(lines.values()))
+
+
+def _numbered_lines(name: str) -> Iterator[dict[int, bytes]]:
+    """The lines that are not blank, by number, in batches."""
+    if name == _STDIN and sys.stdin.isatty():
+        note("Reading calls from the terminal, one a line; Ctrl-D ends.")
+    with nullcontext(sys.stdin.buffer) if name == _STDIN else Path(name).open("rb") as stream:
+        first = 1
+        for batch in batches(cast(BufferedIOBase, stream), name):
+            yield {number: line for number, line in enumerate(batch, first) if not _is_blank(line)}
+            first += len(batch)
+
+
+def _is_blank(line: bytes) -> bool:
+    return not line.startswith(b"{") and not line.decode("utf-8-sig", "replace").strip()
+
+
+def _text(place: str, answer: Answer) -> str:
+    call, verdict = answer
+    subject = [str(verdict.id)] if verdict.id is not None else []
+    if call is not None:
+        subject.append(f"{call.api} on {call.soc}" if call.soc else call.api)
+    details = [f"{violation.message} [{violation.rule}]" for violation in verdict.violations]
+    if verdict.status == "ok" and verdict.unchecked:
+        details.append(f"unchecked: {', '.join(verdict.unchecked)}")
+    details += [text for text in (verdict.error, verdict.note) if text]
+    status = styled(verdict.status, _COLOURS.get(verdict.status, "red"))
+    heading = ": ".join([place, status, *map(inert, subject)])
+    return "".join([f"{heading}\n", *(f"  {inert(detail)}\n" for detail in details)])

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def in_the_repository(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def test_check_gives_each_case_the_verdict_that_it_expects(cli, tmp_path):
+    generated = cli("gen", "tests", "ops", "--format", "jsonl")
+    assert (generated.status, generated.err.count("\n")) == (0, 1)
+    assert generated.err.endswith("0 rules with no case, 0 specs with no valid call\n")
+    (tmp_path / "cases.jsonl").write_text(generated.out, encoding="utf-8")
+    verdicts = cli("check", tmp_path / "cases.jsonl", "--format", "jsonl").rows
+    assert [(case["id"], case["expect"], set(case["breaks"])) for case in generated.rows] == [
+        (verdict["id"], verdict["status"], {v["rule"] for v in verdict["violations"]}) for verdict in verdicts
+    ]
+    assert {case["expect"] for case in generated.rows} == {"ok", "nullptr", "invalid", "unsupported"}
+
+
+def test_a_product_can_be_picked_by_any_of_its_names(cli):
+    assert {case["soc"] for case in cli("gen", "tests", "ops", "--soc", "A2", "--format", "jsonl").rows} == {
+        "ascend910b"
+    }
+    assert "did you mean 'ascend950'" in cli("gen", "tests", "ops", "--soc", "ascend95").err
