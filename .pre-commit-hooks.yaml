@@ -8,3 +8,11 @@
   always_run: true
   # opspec starts its own workers.
   require_serial: true
+- id: opspec-gen-cpp
+  name: opspec gen cpp --check
+  description: Fail when committed argument checks are stale. Give the PATHs and `-o DIR` as args.
+  entry: opspec gen cpp --check
+  language: python
+  pass_filenames: false
+  # A deleted page leaves a header behind, and pre-commit names no deleted file.
+  always_run: true

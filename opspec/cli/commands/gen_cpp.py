@@ -1,0 +1,166 @@
+"""`opspec gen cpp`: a header of argument checks for each aclnn API and each operator."""
+
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
+from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
+from opspec.cli.output import counted, inert, note, print_json_lines, progress, warn
+from opspec.errors import OpspecError
+from opspec.files import display_path, holds, read_bytes, write_if_changed
+
+if TYPE_CHECKING:
+    from opspec.cpp.folder import Source
+    from opspec.cpp.header import Header
+
+State = Literal["written", "unchanged", "stale", "orphaned"]
+
+
+class Result(NamedTuple):
+    path: Path
+    state: State
+    source: "Source | None" = None
+    header: "Header | None" = None
+
+
+class _PrintCmakeModule(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from opspec import cpp
+
+        print(Path(cpp.__file__).with_name("opspec.cmake"))
+        parser.exit()
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_paths(parser)
+    add_output(parser, "the folder for the headers", required=True)
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a header in DIR is stale")
+    parser.add_argument(
+        "--cmake-module", action=_PrintCmakeModule, nargs=0, help="print the path of the CMake module, and exit"
+    )
+    add_format(parser, "text", "jsonl")
+    add_no_cache(parser)
+
+
+def run(args: Namespace) -> int:
+    from msgspec.structs import replace
+
+    from opspec.cli.inputs import load_inputs
+    from opspec.cpp.folder import Source
+
+    loaded = load_inputs(args.paths, cache=args.cache)
+    sources = [
+        Source(root, replace(spec, doc=display_path(spec.doc, root)))
+        for root, specs in loaded.by_tree.items()
+        for spec in specs
+    ]
+    if not sources and not loaded.errors:
+        raise OpspecError(f"no operator page or spec file in {', '.join(map(display_path, args.paths))}")
+    errors: list[str] = []
+    results = list(_generate(sources, args, errors))
+    results += _orphans(results, list(loaded.by_tree), args) if not errors and not loaded.errors else []
+    if args.format == "jsonl":
+        print_json_lines(map(_record, results))
+    else:
+        _print_text(results, args)
+    for error in errors:
+        warn(error)
+    outdated = args.check and any(result.state != "unchanged" for result in results)
+    return BAD_INPUT if errors or loaded.errors else FINDINGS if outdated else CLEAN
+
+
+def _generate(sources: "list[Source]", args: Namespace, errors: list[str]) -> Iterator[Result]:
+    from opspec.cpp.folder import choose_titles, generated_headers
+    from opspec.cpp.runtime import runtime_files
+    from opspec.tree.workers import parallel_map
+
+    jobs = list(zip(sources, choose_titles(sources, generated_headers(args.output)), strict=True))
+    rendered = progress(parallel_map(_render, jobs), len(jobs), "Generating headers")
+    origins = {}
+    for source, header in zip(sources, rendered, strict=True):
+        if isinstance(header, str):
+            errors.append(header)
+        else:
+            origins[header.name] = (source, header)
+    for name, text in ({name: header.text for name, (_, header) in origins.items()} | runtime_files()).items():
+        path = args.output / name
+        try:
+            yield Result(path, _update(path, text, args), *origins.get(name, (None, None)))
+        except OpspecError as error:
+            errors.append(str(error))
+
+
+def _render(job: "tuple[Source, str]") -> "Header | str":
+    """The header, or why there is none."""
+    from opspec.cpp.header import render
+
+    source, title = job
+    if source.spec.layer == "aclnn":
+        return render(source.spec, title)
+    from opspec.sources.find import definition_for
+
+    try:
+        return render(source.spec, title, definition_for(source.page, source.spec.name))
+    except OpspecError as error:
+        return str(error)
+
+
+def _update(path: Path, text: str, args: Namespace) -> State:
+    from opspec.cpp.folder import written_from
+
+    # Git may have checked the file out with CRLF.
+    if holds(path, text) or holds(path, text.replace("\n", "\r\n")):
+        return "unchanged"
+    if path.exists() and read_bytes(path) and written_from(path) is None:
+        raise OpspecError(f"{display_path(path)}: not replaced, because opspec did not write it")
+    if args.check:
+        return "stale"
+    write_if_changed(path, text, root=args.output)
+    return "written"
+
+
+def _orphans(results: list[Result], roots: list[Path], args: Namespace) -> list[Result]:
+    """Headers whose page lay under a PATH, but is gone or no longer describes their API."""
+    from opspec.cpp.folder import generated_headers
+    from opspec.tree.root import absolute
+
+    current = {result.path.name for result in results}
+    named = set(map(absolute, args.paths))
+    return [
+        Result(args.output / name, "orphaned")
+        for name, page in generated_headers(args.output).items()
+        if name not in current and any(named & {root / page, *(root / page).parents} for root in roots)
+    ]
+
+
+def _record(result: Result) -> dict[str, object]:
+    record: dict[str, object] = {"path": display_path(result.path), "state": result.state}
+    if result.source and result.header:
+        left_out = [{"rule": each.rule, "line": each.line, "reason": each.text} for each in result.header.left_out]
+        record |= {"doc": display_path(result.source.page), "name": result.source.spec.name, "left_out": left_out}
+    return record
+
+
+def _print_text(results: list[Result], args: Namespace) -> None:
+    for path, state, source, header in results:
+        if state == "orphaned":
+            print(inert(f"{display_path(path)}: no page gives this header any more; delete it"))
+        elif state == "stale":
+            print(inert(f"{display_path(path)}: {'stale' if path.exists() else 'missing'}"))
+        elif source and header and not args.check:
+            first_lines = {omission.text: omission.line for omission in reversed(header.left_out)}
+            for reason, line in sorted(first_lines.items(), key=lambda item: item[1]):
+                rules = [each.rule for each in header.left_out if each.text == reason and each.rule]
+                what = f"{counted(len(rules), 'rule')} left out: " if rules else ""
+                print(inert(f"{display_path(source.page)}:{line}: {what}{reason}"))
+    headers = counted(sum(result.header is not None for result in results), "header")
+    changed = sum(result.state in ("written", "stale") for result in results)
+    if not changed:
+        outcome = "all up to date"
+    elif args.check:
+        outcome = f"{counted(changed, 'file')} to regenerate; run the same command without --check"
+    else:
+        outcome = f"{counted(changed, 'file')} written"
+    note(f"{headers} in {display_path(args.output)}: {outcome}")

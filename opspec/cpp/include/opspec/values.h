@@ -1,0 +1,167 @@
+// Truth values, numbers and strings that may be unknown.
+//
+// An absent argument, an unknown dim, an overflow and a division by zero all give an unknown value, which spreads
+// to whatever is computed from it. Every operation is therefore safe on any input, and a check fails only when its
+// condition is known to be false.
+#ifndef OPSPEC_VALUES_H_
+#define OPSPEC_VALUES_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace opspec {
+
+// True, false or unknown. `if (truth)` asks whether it is known to be true.
+struct Truth {
+    bool value = false;
+    bool known = false;
+
+    constexpr Truth() = default;
+    constexpr explicit Truth(bool given, bool isKnown = true) : value(given), known(isKnown) {}
+    constexpr explicit operator bool() const { return known && value; }
+    constexpr bool IsFalse() const { return known && !value; }
+
+    // Both operands are evaluated, which is harmless; the right one counts only if the left leaves the answer open.
+    friend constexpr Truth operator&&(Truth a, Truth b) { return a ? b : a; }
+    friend constexpr Truth operator||(Truth a, Truth b) { return a.IsFalse() ? b : a; }
+    friend constexpr Truth operator!(Truth a) { return Truth(!a.value, a.known); }
+    friend constexpr Truth operator==(Truth a, Truth b) { return Truth(a.value == b.value, a.known && b.known); }
+    friend constexpr Truth operator!=(Truth a, Truth b) { return !(a == b); }
+};
+
+constexpr Truth Implies(Truth condition, Truth then) { return !condition || then; }
+
+// A 64-bit integer. `/` and `%` round down, as in Python.
+struct Int {
+    int64_t value = 0;
+    bool known = false;
+
+    constexpr Int() = default;
+    constexpr Int(int64_t given, bool isKnown = true) : value(given), known(isKnown) {}
+    static constexpr Int FromUnsigned(uint64_t given) { return Int(static_cast<int64_t>(given), given <= INT64_MAX); }
+
+    friend constexpr Truth operator==(Int a, Int b) { return Truth(a.value == b.value, a.known && b.known); }
+    friend constexpr Truth operator!=(Int a, Int b) { return Truth(a.value != b.value, a.known && b.known); }
+    friend constexpr Truth operator<(Int a, Int b) { return Truth(a.value < b.value, a.known && b.known); }
+    friend constexpr Truth operator<=(Int a, Int b) { return Truth(a.value <= b.value, a.known && b.known); }
+    friend constexpr Truth operator>(Int a, Int b) { return b < a; }
+    friend constexpr Truth operator>=(Int a, Int b) { return b <= a; }
+
+    friend Int operator+(Int a, Int b)
+    {
+        const bool overflow = __builtin_add_overflow(a.value, b.value, &a.value);
+        return Int(a.value, a.known && b.known && !overflow);
+    }
+    friend Int operator-(Int a, Int b)
+    {
+        const bool overflow = __builtin_sub_overflow(a.value, b.value, &a.value);
+        return Int(a.value, a.known && b.known && !overflow);
+    }
+    friend Int operator*(Int a, Int b)
+    {
+        const bool overflow = __builtin_mul_overflow(a.value, b.value, &a.value);
+        return Int(a.value, a.known && b.known && !overflow);
+    }
+    friend Int operator-(Int a) { return Int(0) - a; }
+    friend Int operator%(Int a, Int b)
+    {
+        if (!a.known || !b.known || b.value == 0) {
+            return Int();
+        }
+        const int64_t rest = b.value == -1 ? 0 : a.value % b.value; // INT64_MIN % -1 traps
+        return rest != 0 && (rest < 0) != (b.value < 0) ? rest + b.value : rest;
+    }
+    friend Int operator/(Int a, Int b)
+    {
+        const Int rest = a % b;
+        if (!rest.known) {
+            return Int();
+        }
+        if (b.value == -1) {
+            return -a;
+        }
+        return a.value / b.value - (rest.value != 0 && (a.value < 0) != (b.value < 0) ? 1 : 0);
+    }
+};
+
+inline Int CeilDiv(Int a, Int b)
+{
+    const Int rest = a % b;
+    return a / b + Int(rest.value != 0 ? 1 : 0, rest.known);
+}
+
+// A double. One that came from a `float` is compared as a `float`, so that 0.1f is no greater than a bound of 0.1.
+struct Float {
+    double value = 0;
+    bool known = false;
+    bool single = false;
+
+    constexpr Float() = default;
+    constexpr Float(double given, bool isKnown = true) : value(given), known(isKnown) {}
+    constexpr explicit Float(float given) : value(given), known(true), single(true) {}
+    constexpr explicit Float(Int given) : value(static_cast<double>(given.value)), known(given.known) {}
+
+    constexpr double Beside(Float other) const { return other.single ? static_cast<float>(value) : value; }
+
+    friend constexpr Truth operator<(Float a, Float b) { return Truth(a.Beside(b) < b.Beside(a), a.known && b.known); }
+    friend constexpr Truth operator<=(Float a, Float b)
+    {
+        return Truth(a.Beside(b) <= b.Beside(a), a.known && b.known);
+    }
+    friend constexpr Truth operator>(Float a, Float b) { return b < a; }
+    friend constexpr Truth operator>=(Float a, Float b) { return b <= a; }
+    friend constexpr Truth operator==(Float a, Float b) { return a <= b && b <= a; }
+    friend constexpr Truth operator!=(Float a, Float b) { return !(a == b); }
+
+    friend constexpr Float operator+(Float a, Float b) { return Result(a.value + b.value, a, b); }
+    friend constexpr Float operator-(Float a, Float b) { return Result(a.value - b.value, a, b); }
+    friend constexpr Float operator*(Float a, Float b) { return Result(a.value * b.value, a, b); }
+    friend constexpr Float operator/(Float a, Float b) { return b != 0.0 ? Result(a.value / b.value, a, b) : Float(); }
+    friend constexpr Float operator-(Float a) { return Result(-a.value, a, a); }
+
+private:
+    static constexpr Float Result(double number, Float a, Float b)
+    {
+        Float result(number, a.known && b.known);
+        result.single = a.single || b.single;
+        return result;
+    }
+};
+
+struct String {
+    const char* text = nullptr; // null if unknown
+
+    constexpr String(const char* given = nullptr) : text(given) {}
+
+    friend Truth operator==(String a, String b)
+    {
+        return a.text != nullptr && b.text != nullptr ? Truth(std::strcmp(a.text, b.text) == 0) : Truth();
+    }
+    friend Truth operator!=(String a, String b) { return !(a == b); }
+};
+
+// `condition ? then : otherwise`, or unknown if the condition is.
+template <typename T>
+constexpr T Select(Truth condition, const T& then, const T& otherwise)
+{
+    return condition.known ? (condition.value ? then : otherwise) : T();
+}
+
+inline Int Abs(Int a) { return Select(a < 0, -a, a); }
+inline Int Min(Int a, Int b) { return Select(b < a, b, a); }
+inline Int Max(Int a, Int b) { return Select(b > a, b, a); }
+inline Float Abs(Float a) { return Select(a < 0.0, -a, a); }
+inline Float Min(Float a, Float b) { return Select(b < a, b, a); }
+inline Float Max(Float a, Float b) { return Select(b > a, b, a); }
+
+template <typename T, typename... Options>
+constexpr Truth IsOneOf(const T& value, Options... options)
+{
+    return Truth((... || (value == options)));
+}
+
+} // namespace opspec
+
+#endif // OPSPEC_VALUES_H_

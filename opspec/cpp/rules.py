@@ -1,0 +1,164 @@
+"""The function that checks a spec's rules on views of its arguments. Every layer calls this one function."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
+from opspec.catalog.products import PRODUCTS
+from opspec.cpp.catalog import product_constant, status_constant
+from opspec.cpp.expressions import TYPES, Translator
+from opspec.cpp.layout import INDENT, Code, Group, Prose, call, comment, statement
+from opspec.cpp.selection import Selection
+from opspec.cpp.spelling import identifiers, string_literal
+from opspec.expr import nodes
+from opspec.expr.nodes import Apply, Arg, Compare, Expr, Implies, Var
+from opspec.expr.printer import show
+from opspec.expr.types import TENSORS, Kind
+from opspec.expr.wording import describe
+from opspec.spec.model import OpSpec, Rule
+from opspec.validate.checker import UNSUPPORTED_PRODUCT
+
+_MOST_VALUES = 8  # in one message
+_LONGEST_MESSAGE = 400  # characters before the values; a table of combinations would otherwise fill the log
+_FACTS = frozenset({"present", "dtype", "format", "shape", "rank", "numel", "len"})
+_COMPUTED = frozenset({"promote", "broadcast", "reduced", "product", "ceil_div", "min", "max"})
+
+
+def view_type(kind: Kind) -> str:
+    return TYPES[kind] if kind in (Kind.TENSOR, Kind.SCALAR) else f"Arg<{TYPES[kind]}>"
+
+
+def parameter(type_name: str, variable: str, used: bool) -> str:
+    return f"{type_name} {variable}" if used else f"{type_name} /* {variable} */"
+
+
+def definition(head: str, parameters: Sequence[str], body: Iterable[str]) -> str:
+    return "\n".join([statement(call(head, *parameters), 0, after=""), "{", *body, "}"])
+
+
+class RulesFunction:
+    def __init__(self, spec: OpSpec, title: str, selection: Selection) -> None:
+        self.name = f"Check{title}Rules"
+        self.spec = spec
+        self.selection = selection
+        self.variables = identifiers(spec.kinds)
+        self._translator = Translator(spec.kinds, self.variables)
+        self._dims_checked = [each.name for each in spec.params if spec.layer == "aclnn" and each.kind in TENSORS]
+        self.used = {name for rule in selection.rules for name in nodes.arguments(rule.tree)}.union(self._dims_checked)
+        self.uses_product = bool(selection.unsupported) or any(map(_scope, selection.rules))
+
+    def text(self) -> str:
+        nulls = [rule for rule in self.selection.rules if rule.code == PARAM_NULLPTR]
+        others = [rule for rule in self.selection.rules if rule.code != PARAM_NULLPTR]
+        dims = [f"{INDENT}OPSPEC_CHECK_DIMS({self.variables[name]});" for name in self._dims_checked]
+        blocks = [*self._blocks(nulls), self._supported(), dims, *self._blocks(others)]
+        body = ["\n".join(block) + "\n" for block in blocks if block]
+        parameters = [
+            parameter("const Reporter&", "reporter", bool(body)),
+            parameter("Product", "product", self.uses_product),
+            *(
+                parameter(f"const {view_type(kind)}&", self.variables[name], name in self.used)
+                for name, kind in self.spec.kinds.items()
+            ),
+        ]
+        return definition(f"OPSPEC_RULES Status {self.name}", parameters, [*body, f"{INDENT}return STATUS_SUCCESS;"])
+
+    def _supported(self) -> list[str]:
+        if not self.selection.unsupported:
+            return []
+        supported = ", ".join(self.spec.supported) or "no listed product"
+        message = Prose(f"supported on {supported}, but this is ")
+        condition = Group("!", (call("IsOneOf", "product", *map(product_constant, self.selection.unsupported)),))
+        return [statement(call("OPSPEC_CHECK", condition, string_literal(UNSUPPORTED_PRODUCT), message, "product"), 1)]
+
+    def _blocks(self, rules: list[Rule]) -> Iterator[list[str]]:
+        """Paragraphs of checks: those for every product, then one `if` for each set of products."""
+        by_scope: dict[Code | None, list[Rule]] = {None: []}
+        for rule in rules:
+            by_scope.setdefault(_scope(rule), []).append(rule)
+        yield from self._paragraphs(by_scope.pop(None), 1)
+        for scope, scoped in by_scope.items():
+            assert scope
+            yield _guarded(scope, self._paragraphs(scoped, 2), 1)
+
+    def _paragraphs(self, rules: list[Rule], depth: int) -> Iterator[list[str]]:
+        """Neighbours share their condition's `if`, and the comment with their sentence."""
+        for condition, guarded in groupby(rules, _condition):
+            inner = depth + bool(condition)
+            paragraphs = [
+                [*(comment(sentence, inner) if sentence else ()), *(self._check(rule, inner) for rule in same)]
+                for sentence, same in groupby(guarded, _sentence)
+            ]
+            yield from [_guarded(self._translator.code(condition), paragraphs, depth)] if condition else paragraphs
+
+    def _check(self, rule: Rule, depth: int) -> str:
+        claim = rule.tree.then if isinstance(rule.tree, Implies) else rule.tree
+        if required := _required(rule):
+            return statement(call("OPSPEC_CHECK_NOT_NULL", self.variables[required], string_literal(rule.id)), depth)
+        arguments = [self._translator.code(claim), string_literal(rule.id), *self._message(rule.tree, claim)]
+        if rule.code == PARAM_INVALID:
+            return statement(call("OPSPEC_CHECK", *arguments), depth)
+        return statement(call("OPSPEC_CHECK_WITH_STATUS", status_constant(rule.code), *arguments), depth)
+
+    def _message(self, rule: Expr, claim: Expr) -> list[Code]:
+        """What is expected, in words, and then the actual values: `"…; got rank(x) = ", x.Rank()`."""
+        expected = describe(rule)
+        if len(expected) > _LONGEST_MESSAGE:
+            expected = expected[:_LONGEST_MESSAGE].rsplit(" ", 1)[0] + " ..."
+        shown = [term for term in dict.fromkeys(_telling(claim)) if not _is_opaque(term, self.spec)][:_MOST_VALUES]
+        parts: list[Code] = []
+        for term in shown:
+            lead = ", " if parts else f"{expected}; got "
+            pair = (Prose(f"{lead}{show(term)} = "), self._translator.code(term))
+            parts += [Group("", pair)] if parts else pair
+        return parts or [Prose(expected)]
+
+
+def _scope(rule: Rule) -> Code | None:
+    """The test for the products on which a rule applies; None if that is all of them."""
+    named = [product_constant(product) for product in PRODUCTS.ids if product in (rule.products or rule.replaced_on)]
+    if not named:
+        return None
+    if len(named) == 1:
+        return f"product {'==' if rule.products else '!='} {named[0]}"
+    return call("IsOneOf" if rule.products else "!IsOneOf", "product", *named)
+
+
+def _guarded(condition: Code, paragraphs: Iterable[list[str]], depth: int) -> list[str]:
+    body = "\n\n".join("\n".join(paragraph) for paragraph in paragraphs)
+    return [statement(condition, depth, "if (", ") {"), body, INDENT * depth + "}"]
+
+
+def _condition(rule: Rule) -> Expr | None:
+    return rule.tree.condition if isinstance(rule.tree, Implies) else None
+
+
+def _required(rule: Rule) -> str | None:
+    match rule.tree:
+        case Apply("present", (Arg(name),)) if rule.code == PARAM_NULLPTR:
+            return name
+    return None
+
+
+def _sentence(rule: Rule) -> str:
+    return rule.places[0].text if rule.places else ""
+
+
+def _is_opaque(term: Expr, spec: OpSpec) -> bool:
+    return isinstance(term, Arg) and spec.kinds[term.name] is Kind.OPAQUE
+
+
+def _telling(node: Expr) -> Iterator[Expr]:
+    """The terms whose values explain a failure: facts about arguments, then what a comparison computed from them."""
+    if isinstance(node, Arg) or (isinstance(node, Apply) and node.function in _FACTS and isinstance(node.args[0], Arg)):
+        yield node
+        return
+    for child in nodes.children(node):
+        yield from _telling(child)
+    if isinstance(node, Compare) or (isinstance(node, Apply) and node.function == "castable"):
+        yield from filter(_is_computed, nodes.children(node))
+
+
+def _is_computed(node: Expr) -> bool:
+    computed = isinstance(node, nodes.Arith) or (isinstance(node, Apply) and node.function in _COMPUTED)
+    return computed and not any(isinstance(part, Var) for part in nodes.walk(node))

@@ -1,0 +1,58 @@
+"""The generated C++ against the Python engine, under upstream's warnings, ASan and UBSan."""
+
+import os
+import random
+
+from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
+from opspec.cpp.compiler import UPSTREAM_WARNINGS
+from opspec.cpp.engine import replay
+from opspec.expr.builtins import BUILTINS
+from opspec.validate.checker import Checker
+from tests.cpp.fuzzing import PARAMS, random_arguments, random_rule
+from tests.expr import test_lower as examples
+from tests.specs import make_spec
+
+SANITIZED = (*UPSTREAM_WARNINGS, "-fsanitize=address,undefined,float-divide-by-zero", "-fno-sanitize-recover=all")
+SEED = int(os.environ.get("OPSPEC_FUZZ_SEED", "1"))
+RULES = int(os.environ.get("OPSPEC_FUZZ_RULES", "150"))
+PRODUCTS = {"ascend910b": True, "ascend950": True, "ascend310p": True}
+SCOPES = [{}] * 6 + [{"products": ("ascend950",)}, {"replaced_on": ("ascend910b", "ascend310p")}]
+
+
+def random_jobs(rng):
+    for _ in range(RULES // 10):
+        # A rule and its negation tell true from undecided, which a verdict alone does not.
+        texts = dict.fromkeys(text for _ in range(10) for rule in [random_rule(rng)] for text in (rule, f"not {rule}"))
+        layer = rng.choice(["aclnn", "operator"])
+        spec = make_spec(PARAMS, *((text, rng.choice(SCOPES)) for text in texts), layer=layer, products=PRODUCTS)
+        for _ in range(150):
+            yield spec, rng.choice([*PRODUCTS, "kirinx90", None]), random_arguments(rng, layer == "operator")
+
+
+def example_job():
+    claims = [*examples.TRUE.strip().splitlines(), *examples.UNDECIDED.strip().splitlines()]
+    params = " ".join(f"{name}:{kind.value}?" for name, kind in examples.KINDS.items())
+    rules = [text for claim in claims if "values(" not in claim for text in (claim, f"not ({claim})")]
+    return make_spec(params, *rules, layer="operator"), None, {name: each for name, (_, each) in examples.GIVEN.items()}
+
+
+def test_the_engines_break_the_same_rules():
+    jobs = [example_job(), *random_jobs(random.Random(SEED))]
+    checkers = {}
+    broken_once = set()
+    for (spec, soc, arguments), outcome in zip(jobs, replay(jobs, SANITIZED, workers=2), strict=True):
+        if (id(spec), soc) not in checkers:
+            checkers[id(spec), soc] = Checker(spec, soc)
+        broken = checkers[id(spec), soc].broken(arguments)
+        differing = {rule.id for rule in broken} ^ set(outcome.messages)
+        assert not differing, f"{differing} on {soc} with {arguments}"
+        codes = {rule.code for rule in broken}
+        assert outcome.status == (PARAM_NULLPTR if PARAM_NULLPTR in codes else PARAM_INVALID if codes else 0)
+        broken_once |= set(outcome.messages)
+    assert len(broken_once) > RULES
+
+
+def test_random_rules_use_every_builtin():
+    rng = random.Random(SEED)
+    text = " ".join(random_rule(rng) for _ in range(2000))
+    assert [name for name in BUILTINS if f"{name}(" not in text] == []
