@@ -3,29 +3,28 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 
 from msgspec.structs import replace
 
 from opspec.cli.output import Style, counted, inert, print_json_lines, styled
 from opspec.files import display_path
-from opspec.lint.finding import Finding
+from opspec.lint.finding import Finding, Severity
 from opspec.tree.pages import Tree
 
 FORMATS = ("text", "concise", "jsonl", "sarif")
 
+_COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow"}
 _JSON_FIELDS = ("path", "line", "column", "end_line", "end_column", "severity", "rule", "message", "hint", "fix")
 
 
 def with_display_paths(findings: list[Finding], tree: Tree) -> list[Finding]:
     """The findings with their paths as they are printed, in place of paths from the root."""
-    at_root = display_path(tree.root) == "."
-
-    @cache
-    def shown(page: str) -> str:
-        return page if at_root and page.isprintable() else display_path(tree.path(page))
-
-    return [replace(finding, path=shown(finding.path)) for finding in findings]
+    pages = {finding.path for finding in findings}
+    if display_path(tree.root) == "." and "".join(pages).isprintable():
+        return findings
+    shown = {page: display_path(tree.path(page)) for page in pages}
+    return [replace(finding, path=shown[finding.path]) for finding in findings]
 
 
 def print_findings(findings: Sequence[Finding], errors: Sequence[str], output_format: str) -> None:
@@ -66,18 +65,25 @@ def summary(findings: Sequence[Finding], pages: int, accepted: int) -> str:
 
 
 def _in_words(findings: Sequence[Finding], with_source: bool) -> Iterator[str]:
-    # A tree repeats a few messages and lines thousands of times, so each is made safe and coloured once.
-    safe, coloured = cache(inert), cache(styled)
-    blue = cache(partial(styled, style="blue"))
-    bar = blue("|")
-    for finding in findings:
-        colour: Style = "red" if finding.severity == "error" else "yellow"
-        label = coloured(f"{finding.severity}[{finding.rule}]", colour)
-        place = f"{coloured(safe(finding.path), 'bold')}:{finding.line}:{finding.column}"
-        yield f"{place}: {label} {'[*] ' if finding.fix == 'safe' else ''}{safe(finding.message)}\n"
+    # A tree repeats a few messages and lines thousands of times, so each is laid out once.
+    path, headline, source = cache(_path), cache(_headline), cache(_source)
+    for found in findings:
+        yield f"{path(found.path)}:{found.line}:{found.column}: "
+        yield headline(found.severity, found.rule, found.fix == "safe", found.message)
         if with_source:
-            number = str(finding.line)
-            margin = " " * len(number)
-            carets = " " * finding.caret + coloured("^" * finding.caret_width, colour)
-            hint = f"{margin} {blue('= hint:')} {safe(finding.hint)}\n" if finding.hint else ""
-            yield f"{blue(number)} {bar} {safe(finding.excerpt)}\n{margin} {bar} {carets}\n{hint}\n"
+            yield source(found.severity, found.line, found.excerpt, found.caret, found.caret_width, found.hint)
+
+
+def _path(path: str) -> str:
+    return styled(inert(path), "bold")
+
+
+def _headline(severity: Severity, rule: str, fixable: bool, message: str) -> str:
+    return f"{styled(f'{severity}[{rule}]', _COLOURS[severity])} {'[*] ' * fixable}{inert(message)}\n"
+
+
+def _source(severity: Severity, line: int, excerpt: str, caret: int, width: int, hint: str) -> str:
+    margin = " " * len(str(line))
+    shown = f"{styled(f'{line} |', 'blue')} {inert(excerpt)}\n"
+    carets = f"{margin} {styled('|', 'blue')} {' ' * caret}{styled('^' * width, _COLOURS[severity])}\n"
+    return shown + carets + (f"{margin} {styled('= hint:', 'blue')} {inert(hint)}\n\n" if hint else "\n")

@@ -47,7 +47,9 @@ class Page:
 
     @cached_property
     def specs(self) -> list[OpSpec]:
-        return []
+        from opspec.extract.assemble import assemble
+
+        return [assemble(outline, self.products) for outline in self.outlines]
 
     def shared(self, compute: Callable[["Page"], T]) -> T:
         """`compute(page)`, worked out once for all the rules that ask."""

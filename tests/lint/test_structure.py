@@ -61,3 +61,20 @@ def test_a_bar_in_a_formula_is_fixed_only_on_request(fixed):
     text = "| a | b |\n|---|---|\n| y | $|x|$ |"
     assert fixed(text, "table") == text
     assert fixed(text, "table", "--unsafe-fixes").endswith("$\\vert x\\vert $ |")
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("../docs/zh/terms.md", "../../docs/zh/terms.md"),
+        ("../../../docs/zh/terms.md", "../../docs/zh/terms.md"),
+        ("../../docs/terms.md#a", "../../docs/zh/terms.md"),
+        ("../../docs/zh/Terms.md", "../../docs/zh/terms.md"),
+        ("..\\..\\docs\\zh\\terms.md", "../../docs/zh/terms.md"),
+        ("../abs/a.cpp", "../../index/abs/a.cpp"),
+        ("other.cpp", None),
+    ],
+)
+def test_a_broken_link_gets_a_guess(lint, written, meant):
+    (found,) = lint(f"[a]({written})", "link", beside={"docs/zh/terms.md": "", "index/abs/a.cpp": ""})
+    assert found.hint == (f"did you mean `{meant}`?" if meant else "")

@@ -16,6 +16,7 @@ from opspec.lint.facts import Files
 from opspec.lint.page import Page
 from opspec.lint.rule import Fault, replacing, rule
 from opspec.lint.rules.anchors import anchor_key, anchors_of
+from opspec.lint.rules.guesses import file_meant
 from opspec.lint.rules.prose import Coverage, page_links
 from opspec.tree.pages import is_page
 
@@ -23,7 +24,7 @@ _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
 _ESCAPE = re.compile(r"\\([!-\-:-@\[-`{-~])")
 _LIKE_A_PATH = re.compile(r"/|#|\.[A-Za-z]{1,8}\Z")
 _HOST_ANCHOR = re.compile(r"(?:top|readme|l\d+(?:-l\d+)?)?")
-_MAX_HINTS = 50  # On one page. A hint searches the tree, so an absurd page must not ask for thousands.
+_MAX_HINTS = 50  # On one page. A hint takes a search, so an absurd page must not ask for thousands.
 
 
 class _Target(Struct, frozen=True):
@@ -43,14 +44,14 @@ class _Target(Struct, frozen=True):
 def missing_file(page: Page) -> Iterator[Fault]:
     """A link or an image points at a file that is not there.
 
-    Markdown links, `<a href>` and `<img src>` are checked; web addresses are not. Where one file of that name exists
-    elsewhere, the fix points the link at it. That is a guess, and so unsafe.
+    Markdown links, `<a href>` and `<img src>` are checked; web addresses are not. Where one file is a slip away
+    (a wrong depth, folder or letter), the fix points the link at it. That is a guess, and so unsafe.
     """
     missing = (target for target in page.shared(_targets) if page.files.kind(target.path) == "missing")
     for number, target in enumerate(missing):
         link = target.link
         message = f"the {'image' if link.image else 'link target'} `{target.written}` does not exist"
-        meant = page.files.shared(_file_meant, target.path) if number < _MAX_HINTS else None
+        meant = file_meant(page, target.path) if number < _MAX_HINTS else None
         if meant is None or meant == page.path:
             yield Fault(link, message, related=target.path)
         else:
@@ -106,24 +107,3 @@ def _anchors_in(files: Files, path: str) -> set[str] | None:
         return None if text is None else anchors_of(parse_document(text))
     except LimitError:
         return None
-
-
-def _file_meant(files: Files, path: str) -> str | None:
-    """The only page of that name in the tree, or else a file beside it with nearly that name."""
-    folder, name = posixpath.split(path.replace("\\", "/"))
-    if is_page(name) and len(namesakes := files.shared(_pages_by_name).get(name.lower(), [])) == 1:
-        return namesakes[0]
-    beside = (
-        {other.lower(): other for other in files.listing(folder) if other.isprintable()}
-        if not folder.startswith("..")
-        else {}
-    )
-    close = get_close_matches(name.lower()[:100], beside, n=1, cutoff=0.9)
-    return posixpath.join(folder, beside[close[0]]) if close else None
-
-
-def _pages_by_name(files: Files) -> dict[str, list[str]]:
-    by_name: dict[str, list[str]] = {}
-    for path in files.pages():
-        by_name.setdefault(posixpath.basename(path).lower(), []).append(path)
-    return by_name
