@@ -16,6 +16,7 @@ FORMATS = ("text", "concise", "jsonl", "sarif")
 
 _COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow"}
 _JSON_FIELDS = ("path", "line", "column", "end_line", "end_column", "severity", "rule", "message", "hint", "fix")
+_styled, _inert = cache(styled), cache(inert)
 
 
 def with_display_paths(findings: list[Finding], tree: Tree) -> list[Finding]:
@@ -75,15 +76,15 @@ def _in_words(findings: Sequence[Finding], with_source: bool) -> Iterator[str]:
 
 
 def _path(path: str) -> str:
-    return styled(inert(path), "bold")
+    return _styled(_inert(path), "bold")
 
 
 def _headline(severity: Severity, rule: str, fixable: bool, message: str) -> str:
-    return f"{styled(f'{severity}[{rule}]', _COLOURS[severity])} {'[*] ' * fixable}{inert(message)}\n"
+    return f"{_styled(f'{severity}[{rule}]', _COLOURS[severity])} {'[*] ' * fixable}{_inert(message)}\n"
 
 
 def _source(severity: Severity, line: int, excerpt: str, caret: int, width: int, hint: str) -> str:
     margin = " " * len(str(line))
-    shown = f"{styled(f'{line} |', 'blue')} {inert(excerpt)}\n"
-    carets = f"{margin} {styled('|', 'blue')} {' ' * caret}{styled('^' * width, _COLOURS[severity])}\n"
-    return shown + carets + (f"{margin} {styled('= hint:', 'blue')} {inert(hint)}\n\n" if hint else "\n")
+    shown = f"{_styled(f'{line} |', 'blue')} {_inert(excerpt)}\n"
+    carets = f"{margin} {_styled('|', 'blue')} {' ' * caret}{_styled('^' * width, _COLOURS[severity])}\n"
+    return shown + carets + (f"{margin} {_styled('= hint:', 'blue')} {_inert(hint)}\n\n" if hint else "\n")
