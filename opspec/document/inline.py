@@ -36,13 +36,11 @@ _MARKUP = re.compile(
 _BREAKING_TAGS = frozenset(("br", "li", "il", "p", "div", "ul", "ol", "tr", "summary"))
 
 
+@lru_cache(maxsize=4096)
 def plain(raw: str) -> str:
     """The text that a reader sees, with a newline for each line break and list item."""
-    return _without_markup(raw) if _ANY_MARKUP.search(raw) else raw.strip()
-
-
-@lru_cache(maxsize=8192)
-def _without_markup(raw: str) -> str:
+    if not _ANY_MARKUP.search(raw):
+        return raw.strip()
     text = _SPACES.sub(" ", _MARKUP.sub(_replace, _INVISIBLE.sub("", raw)))
     if "\n" not in text:
         return text.strip()

@@ -87,6 +87,11 @@ class Masking:
             return False
         return _FENCE_PREFIX.fullmatch(self._text, line_start, offset) is not None
 
+    def _first_line_outside(self, fence_start: int) -> re.Pattern[str]:
+        """An open fence ends at a heading or, in a list item, at the first line that is indented less than it."""
+        indent = self._source.position(fence_start)[1] - 1
+        return re.compile(rf"\n(?:#{{2,6}} | {{0,{indent - 1}}}[^\s])") if indent >= 2 else _HEADING
+
     def _fence(self, start: int, after: int, info_end: int) -> tuple[str, int]:
         text = self._text
         code_end = end = len(text)
@@ -98,8 +103,8 @@ class Masking:
                 code_end = text.rfind("\n", 0, run.start())
                 end = run.end(1) if closed else code_end
                 break
-        if not closed and (heading := _HEADING.search(text, info_end, end)):
-            code_end = end = heading.start()
+        if not closed and (outside := self._first_line_outside(start).search(text, info_end, end)):
+            code_end = end = outside.start()
         code = Span(min(info_end + 1, code_end), code_end)
         self.fences.append(Fence(start, end, self._source.line_at(start), text[after:info_end].strip(), code, closed))
         return FENCE, end

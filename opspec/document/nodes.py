@@ -26,7 +26,7 @@ class Fence(Struct, frozen=True, gc=False):
     line: int
     info: str
     code: Span
-    closed: bool  # an open fence is taken to end at the next heading, fence or the end of the page
+    closed: bool  # an open fence is taken to end at the next heading or fence, or with its list item
 
 
 class Heading(Struct, frozen=True, gc=False):

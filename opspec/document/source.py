@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from collections.abc import Callable
+from functools import partial
+from itertools import accumulate, count
+from operator import add
 
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 # Invisible characters, odd spaces, and the control characters that masks are made of.
@@ -17,10 +20,9 @@ class Source:
             even = even.replace(blank, " ")
         #: As long as `text`, but every line end is a newline and every odd space is a plain one.
         self.even = even
-        self.line_starts = [0, *accumulate([len(line) + 1 for line in even.split("\n")])]
-
-    def line_at(self, offset: int) -> int:
-        return bisect_right(self.line_starts, offset)
+        self.line_starts = [0, *map(add, accumulate(map(len, even.split("\n"))), count(1))]
+        #: The line of an offset. Every cell and block asks for it, so it has no Python frame of its own.
+        self.line_at: Callable[[int], int] = partial(bisect_right, self.line_starts)
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1. A column counts characters; a byte-order mark is none."""

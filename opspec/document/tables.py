@@ -45,18 +45,22 @@ class TableReader:
 
     def _html_table(self, start: int, end: int, is_open: bool) -> Table | None:
         text, line_at = self._source.text, self._source.line_at
-        written: list[tuple[int, list[Cell]]] = []
+        written: list[tuple[int, int, list[Cell]]] = []  # number, start and cells of each row that has any
         cells: list[Cell] = []
         row_start = last_end = start
         first_data_row = None
+        number = 0
         for token in _CELL_OR_ROW.finditer(self._masked, start, end):
             kind, attributes, content = token.groups()
             last_end = token.end()
             if kind is None:
+                # A row without cells still uses up a row of the spans above it.
+                number += token[0][1] != "/"
                 row_start, cells = token.start(), []
                 continue
             if not cells:
-                written.append((row_start, cells))
+                number = max(number, written[-1][0] + 1) if written else number
+                written.append((number, row_start, cells))
             if first_data_row is None and kind in "dD":
                 first_data_row = len(written) - 1
             cell_start = token.start(3)
@@ -72,11 +76,11 @@ class TableReader:
         header_rows = first_data_row if first_data_row and len(rows) == len(written) else 1
         return Table(start, last_end if is_open else end, line_at(start), "html", rows, header_rows, rows[0].width)
 
-    def _expand(self, written: list[tuple[int, list[Cell]]]) -> list[Row]:
+    def _expand(self, written: list[tuple[int, int, list[Cell]]]) -> list[Row]:
         rows: list[Row] = []
         hanging: dict[int, tuple[Cell, int]] = {}  # by column: a cell from above, and the last row that it covers
         width = 0
-        for number, (start, cells) in enumerate(written):
+        for number, start, cells in written:
             line = self._source.line_at(start)
             if hanging:
                 hanging = {column: entry for column, entry in hanging.items() if entry[1] >= number}

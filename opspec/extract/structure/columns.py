@@ -1,13 +1,13 @@
 """What the header of a table's column means."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 from opspec.extract.structure.words import folded
 
 
-class Column(Enum):
+class Column(IntEnum):
     NAME = auto()
     ROLE = auto()
     DESCRIPTION = auto()
