@@ -9,7 +9,6 @@ from opspec.catalog.formats import format_named
 from opspec.expr.build import apply
 from opspec.expr.nodes import Arg
 from opspec.expr.types import TENSORS, Kind
-from opspec.extract.limits import ranks_allowed
 from opspec.extract.outline import Passage, Source
 from opspec.extract.prose.clauses import normalised
 from opspec.extract.prose.effects import Listable, Listing
@@ -40,11 +39,7 @@ def read_cell(cell: Passage, reader: Reader) -> list[Clause]:
         return _contiguity(cell, Arg(name), reader)
     if cell.source is not Source.RANK_CELL:
         return _listed(cell, name, reader)
-    clauses = reader.read(cell)
-    for found in (found for clause in clauses for found in clause.found if not found.scope.conditions):
-        for ranks in filter(None, map(ranks_allowed, found.claims)):
-            page.ranks[name] = page.ranks.get(name, frozenset()) | ranks
-    return clauses
+    return reader.read(cell)
 
 
 def _contiguity(cell: Passage, param: Arg, reader: Reader) -> list[Clause]:

@@ -14,7 +14,9 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     Neg,
+    Or,
     Var,
+    arguments,
     conjuncts,
     walk,
 )
@@ -90,10 +92,20 @@ def _axis_range(claim: Expr, page: PageFacts) -> Expr:
 
 def _under(conditions: list[Expr], rule: Expr) -> Expr:
     """A rule that needs an argument is undecided without it anyway, so "if it is given" adds nothing."""
-    needed = [part for condition in conditions for part in conjuncts(condition) if not _is_implicit(part, rule)]
+    parts = [_respective(part, rule) for condition in conditions for part in conjuncts(condition)]
+    needed = [part for part in parts if not _is_implicit(part, rule)]
     if isinstance(rule, Implies) and rule.condition in needed:
         rule = rule.then
     return implies(all_of(needed), rule) if needed else rule
+
+
+def _respective(condition: Expr, rule: Expr) -> Expr:
+    """In `a或b为INT4时，a或b的尾轴…`, the rule about `a` goes with the condition on `a`."""
+    if isinstance(condition, Or) and len({arguments(option) for option in condition.items}) == len(condition.items):
+        own = [option for option in condition.items if set(arguments(option)) & set(arguments(rule))]
+        if len(own) == 1:
+            return own[0]
+    return condition
 
 
 def _is_implicit(condition: Expr, rule: Expr) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from opspec.expr.nodes import And, Apply, Compare, Const, Expr, Or, Over, SetOf
+from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, Or, Over, SetOf
 
 _MAX_RANK = 25  # the capacity of CANN's shapes
 _TESTS: dict[str, Callable[[float, float], bool]] = {
@@ -47,12 +47,12 @@ def limit_of(rule: Expr) -> Limit | None:
     return None
 
 
-def ranks_allowed(rule: Expr) -> frozenset[int]:
-    """Empty unless the rule limits a rank."""
-    limit = limit_of(rule)
-    if limit and isinstance(limit.quantity, Apply) and limit.quantity.function == "rank":
-        return frozenset(filter(limit.admits, range(_MAX_RANK + 1)))
-    return frozenset()
+def ranks_allowed(rule: Expr) -> tuple[str, frozenset[int]] | None:
+    """The parameter and its ranks, if the rule limits a rank."""
+    match limit_of(rule):
+        case Limit(Apply("rank", (Arg(name),)), _, admits):
+            return name, frozenset(filter(admits, range(_MAX_RANK + 1)))
+    return None
 
 
 def compare_limits(first: Limit, second: Limit, whole: bool) -> tuple[bool, bool, bool]:

@@ -1,11 +1,11 @@
 """What one word says of an operand: 空指针, 标量, 连续, 偶数, 非递减."""
 
-from opspec.catalog.dtypes import Category, dtypes_of
+from opspec.catalog.dtypes import DTYPES, Category, dtypes_of
 from opspec.expr.build import all_of, apply, negate, one_of
 from opspec.expr.nodes import Arg, Arith, Compare, Const, Dtype, Expr, Index, Not
 from opspec.expr.types import LISTS, NUMBER_LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.prose.aspects import is_axis_name
-from opspec.extract.prose.comparisons import TRUE, compared
+from opspec.extract.prose.comparisons import TRUE, compared, either, equal
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.operands import DTYPE, FORMAT, Operand, meaning, tensor_of
@@ -16,10 +16,12 @@ _FAMILIES: dict[str, tuple[Category, ...]] = {
     "complex": ("complex",),
     "real": ("float", "signed", "unsigned", "bool"),
 }
+_NARROW_FLOATS = ("float8", "float4")
 _ZERO = Const(0)
 
 
-def adjective_claim(word: str, operand: Operand, page: PageFacts) -> Expr:
+def adjective_claim(word: str, operand: Operand, page: PageFacts, denied: bool) -> Expr:
+    """`denied`: the rule will be the opposite, so the narrow reading of a vague word is the one that forbids least."""
     if word in ("null", "void", "given", "required"):
         return _presence(word, operand, page)
     if word in ("even", "odd"):
@@ -39,6 +41,8 @@ def adjective_claim(word: str, operand: Operand, page: PageFacts) -> Expr:
         if word == "scalar" and kind not in LISTS:
             return TRUE
         raise NotRead
+    if word == "scalar" and denied:
+        return Compare("==", apply("rank", tensor_of(operand, page)), _ZERO)
     return _of_tensor(word, tensor_of(operand, page))
 
 
@@ -87,13 +91,19 @@ def _order(word: str, operand: Operand, page: PageFacts) -> Expr:
 
 
 def family_claim(word: str, operand: Operand, page: PageFacts) -> Expr:
-    """浮点型 and 整数: a dtype for what has one, and no news for a plain number."""
-    if operand.about in (None, "dtype") and page.kind(operand.owner) in TENSORS | {Kind.SCALAR, Kind.DTYPE}:
-        names = dtypes_of(*_FAMILIES[word])
+    """浮点型, FP8 and 整数: a dtype for what has one, and no news for a plain number."""
+    if word == "natural":
+        return compared(">=", meaning(operand, page), _ZERO, page)
+    narrow = word in _NARROW_FLOATS
+    names = frozenset(name for name in DTYPES if name.startswith(word)) if narrow else dtypes_of(*_FAMILIES[word])
+    kind = page.kind(operand.owner)
+    if narrow and kind is Kind.INT:
+        return either(equal(operand.owner, Dtype(name), page) for name in names)
+    if operand.about in (None, "dtype") and kind in TENSORS | {Kind.SCALAR, Kind.DTYPE}:
         if isinstance(operand.owner, Arg):
             names = names & page.dtypes.get(operand.owner.name, names) or names
         return one_of(meaning(operand._replace(aspect=DTYPE), page), map(Dtype, names))
-    if page.kind(meaning(operand, page)) in NUMBERS and word != "complex":
+    if page.kind(meaning(operand, page)) in NUMBERS and word != "complex" and not narrow:
         return TRUE
     raise NotRead
 

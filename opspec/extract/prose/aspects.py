@@ -5,7 +5,7 @@ from opspec.expr.nodes import Arg, Arith, Const, Expr
 from opspec.expr.types import LISTS, TENSORS, Kind
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.lexer import NotRead
-from opspec.extract.prose.operands import SHAPE, Aspect
+from opspec.extract.prose.operands import Aspect
 
 # Two property words in a row: the pair, and the one property that they name.
 _COMPOUNDS = {
@@ -18,7 +18,20 @@ _COMPOUNDS = {
     ("value", "format"): "format", ("value", "shape"): "shape", ("value", "rank"): "rank", ("value", "dims"): "dims",
     ("each_axis", "product"): "numel",
 }  # fmt: skip
-_AXIS_STARTS = ("ordinal", "last", "first", "front", "back", "after", "every", "some", "rest", "except", "remove")
+_AXIS_STARTS = (
+    "ordinal",
+    "last",
+    "first",
+    "front",
+    "back",
+    "after",
+    "every",
+    "some",
+    "rest",
+    "except",
+    "remove",
+    "middle",
+)
 _MAX_AXIS = 8
 
 
@@ -58,13 +71,12 @@ def _property(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         if (name, second) not in _COMPOUNDS:
             break
         counts_elements = (name, words.spelling(words.at).lower()) == ("shape", "size")
-        name = "numel" if counts_elements else _COMPOUNDS[name, second]
+        name = "tensor_numel" if counts_elements else _COMPOUNDS[name, second]
         words.next()
-    if name == "shape":
-        return words.attempt(lambda: _axes(cursor, owners or cursor.subject)) or [SHAPE]
-    if name in ("numel", "size") and "tensor" in words.kinds[: words.at] and _is_list(cursor, owners, Kind.TENSOR_LIST):
-        name = "tensor_numel" if "every" in words.kinds[: words.at] or name == "numel" else name
-    return [Aspect(name)]
+    if name == "shape" or words.kind == "tail":
+        return words.attempt(lambda: _axes(cursor, owners or cursor.subject)) or [Aspect(name)]
+    of_each = name == "numel" and words.peek(-2) == "tensor"
+    return [Aspect("tensor_numel" if of_each else name)]
 
 
 def _is_list(cursor: Cursor, owners: tuple[Expr, ...], *kinds: Kind) -> bool:
@@ -76,7 +88,9 @@ def _axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     if owners and words.kind == "is" and words.spelling(words.at) == "在":
         words.next()
     words.take("corresponding")
-    if words.kind in ("except", "remove") or words.ahead("not", "last", "axis"):
+    if words.take("tail"):
+        aspects = [Aspect("tail")]
+    elif words.kind in ("except", "remove") or words.ahead("not", "last", "axis"):
         aspects = [_all_but(cursor, owners)]
     elif words.kind in _AXIS_STARTS:
         aspects = _counted_axes(cursor, owners)
@@ -84,8 +98,8 @@ def _axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         aspects = _named_axes(cursor, owners)
     while (words.kind == "aspect" and words.value in ("size", "value", "shape")) or words.ahead("axis"):
         words.next()
-    if aspects[0].name == "each_axis" and words.take("aspect", "product"):
-        return [Aspect("numel")]
+    if aspects[0].name not in ("axis", "item", "items") and words.take("aspect", "product"):
+        return [Aspect("numel") if aspects[0].name == "each_axis" else aspects[0]._replace(multiplied=True)]
     return aspects
 
 
@@ -115,14 +129,18 @@ def _counted_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         return [Aspect("rest" if lead == "rest" else "each_axis")]
     if lead == "ordinal":
         at = _ordinal(cursor, direction == "back", owners)
-        if words.ahead("and", "ordinal") or words.ahead("and", "number"):
-            raise NotRead
+        if words.kind == "and" and words.peek() in ("ordinal", "number", "numeral"):  # 第一、二维
+            words.next()
+            words.take("ordinal")
+            return [Aspect("axis", at), *_axes_numbered(cursor, direction == "back", owners)]
     else:
         count = int(words.next()) if words.kind == "numeral" or words.value.isdigit() else None
-        if count is None and lead not in ("last", "first"):
+        if (count is None and lead not in ("last", "first")) or (lead == "middle" and count != 2):
             raise NotRead
         if count and count > 1:
             words.take("count")
+            if count == 2 and words.take("aspect", "value"):  # of a list of pairs, such as paddings
+                return [Aspect("items", Const({"front": 0, "first": 0, "middle": 2}.get(lead, -2)))]
             words.expect("axis")
             return [Aspect("leading" if lead in ("first", "front") else "trailing", Const(count))]
         at = Const(0 if lead in ("first", "front") else -1)
@@ -130,6 +148,12 @@ def _counted_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     if words.take("aspect", "value"):
         return [Aspect("item", at)]
     words.expect("axis")
+    return [Aspect("axis", at)]
+
+
+def _axes_numbered(cursor: Cursor, from_back: bool, owners: tuple[Expr, ...]) -> list[Aspect]:
+    at = _ordinal(cursor, from_back, owners)
+    cursor.words.expect("axis")
     return [Aspect("axis", at)]
 
 
@@ -162,11 +186,13 @@ def _named_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         return [Aspect("axis", _axis_param(cursor))]
     if words.kind == "symbol":
         letters = [page.symbol(words.next())]
-        while words.kind in ("and", "or") and words.peek() == "symbol":
+        while (words.kind in ("and", "or") or words.value == "/") and words.peek() == "symbol":
             words.next()
             letters.append(page.symbol(words.next()))
-        if not words.take("axis") and not (owners and len(letters) == 1 and _is_list(cursor, owners, Kind.TENSOR)):
+        if not words.take("axis") and not (owners and _is_list(cursor, owners, Kind.TENSOR)):
             raise NotRead
+        if len(letters) == 1 and letters[0].name[1:] in ("nc", "hw", "dhw"):  # NC维度
+            letters = [page.symbol(letter.upper()) for letter in letters[0].name[1:]]
         return [Aspect("axis", letter) for letter in letters]
     if words.kind == "param":
         at = _axis_param(cursor)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from opspec.expr.build import all_of, apply
-from opspec.expr.nodes import Compare, Const, Expr, Index, Var
+from opspec.expr.nodes import Compare, Const, Expr, Index, ListOf, Var
 from opspec.expr.types import NUMBER_LISTS, TENSORS, Kind
 from opspec.extract.prose.comparisons import between, either, equal
 from opspec.extract.prose.cursor import Cursor
@@ -100,8 +100,11 @@ def bracket_claim(bracket: Bracket, operand: Operand, cursor: Cursor, ranged: bo
 
 def _list_claim(owner: Expr, items: list[Expr], cursor: Cursor) -> Expr:
     """Only the length and the numbers of `[1, 1, h, w]` can be checked."""
-    if all(isinstance(item, Const) for item in items):
-        raise NotRead  # the list itself, or the values that its elements may take
+    numbers = [item.value for item in items if isinstance(item, Const) and isinstance(item.value, int)]
+    if len(numbers) == len(items):
+        if numbers == sorted(set(numbers)) and cursor.words.kinds.count("[") < 2:
+            raise NotRead  # the list itself, or the values that its elements may take
+        return Compare("==", owner, ListOf(tuple(items)))
     fixed = [
         equal(Index(owner, Const(at)), item, cursor.page) for at, item in enumerate(items) if isinstance(item, Const)
     ]

@@ -8,6 +8,7 @@ from opspec.expr.nodes import Arg, Arith, Const, Dtype, Expr, Var
 from opspec.expr.types import Kind
 from opspec.extract.prose import relations
 from opspec.extract.prose.aspects import is_axis_name, read_aspects
+from opspec.extract.prose.brackets import OPENERS
 from opspec.extract.prose.comparisons import OPERATORS, TRUE, compared, equal
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.effects import Edit, Effect, Listable, Listing, Permitted, Restated
@@ -78,7 +79,7 @@ def _formula(cursor: Cursor, mood: Mood) -> Claim:
         while words.ahead("and", "symbol") and isinstance(left, Var):
             words.next()
             operands.append(Operand(read_term(cursor)))
-        if negated or isinstance(left, Const):
+        if negated or isinstance(left, Const) or words.kind == "adjective":
             raise NotRead
         return _predicate(cursor, Nouns((Group(tuple(operand.owner for operand in operands)),)), mood)
     links = []
@@ -102,7 +103,7 @@ def _worded(cursor: Cursor, mood: Mood) -> Claim:
 def _predicate(cursor: Cursor, nouns: Nouns, mood: Mood) -> Claim:
     words = cursor.words
     verb = _verb(cursor)
-    if words.kind in ("and", "to") or (words.kind == "symbol" and words.peek(-1) == "and"):  # 可以与x做broadcast
+    if words.kind in ("and", "to"):  # 可以与x做broadcast
         return _related_after_verb(cursor, nouns, verb, mood)
     if words.kind in ("same", "broadcast", "promote", "cast", "than"):
         claim = words.attempt(lambda: _related(cursor, nouns, verb, mood))
@@ -129,6 +130,13 @@ def _verb(cursor: Cursor) -> Verb:
             kind = kind if kind in ("support", "has") else words.value or word
         elif word in ("only", "extra", "may", "range"):
             flags.add(word)
+        elif word == "listed" and not negated and words.peek() in ("is", "colon", "dtype", *OPENERS):  # 支持的范围为
+            kind = "support"
+            flags |= set() if words.value == "dtype" else {"range"}
+        elif kind and word == "aspect" and words.value == "value" and words.peek() not in ("range", *BOUNDARIES):
+            pass  # 支持取值0
+        elif kind and word == "aspect" and words.peek() in ("promote", "range"):
+            pass
         elif word == "every" and negated:
             raise NotRead  # 不全部为
         elif not (word in ("every", "together") or (word == "colon" and words.at and words.peek() != "end")):
@@ -141,7 +149,7 @@ def _subject_after_verb(cursor: Cursor, verb: Verb, mood: Mood) -> Claim:
     """`传入bias`, `支持取值0或1`, `不支持输入为非连续`."""
     words = cursor.words
     nouns = read_nouns(cursor)
-    if words.kind in BOUNDARIES and verb.kind != "support":
+    if words.kind in BOUNDARIES and (verb.kind != "support" or verb.negated):
         return _presence(cursor, nouns, verb)
     inner = _verb(cursor)
     if verb.kind == "given" and not verb.negated:
@@ -157,8 +165,11 @@ def _presence(cursor: Cursor, nouns: Nouns, verb: Verb) -> Claim:
         raise NotRead
     if verb.may and not verb.negated:
         return Claim()
+    if verb.kind == "support" and not all((p := cursor.page.param_of(o.owner)) and p.optional for o in operands):
+        raise NotRead
+    _remember(cursor, operands)
     parts = tuple(apply("present", operand.owner) for operand in operands)
-    return Claim(tuple(map(negate, parts)) if verb.negated else parts, nouns.either)
+    return Claim(tuple(map(negate, parts)) if verb.negated else parts, nouns.either, verb.kind == "support")
 
 
 def _related_after_verb(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
@@ -199,7 +210,8 @@ def _related(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
         verb.kind == "support" and not verb.negated and len(nouns.groups) < 2
     ):
         raise NotRead
-    words.skip("promote")
+    words.skip("promote", "relation")
+    verb = verb._replace(negated=verb.negated != words.take("failed"))
     relate, aspect = (relations.broadcasting, SHAPE) if relation == "broadcast" else (relations.promotion, DTYPE)
     table = relations.columns(_with_subject(cursor, nouns), cursor, aspect)
     return _relation([part for column in table for part in relate(column, cursor)], verb, mood)
@@ -313,9 +325,21 @@ def _unnamed_owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
 def _subjects(cursor: Cursor, nouns: Nouns) -> list[Operand]:
     if nouns.groups and nouns.groups[0] == Group():
         raise NotRead  # starts with 与
-    if not nouns.groups and cursor.previous and cursor.words.kind != "adjective" and cursor.continues:
-        return list(cursor.previous)
+    if not nouns.groups and not _is_about_whole_tensor(cursor):
+        if cursor.lost:
+            raise NotRead
+        if cursor.previous and (cursor.continues or cursor.previous[0].about not in ("dtype", "format")):
+            return list(cursor.previous)
     return _operands(cursor, nouns if nouns.groups else Nouns((Group(),)))
+
+
+def _is_about_whole_tensor(cursor: Cursor) -> bool:
+    """Whether the coming quality tells by itself which aspect is meant, as a dtype, a rank or 空Tensor does."""
+    words = cursor.words
+    at = words.at + (words.kind == "not")
+    if words.kinds[at] == "adjective":
+        return words.values[at] not in ("even", "odd", "positive", "negative")
+    return words.kinds[at] in ("dtype", "format") and not (cursor.continues and cursor.previous)
 
 
 def _remember(cursor: Cursor, operands: list[Operand]) -> None:
@@ -340,7 +364,7 @@ def _described(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     if special:
         return special
     listing = _listing(cursor, subjects, verb, mood)
-    if not (verb.kind or nouns.groups or cursor.aspect or verb.ranged) and not _stands_without_verb(cursor):
+    if not (verb.kind or nouns.groups or cursor.aspect or verb.ranged) and not _stands_without_verb(cursor, mood):
         raise NotRead
     parts = _qualities(cursor, _reached(cursor, subjects, listing), verb, mood)
     _remember(cursor, subjects)
@@ -351,9 +375,11 @@ def _described(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     return Claim(tuple(parts), nouns.either, verb.kind == "support" or verb.only, (listing,) if listing else ())
 
 
-def _stands_without_verb(cursor: Cursor) -> bool:
+def _stands_without_verb(cursor: Cursor, mood: Mood) -> bool:
     """`标量`, `一维张量`, `大于0` and `非负整数` do; a bare number or name does not."""
     words = cursor.words
+    if mood == "condition" and words.kind in ("bool", "string", "dtype", "format"):  # true时, NZ格式下
+        return bool(cursor.subject)
     if words.kind in ("number", "numeral"):
         return "axis" in words.kinds[words.at : words.at + 6]
     return words.kind in ("adjective", "compare", "not", "by", "divides")
@@ -411,6 +437,8 @@ def _reached(cursor: Cursor, subjects: list[Operand], listing: Listing | None) -
     elif words.kind in ("format", "compare", "adjective", "not") and words.value not in ("==", "scalar", ">=", "<"):
         if words.value == "empty":
             return [s for s in subjects if s.owner in page.tensors("input")] or subjects
+        if words.value in ("null", "void") and not {"role", "tensor"} & set(words.kinds[: words.at]):
+            raise NotRead
         if words.kind != "compare" or "axis" in rest or subjects[0].about in ("dims", "rank"):
             return subjects
     alike = relations.narrowed([subject.defaulting(SHAPE) for subject in subjects], page)

@@ -22,6 +22,9 @@ _HARMLESS = re.compile(
     r"\((?:参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
 )
 _QUALIFYING = re.compile(r"时|除|或|当|若|如果|场景|模式|可不|可以|可为|可选|也|不含|不包|仅.{0,20}支持\)|首层")
+_EMPTY = re.compile(r"空\s*(?:tensor(?:list)?|array)", re.IGNORECASE)
+_NOT_PARAMETERS = re.compile(r"[、,和或及\s]+(?:workspaceSize|executor)(?![A-Za-z])")
+_SPELT_OUT = re.compile(r"^[^,(]{1,20}不合法\(([^()]+)\)$")  # dim不合法(…、…): the brackets hold the failures
 _NUMBERED_DIM = re.compile(r"(?<![A-Za-z0-9_])dim(\d)(?![A-Za-z0-9_])")
 _RANK_AS_D = re.compile(r"(?<![A-Za-z0-9_*])(\d)-?[Dd](?![A-Za-z0-9_*])")
 _LONE_ARTICLE = re.compile(r"(?<=[第后])一个(?=[维轴元数值])|一个(?=元素|值|数|维度|[Tt]ensor$)|(?<=有)一个")
@@ -40,12 +43,21 @@ def split_clauses(text: str, line: int) -> Iterator[tuple[str, int, bool]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def normalised(clause: str) -> str:
-    """One spelling for punctuation, quotes, formulas and ranks, without list labels and harmless asides."""
+def evened(clause: str) -> str:
+    """With one spelling for punctuation, quotes and formulas, and without a list label."""
     text = unicodedata.normalize("NFKC", clause).translate(_QUOTES)
-    text = _LIST_LABEL.sub("", plain_math(text) if "$" in text else text)
+    return _LIST_LABEL.sub("", plain_math(text) if "$" in text else text)
+
+
+@lru_cache(maxsize=1 << 14)
+def normalised(clause: str) -> str:
+    """Also with one spelling for ranks and empty tensors, and without harmless asides."""
+    text = evened(clause)
+    if spelt_out := _SPELT_OUT.match(text):
+        text = spelt_out[1].replace("、", ",或")
     if "(" in text:
         text = _ASIDE.sub(_aside, text)
+    text = _EMPTY.sub("空张量", _NOT_PARAMETERS.sub("", text))
     text = _RANK_AS_D.sub(r"\1维", _NUMBERED_DIM.sub(r"\1轴", text))
     return _LONE_ARTICLE.sub("1个", text).strip(" ,")
 

@@ -7,7 +7,7 @@ from opspec.extract.prose.operands import Aspect, Operand
 
 
 class Cursor:
-    __slots__ = ("aspect", "axes_named", "continues", "page", "previous", "subject", "topic", "words")
+    __slots__ = ("aspect", "axes_named", "continues", "lost", "page", "previous", "subject", "topic", "words")
 
     def __init__(self, words: Words, page: PageFacts, subject: tuple[Expr, ...], aspect: Aspect | None) -> None:
         self.words = words
@@ -16,7 +16,8 @@ class Cursor:
         self.aspect = aspect  # what the column or lead-in is about, if anything
         self.topic: tuple[Expr, ...] = ()  # the owners named by the previous phrase
         self.previous: tuple[Operand, ...] = ()  # its whole subject
-        self.continues = False  # whether a phrase with no subject at all takes that one, as it does after 且 or 或
+        self.continues = False  # after 且 or 或, where a phrase with no subject at all always takes that one
+        self.lost = False  # an unread phrase has named a subject, which the next may carry on
         self.axes_named: list[Expr] = []  # the axes so far, which "the other dims" leaves out
 
     def implied(self) -> tuple[Expr, ...]:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from opspec.expr.build import one_of
-from opspec.expr.nodes import Arg, Dtype, Expr, Var, arguments, conjuncts
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Var, arguments, conjuncts
 from opspec.expr.parser import ExprError
 from opspec.expr.typecheck import kind_of
 from opspec.expr.types import ELEMENT, TENSORS, Kind
+from opspec.extract.limits import ranks_allowed
 from opspec.extract.outline import Outline
 from opspec.extract.prose.lexer import NotRead
 from opspec.spec.model import Param
@@ -43,7 +44,7 @@ class PageFacts:
         self.broadcast: tuple[Expr, ...] = ()  # what "the broadcast shape" refers to
         self.each_of: dict[str, Expr] = {}
         self.layouts: dict[str, tuple[Expr, tuple[Layout, ...]]] = {}
-        self.named_axes: dict[str, tuple[Expr, str, Expr | None]] = {}
+        self.named_axes: dict[str, tuple[Expr, str]] = {}
         self._positions = {name: position for position, name in enumerate(self.params)}
         self._named: dict[str, str | None] = {name: name for name in self.params}
 
@@ -135,10 +136,10 @@ class PageFacts:
         self.kinds[name] = Kind.BOOL
         return Var(name)
 
-    def named_axis(self, tensor: Expr, symbol: str, fallback: Expr | None) -> Var:
-        """A stand-in for "the H axis of x", which the written shape of x places."""
+    def named_axis(self, tensor: Expr, symbol: str) -> Var:
+        """A stand-in for "the H axis of x", which the written shape or the format of x places."""
         name = f"{AXIS}{len(self.named_axes)}"
-        self.named_axes[name] = tensor, symbol, fallback
+        self.named_axes[name] = tensor, symbol
         self.kinds[name] = Kind.INT
         return Var(name)
 
@@ -174,3 +175,30 @@ class PageFacts:
         if not names or self.kind(promoted) is not Kind.DTYPE:
             raise NotRead
         return one_of(promoted, map(Dtype, names))
+
+    def option_of(self, word: str) -> Arg | None:
+        """The one string parameter whose own cells name a value such as `TND`."""
+        mention = re.compile(rf"(?<![A-Za-z0-9_]){re.escape(word)}(?![A-Za-z0-9_])")
+        owners = {
+            passage.subject
+            for passage in self.outline.passages
+            if passage.subject and self.declared.get(passage.subject) is Kind.STRING and mention.search(passage.text)
+        }
+        return Arg(owners.pop()) if len(owners) == 1 else None
+
+    def learn(self, claim: Expr) -> None:
+        """Notes what an unconditional claim tells later sentences: a rank, that a tensor is a scalar, a range."""
+        for part in (claim, *conjuncts(claim)):
+            match part:
+                case Compare("==", Apply("numel", (Arg(name),)), Const(1)):
+                    self.scalars.add(name)
+                case Var(layout) if layout in self.layouts and isinstance(tensor := self.layouts[layout][0], Arg):
+                    if all(set(dims) <= {Const(1)} for dims in self.layouts[layout][1]):
+                        self.scalars.add(tensor.name)
+                case Compare(_, Arg() | Var() as value, _):
+                    self.bounded.add(self.each_of.get(value.name, value))
+        if limited := ranks_allowed(claim):
+            name, ranks = limited
+            self.ranks[name] = self.ranks.get(name, ranks) & ranks or ranks
+            if ranks == {0}:
+                self.scalars.add(name)

@@ -30,6 +30,7 @@ _NOISE = Word("unknown", "noise")
 _KNOWN = WORDS | dict.fromkeys(NOISE.split(), _NOISE) | {PRODUCT_MARK: Word("product")}
 _LATIN = (
     LATIN_WORDS
+    | dict.fromkeys(("tensorscalar", "numpy"), _NOISE)
     | {spelling: Word("dtype", name) for spelling, name in DTYPE_SPELLINGS.items()}
     | {spelling: Word("format", name) for spelling, name in FORMAT_SPELLINGS.items() if name != "UNDEFINED"}
 )

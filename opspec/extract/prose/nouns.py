@@ -4,7 +4,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from opspec.expr.build import apply
-from opspec.expr.nodes import Arg, Const, Expr, Index, Slice
+from opspec.expr.nodes import Apply, Arg, Const, Expr, Index, Slice
 from opspec.expr.types import LISTS, TENSORS, Kind
 from opspec.extract.prose.aspects import position, read_aspects
 from opspec.extract.prose.cursor import Cursor
@@ -12,7 +12,7 @@ from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.operands import DTYPE, SHAPE, Aspect, Operand, meaning, tensor_of
 
 _OWNER_STARTS = ("param", "role", "this", "tensor", "every", "some")
-_GROUP_STARTS = (*_OWNER_STARTS, "aspect", "axis", "last", "first", "ordinal", "rest", "broadcast", "promote")
+_GROUP_STARTS = (*_OWNER_STARTS, "aspect", "axis", "last", "first", "ordinal", "rest", "broadcast", "promote", "string")
 
 
 class Group(NamedTuple):
@@ -59,6 +59,9 @@ def read_group(cursor: Cursor) -> Group:
     aspects = read_aspects(cursor, owners)
     if words.at == start or not (owners or aspects):
         raise NotRead
+    match owners, aspects:
+        case (Apply("shape" | "dtype" | "rank" as name, (Arg() as tensor,)),), ():  # x.shape is x的shape
+            return Group((tensor,), (Aspect(name),))
     return Group(owners, aspects, blanket)
 
 
@@ -82,6 +85,8 @@ def _owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
 
 def _separator(cursor: Cursor) -> bool:
     words = cursor.words
+    if words.ahead("unknown", "param") and words.value == "@" and "promote" in words.kinds:  # the types of a product
+        return words.take("unknown")
     if words.take("and") or words.take("or") or words.ahead("role", "param") or words.ahead("role", "tensor"):
         return True
     if words.take("comma"):
@@ -96,6 +101,7 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     words, page = cursor.words, cursor.page
     if words.take("this"):
         return cursor.implied(), False
+    words.take("by")
     start = words.at
     words.skip("every", "some")
     if words.ahead("numeral", "count") or words.ahead("number", "count"):  # 三个输入
@@ -110,7 +116,8 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     if words.at == start or (role is None and words.peek(-1) != "tensor"):
         raise NotRead
     own = cursor.subject and page.param_of(cursor.subject[0])
-    if own and (role is None or (role == "output") == (own.role == "output")) and "and" not in words.kinds[:start][-1:]:
+    compared = words.kinds[start - 1] in ("and", "is", "compare") or words.kind == "and"
+    if own and (role is None or (role == "output") == (own.role == "output")) and not compared:
         return cursor.subject, False
     covered = page.tensors(role or "any")
     if not covered:
@@ -188,21 +195,29 @@ def _derived(cursor: Cursor, owners: tuple[Expr, ...]) -> Group | None:
     if relation in ("broadcast", "promote"):
         words.next()
         words.skip("relation")
-        if words.take("after"):
+        if words.take("after") or (relation == "promote" and not owners and words.ahead("aspect")):
             words.skip("after")
             if relation == "broadcast":
                 words.take("aspect", "shape")
-                owners = owners if len(owners) > 1 else page.broadcast
+                words.skip("after")
+                owners = owners if len(owners) > 1 else page.broadcast or _few_inputs(cursor)
                 return Group((broadcast_shape(cursor, owners),), read_aspects(cursor, owners) or (SHAPE,))
             if words.take("aspect", "shape"):
                 return Group((_reduced_shape(cursor, owners),), (SHAPE,))
             words.take("aspect", "dtype")
-            return Group((promoted_type(cursor, owners or page.promoted),), (DTYPE,))
+            return Group((promoted_type(cursor, owners or page.promoted or _few_inputs(cursor)),), (DTYPE,))
     elif words.ahead("after", "aspect") and not owners and words.values[words.at + 1] == "dtype":  # 计算结果的类型
         words.at += 2
-        return Group((promoted_type(cursor, page.promoted),), (DTYPE,))
+        return Group((promoted_type(cursor, page.promoted or _few_inputs(cursor)),), (DTYPE,))
     words.at = start
     return None
+
+
+def _few_inputs(cursor: Cursor) -> tuple[Expr, ...]:
+    """The operands of a unary or binary operator, which need no naming."""
+    inputs = cursor.page.tensors("input")
+    scalars = Kind.SCALAR in cursor.page.declared.values()
+    return inputs if len(inputs) <= 2 and not scalars else ()
 
 
 def broadcast_shape(cursor: Cursor, owners: tuple[Expr, ...]) -> Expr:

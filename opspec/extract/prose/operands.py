@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from opspec.expr.build import apply, minus
-from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Expr, Format, IfElse, Index, Over, SetOf, Slice, Var
+from opspec.expr.nodes import Arg, Const, Expr, Index, Over, Slice, Var
 from opspec.expr.types import LISTS, NUMBER_LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.prose.facts import SYMBOL, PageFacts
 from opspec.extract.prose.lexer import NotRead
-
-_CHANNELS_LAST = ("NHWC", "NDHWC")
 
 
 class Aspect(NamedTuple):
@@ -17,6 +15,8 @@ class Aspect(NamedTuple):
     dims      维度, which may mean the rank or the shape
     extent    the "length" or "size" of a shape, which may mean the rank or the element count
     axis      the dim at position `at`; `at` is a symbol for an axis known by its letter
+    items     two elements of a list, from position `at`
+    tail      as many last dims as the tensor that it is compared with has
     item      the element of a list at position `at`
     each_axis every dim
     leading   the first `at` dims, and `trailing` the last
@@ -26,6 +26,7 @@ class Aspect(NamedTuple):
 
     name: str
     at: Expr | None = None
+    multiplied: bool = False  # the product of the dims that it selects
 
 
 DTYPE, FORMAT, SHAPE, RANK, VALUE = map(Aspect, ("dtype", "format", "shape", "rank", "value"))
@@ -82,37 +83,32 @@ def _of_tensor(operand: Operand, page: PageFacts) -> Expr:
             return apply(function, tensor)
         case Aspect("dims"):
             return apply("rank", tensor)
-        case Aspect("size" | "count"):
+        case Aspect("tensor_numel" | "count"):
             return apply("numel", tensor)
-        case Aspect("tensor_numel"):
+        case Aspect("size" | "extent") if _may_be_vector(operand, page):
             return apply("numel", tensor)
         case Aspect("axis", Var(letter)) if letter.startswith(SYMBOL):
-            return page.named_axis(tensor, letter, _channel_axis(tensor, page) if letter == SYMBOL + "C" else None)
+            return page.named_axis(tensor, letter)
         case Aspect("value" | "item" | "abs" | "maximum" | "minimum" | "sum"):
             return _of_list(apply("values", tensor), aspect, page)
     return _of_shape(apply("shape", tensor), aspect, page)
 
 
-def _channel_axis(tensor: Expr, page: PageFacts) -> Expr | None:
-    """Axis 1, or the last in a channels-last format. Not known where an attribute names the layout instead."""
-    if any("format" in name.lower() or "layout" in name.lower() for name in page.params):
-        return None
-    shape = apply("shape", tensor)
-    formats = page.formats.get(tensor.name, frozenset()) if isinstance(tensor, Arg) else frozenset()
-    last = SetOf(tuple(Format(name) for name in _CHANNELS_LAST if name in formats))
-    second = Index(shape, Const(1))
-    return (
-        IfElse(Compare("in", apply("format", tensor), last), Index(shape, Const(-1)), second) if last.items else second
-    )
+def _may_be_vector(operand: Operand, page: PageFacts) -> bool:
+    """The "size" of a matrix may be its rank, and that of a shape is the element count only for a known vector."""
+    ranks = page.ranks.get(operand.owner.name) if isinstance(operand.owner, Arg) else None
+    return bool(ranks and ranks <= {0, 1}) if operand.about == "extent" else not ranks or 1 in ranks
 
 
 def _of_shape(shape: Expr, aspect: Aspect, page: PageFacts) -> Expr:
+    if aspect.multiplied:
+        return apply("product", _of_shape(shape, aspect._replace(multiplied=False), page))
     match aspect:
         case Aspect("shape"):
             return shape
         case Aspect("rank" | "dims"):
             return apply("len", shape)
-        case Aspect("numel" | "product"):
+        case Aspect("numel" | "tensor_numel" | "product"):
             return apply("product", shape)
         case Aspect("each_axis" | "value"):
             return page.each(shape)
@@ -135,8 +131,14 @@ def _of_shape(shape: Expr, aspect: Aspect, page: PageFacts) -> Expr:
 
 def _of_list(items: Expr, aspect: Aspect, page: PageFacts) -> Expr:
     match aspect:
-        case Aspect("size" | "count" | "numel" | "extent"):
+        case Aspect("size" | "count" | "numel" | "tensor_numel" | "extent"):
             return apply("len", items)
+        case Aspect("shape") if page.kind(items) is Kind.INT_LIST:
+            return items
+        case Aspect("items", Const(int(at))):
+            return page.each(Slice(items, Const(at) if at else None, Const(at + 2) if at + 2 else None))
+        case Aspect("trailing" | "leading", Const(2)):
+            return _of_list(items, Aspect("items", Const(0 if aspect.name == "leading" else -2)), page)
         case Aspect("value" | "each_axis"):
             return page.each(items)
         case Aspect("abs"):
@@ -149,12 +151,3 @@ def _of_list(items: Expr, aspect: Aspect, page: PageFacts) -> Expr:
         case Aspect("product"):
             return apply("product", items)
     raise NotRead
-
-
-def is_rank(node: Expr) -> bool:
-    match node:
-        case Apply("rank"):
-            return True
-        case Arith("+" | "-", left, _):
-            return is_rank(left)
-    return False

@@ -17,6 +17,8 @@ BOUNDARIES = ("end", "comma", "also", "or", "when", "then", "colon")
 _SEPARATORS = ("or", "and", "comma", "|")
 _LITERALS = ("number", "numeral", "string", "dtype", "format", "bool", *OPENERS)
 _NUMBERS = ("number", "numeral")
+_COUNTS = (*_NUMBERS, "count")
+_JUXTAPOSED = ("adjective", "family", "not", "dtype", "format", *_NUMBERS)
 _SHAPE_LIKE = (None, "shape", "dims", "extent", "size", "rank")
 
 
@@ -61,17 +63,24 @@ class Qualities:
         """Qualities side by side, as in `一维非负整数Tensor`."""
         words = self.words
         parts = [self._quality()]
+        after_noun = words.peek(-1) in ("param", ")", "]") or (
+            words.peek(-1) == "aspect" and words.peek(-2) not in _COUNTS
+        )
         while True:
-            if words.take("tensor") or (words.kind == "aspect" and words.value in ("dtype", "format", "value")):
-                words.at += words.kind == "aspect"
-            elif words.kind in ("adjective", "family", "not", "dtype", "format", *_NUMBERS) and (
-                more := words.attempt(self._quality)
-            ):
-                parts.append(more)
+            if words.kind in ("tensor", "role") and words.peek() != "param":
+                words.next()
+            elif words.kind == "aspect" and words.value in ("dtype", "format", "value", "shape") and not after_noun:
+                words.next()
             elif words.kind in OPENERS:
                 parts.append(self._gloss(parts[-1]))
+            elif words.kind in _JUXTAPOSED and not (after_noun and words.peek(-1) not in (")", "]")):
+                more = words.attempt(self._quality)
+                if more is None:
+                    break
+                parts.append(more)
             else:
-                return all_of(part for part in parts if part != TRUE)
+                break
+        return all_of(part for part in parts if part != TRUE)
 
     def _gloss(self, before: Expr) -> Expr:
         """Brackets after a rank hold the shape; after anything else, a remark such as `0(none)`."""
@@ -98,7 +107,7 @@ class Qualities:
                 raise NotRead
             return negate(claim)
         if kind == "adjective":
-            return adjective_claim(words.next(), operand, page)
+            return adjective_claim(words.next(), operand, page, self.denied)
         if kind == "family":
             after_sign = words.peek(-1) == "adjective"  # 正整数 is about the value
             word = words.next()
@@ -186,6 +195,8 @@ class Qualities:
         if unit == "axis" and operand.about in _SHAPE_LIKE and self.page.kind(operand.owner) in TENSORS:
             return operand._replace(aspect=RANK)
         if unit == "axis" and operand.about is None:
+            raise NotRead
+        if counted and unit in ("adjective", "family") and operand.about is None:  # 4个正整数
             raise NotRead
         if operand.about in (None, "shape") and (unit == "tensor" or (unit, name) == ("aspect", "value")):
             if self.page.kind(operand.owner) not in TENSORS | LISTS or (unit == "tensor" and not counted):

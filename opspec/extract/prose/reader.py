@@ -7,13 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.catalog.products import PRODUCTS, Products
-from opspec.expr.nodes import Arg, Expr
-from opspec.expr.types import TENSORS
+from opspec.expr.build import one_of
+from opspec.expr.nodes import Arg, Const, Expr
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.outline import Passage, Source
 from opspec.extract.prose import remarks
-from opspec.extract.prose.clauses import normalised, split_clauses
+from opspec.extract.prose.clauses import evened, normalised, split_clauses
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.facts import PageFacts
+from opspec.extract.prose.idioms import read_idiom
 from opspec.extract.prose.lexer import PRODUCT_MARK, Words
 from opspec.extract.prose.operands import DTYPE, FORMAT, Aspect
 from opspec.extract.prose.scope import Found, Scope
@@ -30,6 +32,8 @@ _OTHER_PRODUCTS = re.compile(r"(?:其他|其它|其余)(?:支持的?)?(?:产品|
 _PRODUCT_LIST = re.compile(rf"{PRODUCT_MARK}(?:[\s、,/和及与或以]*{PRODUCT_MARK})*(?:上|中|平台|系列|产品)*")
 # A cell goes back to its own parameter's plain facts with these, whatever condition came before the full stop.
 _PLAIN_FACT = re.compile(r"(?:不?支持(?:空|非连续)|数据格式|数据类型(?:支持|不支持))")
+_CONTINUES_CASES = re.compile(r"当|若|如果|否则|其[他它余]|.{0,40}时")
+_OPTION = re.compile(r"\s*(-?\d{1,9})\s*(?:[:：(（]|-\D|表示|代表)")
 _API = re.compile(r"aclnn\w+?(?=GetWorkspaceSize|\b)(?:GetWorkspaceSize)?(?:接口)?", re.ASCII)
 
 
@@ -51,6 +55,8 @@ class Reader:
         self._parents = {passage.parent for passage in page.outline.passages} | {g.parent for g in page.outline.grids}
         self._under: dict[Passage | None, Scope] = {}
         self._branches: dict[tuple[Passage | None, str | None, Source], list[Expr | None]] = {}
+        self._axes: dict[tuple[Passage | None, str | None, Source], list[Expr]] = {}
+        self._axes_named: list[Expr] = []
         self._named_products: set[str] = set()
 
     def scope_under(self, parent: Passage | None, marked: tuple[str, ...] = ()) -> Scope:
@@ -72,7 +78,9 @@ class Reader:
     def read(self, passage: Passage, scope: Scope | None = None) -> list[Clause]:
         """`scope` overrides the one that the passage inherits, as a table's header and first column do for a cell."""
         start = scope = scope or self.scope_of(passage)
-        branches = self._branches.setdefault((passage.parent, passage.subject, passage.source), [])
+        siblings = passage.parent, passage.subject, passage.source
+        branches = self._branches.pop(siblings, []) if _CONTINUES_CASES.match(passage.text) else []
+        self._axes_named = self._axes.setdefault(siblings, []) if passage.subject else []
         pieces = list(split_clauses(passage.text, passage.line))
         clauses = []
         carried = start
@@ -83,11 +91,22 @@ class Reader:
                 carried = scope
             is_title = passage in self._parents and len(pieces) == number == 1 and passage.subject is None
             scope, carried = self._read_clause(clause, scope, carried, branches, is_title)
+        self._branches[siblings] = branches
+        self._add_options(passage, clauses, carried)
         leads_in = passage.text.rstrip().endswith((":", "：")) or len(pieces) == 1
         self._under[passage] = (
             carried if leads_in else replace(scope, blocked=scope.blocked or not scope.subject and carried.blocked)
         )
         return clauses
+
+    def _add_options(self, passage: Passage, clauses: list[Clause], scope: Scope) -> None:
+        """`支持的枚举值如下：` over `0：…` and `1：…`."""
+        if passage not in self._parents or not clauses or not remarks.INTRODUCES_OPTIONS.search(clauses[-1].text):
+            return
+        labels = [_OPTION.match(child.text) for child in self.page.outline.passages if child.parent is passage]
+        if labels and all(labels) and len(scope.subject) == 1 and self.page.kind(scope.subject[0]) is Kind.INT:
+            options = one_of(scope.subject[0], (Const(int(label[1])) for label in labels if label))
+            clauses[-1].found, clauses[-1].unread = [Found(scope, (options,))] * (not scope.blocked), scope.blocked
 
     def _read_clause(
         self, clause: Clause, scope: Scope, carried: Scope, branches: list[Expr | None], is_title: bool
@@ -102,6 +121,11 @@ class Reader:
             return scope, replace(carried, blocked=True)
         if remarks.TOPIC_IS_INFO.search(text):
             return scope, replace(carried, informative=is_title or text.endswith(":"))
+        if remarks.INTRODUCES_FAILURES.search(text) and not any(name in text for name in self.page.params):
+            return scope, replace(scope, failure=True)
+        if not scope.blocked and (idiom := read_idiom(evened(clause.text), self.page, scope.subject)):
+            clause.found = [Found(scope, (idiom,))]
+            return scope, scope
         text, states_failure = remarks.without_error_ending(text)
         if is_title and not text.endswith(":") and not remarks.is_statement(text):
             text += ":"
@@ -112,6 +136,13 @@ class Reader:
         enforced = not remarks.CALLERS_DUTY.search(text)
         usable = [found for found in sentence.found if not found.scope.blocked]
         clause.found = usable if enforced else [f._replace(scope=replace(f.scope, enforced=False)) for f in usable]
+        for claim in (
+            claim
+            for found in usable
+            if not found.scope.conditions and found.scope.products is None
+            for claim in found.claims
+        ):
+            self.page.learn(claim)
         clause.unread = bool(sentence.unread) or any(f.scope.blocked and f.claims for f in sentence.found)
         after = replace(sentence.scope, failure=scope.failure) if states_failure else sentence.scope
         if not text.endswith(":"):
@@ -134,6 +165,7 @@ class Reader:
             )
         of_tensor = bool(carried.subject) and page.kind(carried.subject[0]) in TENSORS
         cursor = Cursor(Words(text, page.param_named, of_tensor), page, carried.subject, carried.aspect)
+        cursor.axes_named = self._axes_named
         return Sentence(cursor, scope, carried, branches, named, in_description)
 
     def _is_own(self, api: str) -> bool:

@@ -1,7 +1,7 @@
 """What holds between the members of a noun phrase: sameness, broadcasting, promotion and casting."""
 
 from opspec.expr.build import apply
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Index, Slice
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Expr, Index, Slice
 from opspec.expr.types import NUMBERS, TENSORS, Kind
 from opspec.extract.prose.comparisons import equal
 from opspec.extract.prose.cursor import Cursor
@@ -39,6 +39,8 @@ def _with_owners(groups: tuple[Group, ...], cursor: Cursor) -> list[Group]:
             merged.append(group)
         elif not merged:
             merged.append(group._replace(owners=cursor.subject or cursor.topic or cursor.implied()))
+        elif merged[-1].aspects and len(merged) > 1 and group.aspects[0].name not in _WHOLE_TENSOR:
+            raise NotRead
         else:  # `与x同shape`, `与x具有相同的类型`
             merged[-1] = merged[-1]._replace(aspects=merged[-1].aspects + group.aspects)
     if not merged:
@@ -94,6 +96,8 @@ def sameness(column: list[Operand], cursor: Cursor) -> list[Expr]:
         return _within(column[0], cursor)
     if any(operand.about == "rest" for operand in column):
         return _rest_alike(column, cursor)
+    if any(operand.about == "tail" for operand in column):
+        return _tail_alike(column, page)
     values = [meaning(operand, page) for operand in _comparable(column)]
     # The anchor is present in every call, if any of them is: a rule about an absent argument decides nothing.
     anchor = min(range(len(column)), key=lambda at: page.order(column[at].owner))
@@ -107,7 +111,7 @@ def _comparable(column: list[Operand]) -> list[Operand]:
         if not abouts <= {"each_axis", "shape", "dims"}:
             raise NotRead
         return [operand._replace(aspect=SHAPE) for operand in column]
-    if "axis" in abouts or abouts == {"extent"}:
+    if "axis" in abouts:
         return [o._replace(aspect=Aspect("numel")) if o.about in ("extent", "dims") else o for o in column]
     if abouts == {"shape", "dims"}:
         return [operand._replace(aspect=Aspect("dims")) for operand in column]
@@ -128,6 +132,21 @@ def _within(operand: Operand, cursor: Cursor) -> list[Expr]:
     if operand.about == "each_axis":
         return [Compare("==", page.each(shape), Index(shape, Const(0)))]
     raise NotRead
+
+
+def _tail_alike(column: list[Operand], page: PageFacts) -> list[Expr]:
+    """`gamma的shape与x的后几维一致`."""
+    *short, long = sorted(column, key=lambda operand: operand.about == "tail")
+    if any(operand.about not in ("shape", "dims", "each_axis") for operand in short):
+        raise NotRead
+    whole = tensor_of(long, page)
+    starts = [
+        (tensor, Arith("-", apply("rank", whole), apply("rank", tensor)))
+        for tensor in (tensor_of(o, page) for o in short)
+    ]
+    return [
+        Compare("==", apply("shape", tensor), Slice(apply("shape", whole), start, None)) for tensor, start in starts
+    ]
 
 
 def _rest_alike(column: list[Operand], cursor: Cursor) -> list[Expr]:

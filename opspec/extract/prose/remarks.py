@@ -13,10 +13,18 @@ TOPIC_IS_INFO = _any(
     r"^(?:无|暂无|无约束|无特殊约束|不涉及|None)$",
     r"^(?:边界值|特殊值|精度|性能|内部计算|计算精度)[^,:]{0,8}(?::|$)",
     r"^(?:举例|示例|例如|比如|例子|样例|e\.g)",
-    r"技术支持|日志信息|超时",
+    r"技术支持|日志信息|超时|返回状态码|精度要求|精度无误差|不保序",
+    # These repeat the product table or the required column, or point at rules that stand elsewhere.
+    r"^(?:当前)?(?:平台|产品型号|处理器)(?:不支持$|不在支持)|^不支持的(?:产品|平台)|^API(?:内部|调用)",
+    r"^(?:如果)?传入(?:的|参数[是中]的?)(?:必选|指针类型|非可选)[^是为]*(?:且)?[是为]空指针",
+    r"^[^,:或]*(?:或[^,:或]{1,24})?(?<!格式)(?:不满足|不符合)(?:对应|上述)?(?:shape)?(?:参数说明中?的?)?(?:约束|校验条件|条件|要求|约束要求|约束条件)$",
 )
 # From this phrase to the end of the clause, the text advises or illustrates.
-REST_IS_INFO = _any(r"^[^,:]{0,12}?(?:建议|推荐|常用|通常|典型|一般)", r"^(?:例如|比如|举例|示例|如\W)")
+REST_IS_INFO = _any(
+    r"^[^,:]{0,12}?(?:建议|推荐|常用|通常|典型|一般)",
+    r"^(?:例如|比如|举例|示例|如\W)",
+    r"^[^,:]{0,12}(?<![可能法])转[换化][为成到][^,]*(?:计算|运算)",
+)
 # A phrase that is about something other than what a caller must pass.
 _REMARK = _any(
     r"^[^,:]{0,6}(?:默认|缺省)",
@@ -28,7 +36,9 @@ _REMARK = _any(
     r"(?:输出|结果|返回)(?:也|值|恒)?(?:为|是)\W?(?:NaN|Inf|0|-?1)|传播|直接返回|申请(?:额外)?空间",
     r"^(?:具体|详细)?\w{0,8}(?:详见|参见|参考|见)|^支持(?:动态(?:shape|rank)|.*(?:图模式|单算子|训练|推理))",
     r"^(?:否则)?.{0,12}(?:报错|校验失败|调用失败|返回错误)$",
-    r"^(?:不支持|不做|不进行|张量之?间[不无])(?:隐式)?(?:广播|broadcast|类型转换|类型提升)$",
+    r"^(?:算子)?(?:不支持|不做|不进行|不涉及|无|张量之?间[不无])(?:任何|隐式|混合)?(?:广播|broadcast|类型转换|类型提升|类型推导|数据类型)",
+    r"^(?:当前|目前)?(?:版本)?暂?不支持$|^当?不(?:需要|使用)$|^(?:acl)?(?:tensor|scalar)(?:类型|变量)?\*?$|^支持(?:将|使用|多种)|^[A-Z][A-Z0-9_]{5,}$",
+    r"保持输入|可选(?:输入|输出|参数)$|^任意维$|(?:接口|内部|执行器?|初始化|过程|创建\w*|拷贝.{0,8})(?:执行)?(?:失败|异常|错误)$",
     r"^(?:采用|使用|按).*(?:模式|计算|处理|实现)$",
 )
 # In a description, only these words suggest a constraint. The first kind is worth parsing; the second, left
@@ -53,6 +63,12 @@ CALLERS_DUTY = _any(
 _ERROR_ENDING = re.compile(
     r"(?:时)?,?(?:则|会|将|算子|接口|直接)*(?:报错|返回\s*(?:\d{6}|ACLNN_ERR\w+|错误)|校验失败|拦截)$"
 )
+
+
+# The lead-in of a list of failures.
+INTRODUCES_FAILURES = _any(r"(?:以下|如下|下列)(?:场景|情况)时?会?(?:报错|出错)")
+# The lead-in of a list whose labels are all the values that a parameter may have.
+INTRODUCES_OPTIONS = _any(r"(?:枚举值|可选值|支持的?(?:取值|模式|值)|取值)(?:如下|包括|有)(?:所示)?[:：]?$")
 
 
 def may_constrain(description: str) -> bool:

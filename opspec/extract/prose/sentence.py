@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from opspec.expr.build import all_of, any_of, negate
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf
+from opspec.expr.build import all_of, any_of, negate, one_of
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf, arguments
 from opspec.extract.prose import remarks
 from opspec.extract.prose.claims import Claim, Mood, read_claim
 from opspec.extract.prose.comparisons import either
@@ -17,6 +17,7 @@ from opspec.extract.prose.quantifiers import quantified
 from opspec.extract.prose.scope import Found, Scope
 
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_NOUN_STARTS = ("aspect", "axis", "last", "first", "ordinal", "symbol", "channel", "rest", "front", "after")
 _STOPS = ("comma", "also", "colon", "end")
 
 
@@ -62,8 +63,21 @@ class Sentence:
             elif remarks.REST_IS_INFO.match(self._phrase_text()):
                 self.scope = replace(self.scope, informative=True)
                 return
+            elif words.take("thereupon"):
+                if not self.scope.conditions:
+                    self._enter(None, branch=False)
+            elif words.ahead("not", "adjective", "tensor", "axis") and len(self.cursor.subject) == 1:
+                self._qualified_subject()
             elif not (self._product() or self._otherwise() or self._condition() or self._label()):
                 self._run()
+
+    def _qualified_subject(self) -> None:
+        """`非连续的Tensor维度不大于8`: a condition on this phrase alone."""
+        outer = self.scope
+        self._claimed = False
+        self._enter(self.words.attempt(lambda: self._whole_condition(self.words.at + 3)), branch=False)
+        self._run(joined=False)
+        self.scope = outer
 
     def _phrase_end(self, stops: tuple[str, ...] = _STOPS) -> int:
         kinds, at, depth = self.words.kinds, self.words.at, 0
@@ -98,6 +112,7 @@ class Sentence:
             self.found.clear()
         known = [branch for branch in self.branches if branch is not None]
         understood = bool(known) and len(known) == len(self.branches)
+        known = [branch for branch in known if set(arguments(branch)) & set(arguments(known[-1]))]
         self._enter(negate(any_of(known)) if understood else None, branch=False)
         return True
 
@@ -107,13 +122,30 @@ class Sentence:
         if end is None:
             return False
         words.skip("if")
-        if words.kind == "is" and words.spelling(words.at) == "在":
+        while words.kind == "is" and words.spelling(words.at) in ("在", "满足"):
             words.next()
-        condition = words.attempt(lambda: self._whole_condition(end))
+        condition = self._named_option(end) or words.attempt(lambda: self._whole_condition(end))
         words.at = end
         words.skip("when", "scenario")
         self._enter(condition)
         return True
+
+    def _named_option(self, end: int) -> Expr | None:
+        """`TND场景下`, where TND is a value of a string attribute."""
+        words = self.words
+        names = [words.values[at] for at in range(words.at, end) if words.kinds[at] in ("symbol", "string")]
+        if not names or not set(words.kinds[words.at : end]) <= {
+            "symbol",
+            "string",
+            "and",
+            "or",
+            "operator",
+            "scenario",
+        }:
+            return None
+        owners = {self.cursor.page.option_of(name) for name in names}
+        owner = owners.pop()
+        return one_of(owner, map(Const, names)) if owner and not owners else None
 
     def _condition_end(self) -> int | None:
         """Where the condition that starts here ends, if one does."""
@@ -132,8 +164,8 @@ class Sentence:
                 words.skip("if")  # the condition is the failure itself
                 return None
             return end - (kinds[end - 1] == "comma")
-        end = self._phrase_end(("comma", "colon", "when", "end"))
-        if kinds[end] == "when":
+        end = self._phrase_end(("comma", "colon", "when", "then", "end"))
+        if kinds[end] in ("when", "then") and end > words.at:
             return end
         phrase = kinds[words.at : end]
         if "scenario" not in phrase or "support" in phrase[: phrase.index("scenario")]:
@@ -177,7 +209,7 @@ class Sentence:
         if branch:
             self.branches.append(condition)
         self._claimed = False
-        self.cursor.previous = ()
+        self.cursor.previous, self.cursor.lost = (), False
         if self.cursor.subject:
             self.cursor.topic = ()
 
@@ -196,10 +228,12 @@ class Sentence:
         if scope:
             self.base = replace(scope, conditions=self.base.conditions, blocked=self.base.blocked)
             self.scope, cursor.subject, cursor.aspect, cursor.topic = scope, scope.subject, scope.aspect, ()
+            self.in_description |= bool(scope.subject) and not scope.failure
         elif option := words.attempt(lambda: option_scope(cursor, self.scope)):
             self._enter(option.conditions[-1])
+            self.in_description = True
         else:
-            self._enter(words.attempt(lambda: self._whole_condition(end)))
+            self._enter(self._named_option(end) or words.attempt(lambda: self._whole_condition(end)))
         words.at = end
         return True
 
@@ -207,16 +241,16 @@ class Sentence:
     def _mood(self) -> Mood:
         return "failure" if self.scope.failure else "requirement"
 
-    def _run(self) -> None:
+    def _run(self, joined: bool = True) -> None:
         """Claims joined by 且 and 或, up to a plain comma."""
         words, cursor = self.words, self.cursor
         links: list[Link] = []
         after_or = False
-        cursor.continues = words.kind in ("compare", "not", "may", "only") or words.peek(-1) in ("also", "or")
+        cursor.continues = words.peek(-1) in ("also", "or")
         while True:
             links.append(Link(self._claim(links), after_or))
             joint = words.at + (words.kind == "comma")
-            if words.kinds[joint] not in ("also", "or") or words.kinds[joint + 1] == "end":
+            if not joined or words.kinds[joint] not in ("also", "or") or words.kinds[joint + 1] == "end":
                 break
             after_or = words.kinds[joint] == "or"
             words.at = joint + 1
@@ -231,6 +265,7 @@ class Sentence:
         words = self.words
         claim = words.attempt(lambda: read_claim(self.cursor, self._mood))
         if claim:
+            self.cursor.lost = False
             return claim
         end = max(self._phrase_end(), words.at + 1)
         text = words.text(words.at, end)
@@ -238,6 +273,9 @@ class Sentence:
             next(self.products)
         if remarks.QUALIFIES.search(text) and self.found and not before and not self.scope.failure:
             self.found.pop()
+        if words.kind == "param":  # what follows is still about it
+            self.cursor.topic = (Arg(words.value),)
+        self.cursor.lost = words.kind in _NOUN_STARTS or words.peek() in _NOUN_STARTS and words.kind == "param"
         if not remarks.is_remark(text, self.in_description):
             self.unread.append(text)
             if self.scope.failure or remarks.GOVERNS.search(text) or "product" in words.kinds[words.at : end]:
@@ -305,7 +343,7 @@ def _selects(claim: Expr, failure: bool) -> bool:
     match claim:
         case Arg() | Not(Arg()):
             return True
-        case Apply("present"):
+        case Apply("present") | Compare("==", Apply("numel"), Const(0)):
             return True
         case Compare("==" | "in", Arg(), Const() | SetOf() | Dtype()):
             return True

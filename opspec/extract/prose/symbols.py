@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from opspec.catalog.formats import FORMATS
 from opspec.expr.build import all_of, apply, implies, one_of
-from opspec.expr.nodes import Arg, Compare, Const, Expr, IfElse, Index, ListOf, Var, conjuncts, map_children
+from opspec.expr.nodes import Compare, Const, Expr, IfElse, Index, ListOf, Var, conjuncts, map_children
 from opspec.expr.types import Kind
 from opspec.extract.prose.comparisons import TRUE, either
 from opspec.extract.prose.facts import SYMBOL, Layout, PageFacts
 from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.named_axes import axis_by_format
 from opspec.extract.prose.scope import Found, Scope
 
 # A shape that spells one of these says how the tensor is laid out. Two tensors laid out alike need not be of one size.
@@ -95,18 +96,14 @@ class Symbols:
             return Binding(apply("rank", inputs[0]), scope)
         raise NotRead
 
-    def _named_axis(self, tensor: Expr, letter: str, fallback: Expr | None, scope: Scope) -> Expr:
+    def _named_axis(self, tensor: Expr, letter: str, scope: Scope) -> Expr:
         written = [binding for binding in self.bindings.get(letter, ()) if binding.tensor == tensor]
         for binding in written:
             if _covers(binding.scope, scope):
                 return binding.value
-        formats = self.page.formats.get(tensor.name, frozenset()) if isinstance(tensor, Arg) else frozenset()
-        places = {name.find(letter[1:]) if FORMATS[name].rank else -1 for name in formats}
-        if len(places) == 1 and -1 not in places and len(letter) == 2:
-            return Index(apply("shape", tensor), Const(places.pop()))
-        if fallback is None or written:
+        if tensor in self._spelt or len(letter) != 2:
             raise NotRead
-        return fallback
+        return axis_by_format(tensor, letter[1], self.page)
 
     def _fitting(self, tensor: Expr, layout: Layout, scope: Scope) -> list[Expr]:
         """What must hold for the tensor to have one written shape. A dim that nothing else gives is free."""

@@ -3,10 +3,11 @@
 import math
 
 from opspec.expr.build import apply, minus
-from opspec.expr.nodes import Arg, Arith, ArithOp, Const, Expr, Neg, map_children
+from opspec.expr.nodes import Arg, Arith, ArithOp, Const, Expr, Index, ListOf, Neg, Slice, Var, map_children
 from opspec.expr.parser import INT64_MAX
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.nouns import read_group, reference
 from opspec.extract.prose.operands import RANK, Aspect, Operand, meaning
@@ -96,6 +97,12 @@ def _factor(cursor: Cursor, like: Aspect | None) -> Expr:
         inner = read_term(cursor, like)
         words.expect(")")
         return inner
+    if words.take("["):  # joined to a shape
+        items = [read_term(cursor)]
+        while words.take("comma"):
+            items.append(read_term(cursor))
+        words.expect("]")
+        return ListOf(tuple(map(whole, items)))
     if words.ahead("function", "("):
         return _function(cursor)
     if words.kind == "symbol" and words.peek() != "(":
@@ -118,16 +125,22 @@ def _symbol(cursor: Cursor) -> Expr:
 
 def _noun(cursor: Cursor, like: Aspect | None) -> Expr:
     words, page = cursor.words, cursor.page
+    start = words.at
     if words.kind == "aspect" and words.value == "rank" and words.peek() != "(":  # a bare `rank`
         words.next()
         return page.symbol(words.spelling(words.at - 1))
     if words.kind == "param" and words.peek() in ("comma", "and", "or", "operator", ".", "["):
-        start = words.at
         node = reference(cursor)
-        if page.kind(node) in (Kind.INT, Kind.FLOAT, Kind.SCALAR):
+        if (
+            page.kind(node) in (Kind.INT, Kind.FLOAT, Kind.SCALAR)
+            or not isinstance(node, Arg)
+            and words.kind == "operator"
+        ):
             return node
         words.at = start
     group = read_group(cursor)
+    if not group.owners and (like is None or like.name in ("shape", "dims")):
+        raise NotRead  # dim为尾轴 names an axis, not its size
     owners = group.owners or cursor.topic or cursor.implied()
     if len(owners) != 1 or len(group.aspects) > 1:
         raise NotRead
@@ -136,7 +149,18 @@ def _noun(cursor: Cursor, like: Aspect | None) -> Expr:
         operand = operand.defaulting(like)
         if like and operand.aspect and (operand.about, like.name) == ("shape", "dims"):
             raise NotRead
+    if operand.about in ("items", "leading", "trailing") and words.kinds[start - 1] == "operator":  # 加padding前两个值
+        return _pair_sum(operand, page)
     return meaning(operand, page)
+
+
+def _pair_sum(operand: Operand, page: PageFacts) -> Expr:
+    each = meaning(operand, page)
+    pair = page.each_of.get(each.name) if isinstance(each, Var) else None
+    if not isinstance(pair, Slice):
+        raise NotRead
+    first = int(pair.start.value) if isinstance(pair.start, Const) else 0
+    return Arith("+", Index(pair.base, Const(first)), Index(pair.base, Const(first + 1)))
 
 
 def _function(cursor: Cursor) -> Expr:
