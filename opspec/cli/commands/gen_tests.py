@@ -12,8 +12,12 @@ from opspec.cases.case import Suite
 from opspec.cases.generate import generate
 from opspec.cli import BAD_INPUT, CLEAN
 from opspec.cli.inputs import load_inputs
-from opspec.cli.options import add_format, add_no_cache, add_paths
+from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
 from opspec.cli.output import counted, inert, note, progress
+from opspec.conformance.formats import FORMATS, STYLES
+from opspec.conformance.formats.export import Export
+from opspec.conformance.formats.output import Output
+from opspec.errors import OpspecError
 from opspec.spec.model import OpSpec
 from opspec.tree.workers import parallel_map
 from opspec.validate.checker import product_id
@@ -25,11 +29,14 @@ class _Generated(NamedTuple):
     output: bytes
     tally: Counter[str]
     gaps: list[str]
+    files: tuple[Output, ...] = ()
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
-    add_format(parser, "text", "jsonl")
+    add_format(parser, "text", "jsonl", *FORMATS)
+    add_output(parser, f"the folder for {', '.join(FORMATS)} files, which gets the tree's layout")
+    parser.add_argument("--style", choices=STYLES, help="the gtest harness to write for (default: the tree's own)")
     parser.add_argument("--soc", action="append", metavar="PRODUCT", help="only this product (repeatable)")
     parser.add_argument("--seed", type=int, default=0, help="seed of the search (default: %(default)s)")
     parser.add_argument("--pairwise", action="store_true", help="cover each pair of options, not just each option")
@@ -37,18 +44,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if (args.format in FORMATS) != (args.output is not None):
+        raise OpspecError(f"-o DIR goes with --format {' or '.join(FORMATS)}; the other formats are printed")
+    export = Export(args.output) if args.output else None
     loaded = load_inputs(args.paths, cache=args.cache)
     listed = {soc for spec in loaded.specs for soc in spec.products}
     socs = args.soc and [product_id(soc, listed) for soc in args.soc]
-    work = partial(_generate, seed=args.seed, pairwise=args.pairwise, socs=socs, output_format=args.format)
+    work = partial(
+        _generate, seed=args.seed, pairwise=args.pairwise, socs=socs, output_format=args.format, style=args.style
+    )
     tally: Counter[str] = Counter()
     for generated in progress(parallel_map(work, loaded.specs), len(loaded.specs), "Generating cases"):
         sys.stdout.buffer.write(generated.output)
         tally += generated.tally
         for gap in generated.gaps:
             note(gap)
+        if export:
+            export.add(generated.files)
     sys.stdout.flush()
     note(_summary(tally, len(loaded.specs)))
+    for line in export.report() if export else ():
+        print(inert(line))
     return BAD_INPUT if loaded.errors else CLEAN
 
 
@@ -59,7 +75,9 @@ def _summary(tally: Counter[str], specs: int) -> str:
     return f"{cases}; {uncovered} with no case, {unsatisfied} with no valid call"
 
 
-def _generate(spec: OpSpec, *, seed: int, pairwise: bool, socs: list[str] | None, output_format: str) -> _Generated:
+def _generate(
+    spec: OpSpec, *, seed: int, pairwise: bool, socs: list[str] | None, output_format: str, style: str | None
+) -> _Generated:
     suite = generate(spec, seed=seed, pairwise=pairwise, socs=socs)
     valid = sum(case.expect == "ok" for case in suite.cases)
     tally = Counter(
@@ -68,6 +86,10 @@ def _generate(spec: OpSpec, *, seed: int, pairwise: bool, socs: list[str] | None
         uncovered=len(suite.uncovered),
         unsatisfied=len(suite.unsatisfied[:1]),
     )
+    if output_format in FORMATS:
+        from opspec.conformance.formats.render import outputs_of
+
+        return _Generated(b"", tally, _gaps(suite), tuple(outputs_of(suite, output_format, style)))
     if output_format == "jsonl":
         return _Generated(msgspec.json.Encoder().encode_lines(suite.cases), tally, _gaps(suite))
     return _Generated(

@@ -1,0 +1,1 @@
+"""Run generated cases against an implementation, or write them in the test formats of CANN's trees."""

@@ -1,0 +1,111 @@
+"""NumPy arrays for the tensors that a case describes."""
+
+import math
+import zlib
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from opspec.catalog.dtypes import DTYPES, dtype_named
+from opspec.conformance.adapter import Unsupported
+from opspec.conformance.descriptions import storage_size
+from opspec.spec.call import Argument, Scalar, Tensor
+
+Array: TypeAlias = NDArray[Any]
+
+MAX_ELEMENTS = 1 << 24
+_MAX_RANK = 32  # NumPy 1's, and that of many functions of NumPy 2.
+# Small enough that sums and products stay finite in float16.
+_FLOAT_BOUND = 2.0
+_INTEGER_BOUND = 4
+# Where ml_dtypes and PyTorch spell a type differently from CANN.
+LIBRARY_NAMES = {
+    "float8_e8m0": "float8_e8m0fnu",
+    "float6_e3m2": "float6_e3m2fn",
+    "float6_e2m3": "float6_e2m3fn",
+    "float4_e2m1": "float4_e2m1fn",
+}
+_CANN_NAMES = {library: name for name, library in LIBRARY_NAMES.items()}
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    if name in DTYPES and DTYPES[name].category != "other":
+        if name in np.sctypeDict:
+            return np.dtype(name)
+        import ml_dtypes  # Slow to import, and many suites need none of its types.
+
+        if hasattr(ml_dtypes, library_name := LIBRARY_NAMES.get(name, name)):
+            dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, library_name))
+            return dtype
+    raise Unsupported(f"NumPy has no dtype {name}")
+
+
+def dtype_name(library_name: str) -> str:
+    """CANN's name for a dtype of NumPy, ml_dtypes or PyTorch."""
+    return _CANN_NAMES.get(library_name) or dtype_named(library_name) or library_name
+
+
+def generator_for(seed: int, case_id: str) -> np.random.Generator:
+    """Depends on nothing but the case, so that running it alone gives the same data."""
+    return np.random.default_rng(zlib.crc32(f"{seed}:{case_id}".encode()))
+
+
+def make_value(argument: Argument, generator: np.random.Generator | None) -> Any:
+    """The Python value of an argument. With no generator, tensors are outputs, filled so that a missed write shows."""
+    if isinstance(argument, tuple):
+        return [make_value(member, generator) for member in argument]
+    if isinstance(argument, Scalar):
+        return argument.value
+    return _make_array(argument, generator) if isinstance(argument, Tensor) else argument
+
+
+def copy_value(value: Any) -> Any:
+    if isinstance(value, list):
+        return [copy_value(member) for member in value]
+    return value.copy() if isinstance(value, np.ndarray) else value
+
+
+def _make_array(tensor: Tensor, generator: np.random.Generator | None) -> Array:
+    name, shape = str(tensor.dtype), tensor.shape or ()
+    array = _allocate(tensor, numpy_dtype(name))
+    with np.errstate(all="ignore"):
+        if tensor.data is not None:
+            array[...] = np.array(tensor.data).reshape(shape).astype(array.dtype)
+        elif generator is None:
+            array[...] = np.array(np.nan if DTYPES[name].category in ("float", "complex") else 101).astype(array.dtype)
+        else:
+            array[...] = _random(name, shape, generator).astype(array.dtype)
+    return array
+
+
+def _allocate(tensor: Tensor, dtype: np.dtype[Any]) -> Array:
+    shape = tensor.shape or ()
+    if min((*shape, *(tensor.strides or ()), 0)) < 0:
+        raise Unsupported("an array cannot have a negative dim or stride")
+    if len(shape) > _MAX_RANK:
+        raise Unsupported(f"an array cannot have more than {_MAX_RANK} dims")
+    size = math.prod(shape) if tensor.strides is None else storage_size(tensor)
+    if max(size, math.prod(dim or 1 for dim in shape)) > MAX_ELEMENTS:
+        raise Unsupported(f"a tensor has more than {MAX_ELEMENTS:,} elements")
+    if tensor.strides is None:
+        return np.zeros(shape, dtype)
+    # as_strided loses the dtypes of ml_dtypes, so the view is made on raw items.
+    storage = np.zeros(size, f"V{dtype.itemsize}")
+    return as_strided(storage, shape, [stride * dtype.itemsize for stride in tensor.strides]).view(dtype)
+
+
+def _random(name: str, shape: tuple[int, ...], generator: np.random.Generator) -> Array:
+    info = DTYPES[name]
+    if info.category == "bool":
+        return generator.integers(0, 2, shape)
+    if info.category == "unsigned":
+        return generator.integers(0, min(_INTEGER_BOUND, 2**info.bits - 1), shape, endpoint=True)
+    if info.category == "signed":
+        bound = min(_INTEGER_BOUND, 2 ** (info.bits - 1) - 1)
+        return generator.integers(-bound, bound, shape, endpoint=True)
+    real = generator.uniform(-_FLOAT_BOUND, _FLOAT_BOUND, shape)
+    if info.category == "complex":
+        return np.asarray(real + 1j * generator.uniform(-_FLOAT_BOUND, _FLOAT_BOUND, shape))
+    return np.asarray(np.abs(real)) if name == "float8_e8m0" else real  # That one has no sign.

@@ -1,0 +1,79 @@
+"""What is left of a case when an implementation or a file format cannot carry all of it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from opspec.cases.case import Case
+from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
+from opspec.spec.call import Argument, Arguments, Tensor
+from opspec.spec.model import OpSpec
+from opspec.validate.checker import Checker
+from opspec.validate.kinds import unknown
+
+
+class Oracle:
+    """Tells whether a page forbids a call, on any of its products."""
+
+    def __init__(self, spec: OpSpec) -> None:
+        self.spec = spec
+        self._checkers: dict[str | None, Checker] = {}
+
+    def forbids(self, arguments: Arguments, soc: str | None) -> bool:
+        if soc not in self._checkers:
+            self._checkers[soc] = Checker(self.spec, soc)
+        checker = self._checkers[soc]
+        return checker.precheck(arguments) is not None or bool(checker.broken(arguments))
+
+
+def expected_codes(spec: OpSpec, case: Case) -> set[int]:
+    """The aclnn statuses that answer a case. Null pointers are checked before all else."""
+    if case.expect in ("ok", "nullptr"):
+        return {0 if case.expect == "ok" else PARAM_NULLPTR}
+    return {rule.code for rule in spec.rules if rule.id in case.breaks} or {PARAM_INVALID}
+
+
+def short_soc_name(soc: str) -> str:
+    """As TTK spells a product: `Ascend910B`, `KirinX90`."""
+    return re.sub(r"^(ascend|kirin)(.*)", lambda found: found[1].capitalize() + found[2].upper(), soc)
+
+
+def members(argument: Argument) -> tuple[Argument, ...]:
+    """The members of a list; an argument that is no list stands alone, and an absent one has none."""
+    if argument is None:
+        return ()
+    return argument if isinstance(argument, tuple) else (argument,)
+
+
+def tensors_in(*arguments: Argument) -> Iterator[Tensor]:
+    return (member for argument in arguments for member in members(argument) if isinstance(member, Tensor))
+
+
+def map_members(argument: Argument, change: Callable[[Argument], Argument]) -> Argument:
+    return tuple(map(change, argument)) if isinstance(argument, tuple) else change(argument)
+
+
+def without(arguments: Arguments, *facts: str, keep: Iterable[str] = ()) -> Arguments:
+    """The arguments with these fields of their tensors blanked, except for the parameters in `keep`."""
+    blanks = dict.fromkeys(facts)
+    kept = set(keep)
+
+    def blank(member: Argument) -> Argument:
+        return replace(member, **blanks) if isinstance(member, Tensor) else member
+
+    return {name: value if name in kept else map_members(value, blank) for name, value in arguments.items()}
+
+
+def hiding(spec: OpSpec, arguments: Arguments, names: Iterable[str]) -> Arguments:
+    """The arguments with nothing known about the named ones."""
+    kinds = spec.kinds
+    return arguments | {name: unknown(kinds[name]) for name in names}
+
+
+def storage_size(tensor: Tensor) -> int:
+    """The elements that the storage behind a strided view needs."""
+    shape = tensor.shape or ()
+    if 0 in shape:
+        return 0
+    return 1 + sum((dim - 1) * stride for dim, stride in zip(shape, tensor.strides or (), strict=True))

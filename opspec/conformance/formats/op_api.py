@@ -1,0 +1,104 @@
+"""gtest files for aclnn wrappers, in the `OP_API_UT` style."""
+
+import os
+import re
+from itertools import takewhile
+from pathlib import Path
+
+from opspec.cases.case import Case, Suite
+from opspec.catalog.codes import CODE_NAMES
+from opspec.conformance.descriptions import Oracle, expected_codes, without
+from opspec.conformance.formats.descs import declaration
+from opspec.conformance.formats.gtest import Body, gtest_file
+from opspec.conformance.formats.harness import Harness
+from opspec.conformance.formats.output import Inexpressible, Output, nothing, require_fault, safe_name
+from opspec.cpp.spelling import identifiers, snake_case, string_literal
+from opspec.sources.find import header_for, operator_folder
+from opspec.sources.model import Prototype
+from opspec.spec.model import OpSpec
+
+_KIND = "op_api gtest"
+_FOLDER = "tests/ut/op_api"
+# Those that the stand-in platform of both trees maps to an architecture.
+_PRODUCTS = ("ascend950", "ascend910_93", "ascend910b", "ascend310b", "ascend310p", "ascend910")
+_HARNESS_HEADERS = ("array_desc.h", "op_api_ut.h", "scalar_desc.h", "tensor_desc.h")
+# Taken before the parameters get their variables. The space keeps a parameter of the same name apart.
+_LOCAL_NAMES = ("ut ", "workspaceSize ", "op ", "std ", "make_tuple ")
+
+
+def write_op_api(suite: Suite, harness: Harness) -> Output:
+    spec = suite.spec
+    header = header_for(Path(spec.doc), spec.name)
+    # All tests of a tree are one executable, so a file that does not compile would stop the others too.
+    if header and not _agrees(spec, header):
+        return nothing(_KIND, suite.cases, "the page's prototype differs from the header's")
+    output, oracle = Output(_KIND), Oracle(spec)
+    if tests := output.express(suite.cases, lambda case: _body(oracle, case, harness)):
+        name = f"{snake_case(spec.name)}_opspec"
+        preamble = [*_includes(spec, header), "", *_fixture(name, harness)]
+        output.files[f"{_FOLDER}/test_{name}.cpp"] = gtest_file(spec, name, preamble, tests)
+    return output
+
+
+def _agrees(spec: OpSpec, header: Prototype) -> bool:
+    def pointee(ctype: str | None) -> str:
+        """Numbers convert to one another; pointers do not."""
+        return re.sub(r"\bconst\b|\s", "", ctype) if ctype and "*" in ctype else ""
+
+    # The last two are the workspace size and the executor.
+    return [pointee(param.ctype) for param in spec.params] == [pointee(param.ctype) for param in header.params[:-2]]
+
+
+def _includes(spec: OpSpec, header: Prototype | None) -> list[str]:
+    if header:
+        wrapper = Path(os.path.relpath(header.path, operator_folder(Path(spec.doc)) / _FOLDER)).as_posix()
+    else:
+        wrapper = f"aclnnop/{snake_case(spec.name)}.h"
+    headers = [wrapper, *(f"op_api_ut_common/{name}" for name in _HARNESS_HEADERS), "opdev/platform.h"]
+    return [f"#include {string_literal(name)}" for name in headers]
+
+
+def _fixture(name: str, harness: Harness) -> list[str]:
+    if harness.scoped_product:
+        return [f"class {name} : public testing::Test {{}};"]
+    return [
+        f"class {name} : public testing::Test {{",
+        "protected:",
+        "    void TearDown() override { op::SetPlatformSocVersion(original_); }",
+        "",
+        "private:",
+        "    op::SocVersion original_ = op::GetCurrentPlatformInfo().GetSocVersion();",
+        "};",
+    ]
+
+
+def _body(oracle: Oracle, case: Case, harness: Harness) -> Body:
+    spec = oracle.spec
+    require_fault(oracle, case, without(case.args, "data"), "the harness passes no tensor contents")
+    variables = list(identifiers([*_LOCAL_NAMES, *spec.kinds]).values())[len(_LOCAL_NAMES) :]
+    declarations = [
+        declaration(param, variable, case.args[param.name])
+        for param, variable in zip(spec.params, variables, strict=True)
+    ]
+    # The macro joins its two lists, so only outputs that end the prototype can go in the second.
+    split = len(variables) - len(list(takewhile(lambda param: param.role == "output", reversed(spec.params))))
+    inputs, outputs = ", ".join(variables[:split]), ", ".join(variables[split:])
+    code = min(expected_codes(spec, case))
+    return [
+        *_product_switch(case.soc, harness),
+        *declarations,
+        f"auto ut = OP_API_UT({safe_name(spec.name)}, INPUT({inputs}), OUTPUT({outputs}));",
+        "uint64_t workspaceSize = 0;",
+        f"EXPECT_EQ(ut.TestGetWorkspaceSize(&workspaceSize), {CODE_NAMES.get(code, code)});",
+    ]
+
+
+def _product_switch(soc: str | None, harness: Harness) -> Body:
+    if soc is None:
+        return []
+    if soc not in _PRODUCTS:
+        raise Inexpressible("the harness cannot switch to the product")
+    version = f"op::SocVersion::{soc.upper()}"
+    if harness.scoped_product:
+        return [f"op::SocVersionManager product({version});"]
+    return [f"op::SetPlatformSocVersion({version});"]

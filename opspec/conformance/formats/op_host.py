@@ -1,0 +1,130 @@
+"""gtest files for the tiling and the shape inference of graph-mode operators."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from opspec.cases.case import Case, Suite
+from opspec.conformance.descriptions import Oracle, hiding, tensors_in
+from opspec.conformance.formats.graph_node import Node, node_of, visible_arguments
+from opspec.conformance.formats.gtest import Body, braced, gtest_file
+from opspec.conformance.formats.harness import Harness
+from opspec.conformance.formats.output import Inexpressible, Output, require_fault, safe_name
+from opspec.conformance.layout import Layout
+from opspec.cpp.spelling import snake_case
+from opspec.spec.call import Tensor
+
+_FOLDER = "tests/ut/op_host"
+# A build fixes the product, and compiles the tests in that product's folder. Each folder gets its first product.
+_ARCH_FOLDERS = {"arch35": ("ascend950",), "arch22": ("ascend910b", "ascend910_93", "ascend310p")}
+_COMPILE_INFO = [
+    "protected:",
+    "    // The context needs one, and its type is the operator's own; the platform's figures are passed beside it.",
+    "    uint64_t compileInfo[512] = {};",
+]
+
+
+def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
+    output, oracle = Output("tiling gtest"), Oracle(suite.spec)
+    tiled = {case.soc for case in suite.cases} & set(layout.definition.products)
+    folders = {next((soc for soc in socs if soc in tiled), ""): arch for arch, socs in _ARCH_FOLDERS.items()}
+
+    def body(case: Case) -> Body:
+        if case.soc not in tiled:
+            raise Inexpressible("the definition has no AI Core kernel for the product")
+        if case.soc not in folders:
+            raise Inexpressible("the product has no test folder of its own")
+        require_fault(
+            oracle,
+            case,
+            visible_arguments(oracle.spec, layout, case),
+            "the fault is in something that tiling is not told",
+        )
+        node = node_of(layout, case, harness)
+        return [
+            *_para("TilingContextPara", node, "compileInfo"),
+            "TilingInfo info;",
+            f"EXPECT_{'TRUE' if case.expect == 'ok' else 'FALSE'}(ExecuteTiling(para, info));",
+        ]
+
+    tests = output.express(suite.cases, body)
+    name = f"{snake_case(layout.definition.name)}_opspec"
+    for soc, arch in folders.items():
+        if own := [test for test in tests if test[0].soc == soc]:
+            fixture = f"{name}_{safe_name(soc)}_tiling"
+            preamble = _preamble("tiling_case_executor.h", fixture, _COMPILE_INFO)
+            output.files[f"{_FOLDER}/{arch}/test_{name}_tiling.cpp"] = gtest_file(suite.spec, fixture, preamble, own)
+    return output
+
+
+def write_infershape(suite: Suite, layout: Layout, harness: Harness) -> Output:
+    output = Output("shape inference gtest")
+    body = partial(_infershape_body, Oracle(suite.spec), layout, harness, set())
+    if tests := output.express(suite.cases, body):
+        name = f"{snake_case(layout.definition.name)}_opspec_infershape"
+        preamble = _preamble("infershape_case_executor.h", name)
+        output.files[f"{_FOLDER}/test_{name}.cpp"] = gtest_file(suite.spec, name, preamble, tests)
+    return output
+
+
+def _infershape_body(oracle: Oracle, layout: Layout, harness: Harness, seen: set[object], case: Case) -> Body:
+    outputs = [param.name for param in oracle.spec.params if param.role == "output"]
+    visible = hiding(oracle.spec, visible_arguments(oracle.spec, layout, case), outputs)
+    require_fault(oracle, case, visible, "the fault is in something that shape inference is not told")
+    require_fault(oracle, replace(case, soc=None), visible, "shape inference has no product")
+    node = node_of(layout, case, harness, with_output_shapes=False)
+    if (key := (node, case.expect)) in seen:
+        raise Inexpressible("the same call is written for another product")
+    seen.add(key)
+    if case.expect != "ok":
+        return [*_para("InfershapeContextPara", node), "ExecuteTestCase(para, ge::GRAPH_FAILED);"]
+    shapes = ", ".join(f"std::vector<int64_t>{braced(shape)}" for shape in _stated_shapes(oracle, layout, case))
+    return [*_para("InfershapeContextPara", node), f"ExecuteTestCase(para, ge::GRAPH_SUCCESS, {{{shapes}}});"]
+
+
+def _stated_shapes(oracle: Oracle, layout: Layout, case: Case) -> Iterator[tuple[int, ...]]:
+    """The shapes of the leading outputs, as far as the page leaves no choice; the case only guesses the others."""
+    inputs = {position.param for position in layout.inputs}
+    visible = visible_arguments(oracle.spec, layout, case)
+    for position in layout.outputs:
+        argument = position.argument(case.args)
+        for index, tensor in enumerate(tensors := list(tensors_in(argument))):
+            for shape in _neighbours(tensor) if position.param not in inputs else ():
+                other = replace(tensor, shape=shape, data=None)
+                changed = (*tensors[:index], other, *tensors[index + 1 :]) if isinstance(argument, tuple) else other
+                if not oracle.forbids(visible | {position.param or "": changed}, None):
+                    return
+            yield tensor.shape or ()
+
+
+def _neighbours(tensor: Tensor) -> Iterator[tuple[int, ...]]:
+    shape = tensor.shape or ()
+    yield (*shape, 1)
+    for axis, dim in enumerate(shape):
+        yield (*shape[:axis], *shape[axis + 1 :])
+        yield from ((*shape[:axis], other, *shape[axis + 1 :]) for other in (dim - 1, dim + 1) if other >= 0)
+
+
+def _preamble(executor: str, fixture: str, members: Sequence[str] = ()) -> list[str]:
+    opening = f"class {fixture} : public testing::Test {{"
+    declaration = [opening, *members, "};"] if members else [opening + "};"]
+    return [f'#include "{executor}"', "", *declaration]
+
+
+def _para(para: str, node: Node, *extra: str) -> Body:
+    """The lists are typed variables, as bare braces would fit several of the constructors."""
+    lines = list(node.constants)
+    for element, name, items in (
+        ("TensorDescription", "inputs", node.inputs),
+        ("TensorDescription", "outputs", node.outputs),
+        ("OpAttr", "attrs", node.attrs),
+    ):
+        opening = f"std::vector<gert::{para}::{element}> {name}"
+        lines += [f"{opening} = {{", *(f"    {item}," for item in items), "};"] if items else [f"{opening};"]
+    counts = [f"std::vector<uint32_t>{braced(each)}" for each in (node.input_counts, node.output_counts)]
+    return [
+        *lines,
+        f"gert::{para} para({node.op_type}, inputs, outputs, attrs,",
+        f"    {', '.join([*counts, *extra])});",
+    ]

@@ -1,0 +1,76 @@
+"""What writing a suite in one format gives: files, and a count of the cases that the format cannot express."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec import Struct, field
+
+from opspec.cases.case import Case
+from opspec.conformance.descriptions import Oracle, tensors_in
+from opspec.spec.call import Arguments
+
+T = TypeVar("T")
+
+
+class Inexpressible(Exception):
+    """The format cannot say what the case is about. The message is the reason, the same for like cases."""
+
+
+class Output(Struct):
+    kind: str  # Such as `tiling gtest`.
+    files: dict[str, str] = field(default_factory=dict)  # By path, relative to the operator's folder.
+    written: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def express(self, cases: Iterable[Case], render: Callable[[Case], T]) -> list[tuple[Case, T]]:
+        """Each case with its rendering. Every case is counted, as written or under its reason."""
+        rendered = []
+        for case in cases:
+            try:
+                rendered.append((case, render(case)))
+            except Inexpressible as reason:
+                self.left_out[str(reason)] += 1
+        self.written += len(rendered)
+        return rendered
+
+
+def nothing(kind: str, cases: Sequence[Case], reason: str) -> Output:
+    return Output(kind, left_out=Counter({reason: len(cases)}))
+
+
+def require_fault(oracle: Oracle, case: Case, seen: Arguments, reason: str) -> None:
+    """A rejected case must still be one with only what the format carries."""
+    if case.expect != "ok" and not oracle.forbids(seen, case.soc):
+        raise Inexpressible(reason)
+
+
+def require_valid(case: Case) -> None:
+    if case.expect != "ok":
+        raise Inexpressible("the format has no expected error")
+
+
+def require_contiguous(case: Case) -> None:
+    if any(tensor.strides is not None for tensor in tensors_in(*case.args.values())):
+        raise Inexpressible("the format has no strides")
+
+
+def safe_name(text: str) -> str:
+    """Safe as a file name, and after a prefix as a name in C++."""
+    return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
+
+
+def unique_names(cases: Iterable[Case]) -> dict[str, str]:
+    """An identifier for each case id. Ids that differ in punctuation alone, as with -1 and 1, get a number."""
+    names: dict[str, str] = {}
+    taken = set()
+    for case in cases:
+        name = base = safe_name(case.id)
+        number = 1
+        while name in taken:
+            number += 1
+            name = f"{base}_{number}"
+        taken.add(name)
+        names[case.id] = name
+    return names

@@ -1,0 +1,123 @@
+"""What a run covers: which specs, against what, and which of their cases."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import Struct
+
+from opspec.cases.case import Case
+from opspec.cases.generate import generate
+from opspec.conformance.adapter import Adapter
+from opspec.conformance.implementations import find_adapter
+from opspec.conformance.known_failures import KnownFailure, load_known_failures
+from opspec.errors import OpspecError, did_you_mean
+from opspec.sources.matching import fold
+from opspec.spec.model import OpSpec, Rule
+from opspec.tree.loader import load_specs
+from opspec.tree.root import absolute
+from opspec.validate.checker import product_id
+
+
+class Request(Struct, frozen=True):
+    """The options of a run, as `options.OPTIONS` describes them."""
+
+    impl: str | None = None
+    device: str | None = None
+    soc: Sequence[str] = ()
+    op: Sequence[str] = ()
+    rule: Sequence[str] = ()
+    case: Sequence[str] = ()
+    known_failures: str | None = None
+    seed: int = 0
+    pairwise: bool = False
+
+
+class Subject(Struct, frozen=True):
+    """One spec with its implementation."""
+
+    spec: OpSpec
+    adapter: Adapter
+    products: tuple[str | None, ...]  # None stands alone, for a page that lists no product.
+    request: Request
+    spec_files: tuple[Path, ...]  # The PATHs of the run, if the spec did not come from its page.
+
+    def cases(self) -> list[Case]:
+        request = self.request
+        socs = _wanted(self.spec, request.soc) or None
+        suite = generate(self.spec, seed=request.seed, pairwise=request.pairwise, socs=socs)
+        # A case without a product is about a general rule that every listed product replaces.
+        runnable = (case for case in suite.cases if case.soc or not self.spec.products)
+        return [case for case in runnable if _matches([case.id], request.case) and _matches(case.breaks, request.rule)]
+
+    def rules(self) -> list[Rule]:
+        """The enforced rules that the run is meant to cover."""
+        in_force = {rule.id: rule for soc in self.products for rule in self.spec.rules_for(soc) if rule.enforced}
+        return [rule for rule in in_force.values() if _matches([rule.id], self.request.rule)]
+
+
+class Plan(Struct, frozen=True):
+    subjects: tuple[Subject, ...]
+    unimplemented: tuple[str, ...]  # Names of the specs that have no implementation.
+    unreadable: tuple[str, ...]  # Messages about files.
+    known_failures: tuple[KnownFailure, ...]
+
+
+def make_plan(paths: Sequence[Path], request: Request) -> Plan:
+    known = load_known_failures(Path(request.known_failures)) if request.known_failures else ()
+    loaded = load_specs(paths)
+    if not loaded.specs:
+        raise OpspecError("\n".join(loaded.errors) or "found no page that describes an operator")
+    specs = _named(loaded.specs, request.op)
+    _require_rules(specs, request.rule)
+    subjects, unimplemented = [], []
+    for spec in specs:
+        if not (products := _products(spec, request.soc)):
+            continue
+        if adapter := find_adapter(spec, request.impl, request.device):
+            from_page = any(absolute(spec.doc).is_relative_to(absolute(path)) for path in paths)
+            spec_files = () if from_page and Path(spec.doc).is_file() else tuple(paths)
+            subjects.append(Subject(spec, adapter, products, request, spec_files))
+        else:
+            unimplemented.append(spec.name)
+    if not subjects:
+        raise OpspecError(_why_nothing(unimplemented, request))
+    return Plan(tuple(subjects), tuple(unimplemented), tuple(loaded.errors), known)
+
+
+def _matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
+    return not patterns or any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+
+def _named(specs: Sequence[OpSpec], patterns: Sequence[str]) -> list[OpSpec]:
+    for pattern in patterns:
+        if not _matches((fold(spec.name) for spec in specs), [fold(pattern)]):
+            raise OpspecError(f"no operator is named {pattern!r}{did_you_mean(pattern, (s.name for s in specs))}")
+    return [spec for spec in specs if _matches([fold(spec.name)], [fold(pattern) for pattern in patterns])]
+
+
+def _require_rules(specs: Sequence[OpSpec], patterns: Sequence[str]) -> None:
+    ids = {rule.id for spec in specs for rule in spec.rules}
+    for pattern in patterns:
+        if not _matches(ids, [pattern]):
+            raise OpspecError(f"no rule has the id {pattern!r}{did_you_mean(pattern, ids)}")
+
+
+def _wanted(spec: OpSpec, typed: Sequence[str]) -> set[str]:
+    return {product_id(name, spec.products) for name in typed}
+
+
+def _products(spec: OpSpec, typed: Sequence[str]) -> tuple[str | None, ...]:
+    wanted = _wanted(spec, typed)
+    if not spec.products:
+        return (None,)
+    return tuple(soc for soc in spec.supported if not wanted or soc in wanted)
+
+
+def _why_nothing(unimplemented: Sequence[str], request: Request) -> str:
+    if not unimplemented:
+        return f"no page supports {' or '.join(request.soc) or 'any product'}"
+    names = ", ".join(unimplemented[:3]) + ", ..." * (len(unimplemented) > 3)
+    if request.impl:
+        return f"{request.impl} has no function or adapter named as an operator ({names}); name one with MODULE:NAME"
+    return f"no implementation of {names}: name one with --impl, or add tests/assets/implementation.py to the operator"

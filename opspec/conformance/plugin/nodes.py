@@ -1,0 +1,57 @@
+"""Pages and their cases, as pytest's collectors and items."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from opspec.cases.case import Case
+from opspec.conformance.adapter import Unsupported
+from opspec.conformance.failure import describe_failure
+from opspec.conformance.known_failures import KnownFailure
+from opspec.conformance.plan import Subject
+from opspec.conformance.runner import Nonconformance, Runner
+
+
+class PageFile(pytest.File):
+    def __init__(self, *, subjects: Sequence[Subject], known_failures: Sequence[KnownFailure], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._subjects = subjects
+        self._known_failures = known_failures
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for subject in self._subjects:
+            runner = Runner(subject.spec, subject.adapter, subject.products, subject.request.seed)
+            for case in subject.cases():
+                item = CaseItem.from_parent(self, name=case.id, subject=subject, runner=runner, case=case)
+                if known := next((entry for entry in self._known_failures if entry.covers(case.id)), None):
+                    # Not strict, because a pattern may cover passing cases too; the summary names stale entries.
+                    item.add_marker(pytest.mark.xfail(reason=known.reason or known.case, strict=False))
+                yield item
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, subject: Subject, runner: Runner, case: Case, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.subject = subject
+        self.case = case
+        self.compared = False
+        self.skip_reason = ""
+        self._runner = runner
+        self.user_properties += [("rule", rule) for rule in case.breaks]
+
+    def runtest(self) -> None:
+        try:
+            self.compared = self._runner.run(self.case)
+        except Unsupported as reason:
+            self.skip_reason = str(reason)
+            pytest.skip(self.skip_reason)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, Nonconformance):
+            return describe_failure(self.subject, self.case, excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.subject.spec.line - 1, self.name

@@ -1,0 +1,142 @@
+"""`opspec test` and the pytest plugin, as users run them."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from opspec.conformance.known_failures import KnownFailure, load_known_failures
+from opspec.conformance.plan import Request, make_plan
+from opspec.errors import OpspecError
+
+OPS = Path(__file__).parents[2] / "ops"
+FTRL = "ops/optim/apply_ftrl"
+
+
+@pytest.fixture
+def tree(tmp_path, monkeypatch):
+    root = tmp_path / "算子 tree"
+    shutil.copytree(OPS, root / "ops", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.chdir(root)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return root
+
+
+def python(*words):
+    return subprocess.run([sys.executable, "-m", *words], capture_output=True, encoding="utf-8", check=False)
+
+
+def spoil(old, new):
+    file = Path(FTRL, "tests/assets/implementation.py")
+    text = file.read_text()
+    assert old in text
+    file.write_text(text.replace(old, new))
+
+
+def test_the_example_operators_conform(tree):
+    (tree / "conftest.py").write_text("raise SystemExit('not for opspec test')")
+    result = python("opspec", "test", "ops", "--junit-xml=report.xml")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.stdout.count("compared with the reference") == 5
+    cases = ElementTree.parse("report.xml").findall(".//testcase")
+    ran = [case for case in cases if case.find("skipped") is None]
+    assert len(ran) > 0.7 * len(cases) > 300
+    assert any(case.find(".//property[@name='rule']") is not None for case in ran)
+
+
+def test_a_missing_check_is_reported_with_the_sentence_and_a_command_that_reproduces_it(tree):
+    spoil(" or use_locking", "")
+    result = python("opspec", "test", FTRL, "--soc", "A2", "--seed", "3")
+    assert result.returncode == 1
+    assert "ApplyFtrl on ascend910b: accepted a call that the page forbids" in result.stdout
+    assert ": not enforced" in result.stdout
+    lines = result.stdout.splitlines()
+    _, number, sentence = next(line for line in lines if line.startswith(f"{FTRL}/README.md:")).split(":", 2)
+    assert sentence.strip()[:3] in Path(FTRL, "README.md").read_text("utf-8").splitlines()[int(number) - 1]
+    again = python(*shlex.split(next(line for line in lines if line.startswith("reproduce:")))[1:])
+    assert (again.returncode, "1 failed in" in again.stdout) == (1, True)
+
+
+def test_wrong_values_fail_under_xdist_too(tree):
+    spoil("= new_accum, z", "= old_accum, z")
+    result = python("opspec", "test", FTRL, "--soc=ascend950", "-n", "2")
+    assert result.returncode == 1
+    assert "ApplyFtrl on ascend950: accum: " in result.stdout
+    assert "= conformance =" in result.stdout
+
+
+def test_known_failures_in_a_pytest_run_beside_other_tests(tree):
+    spoil("2 * l2", "l2")
+    Path("test_own.py").write_text("def test_own(): pass")
+    Path("known.yaml").write_text("version: 1\nfailures:\n- case: '*-valid*'\n- case: '*-breaks-*'\n")
+    options = ["--opspec", "--opspec-op=apply_ftrl", "--opspec-soc=ascend950", "--opspec-known-failures=known.yaml"]
+    result = python("pytest", "-v", *options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "test_own PASSED" in result.stdout
+    assert "XFAIL" in result.stdout
+    assert "known failure *-breaks-* now passes" in result.stdout
+    assert "known failure *-valid* now passes" not in result.stdout
+
+
+def test_a_run_of_no_case_is_not_a_success(tree):
+    result = python("opspec", "test", FTRL, "--case=no-such-case")
+    assert (result.returncode, "no case was run" in result.stderr) == (2, True)
+
+
+def test_the_plugin_loads_nothing_in_an_unrelated_run(tree):
+    Path("test_own.py").write_text(
+        "import sys\n"
+        "def test_own():\n"
+        "    assert 'opspec.conformance.plugin' in sys.modules\n"
+        "    assert not {'numpy', 'msgspec', 'opspec.conformance.plan'} & set(sys.modules)\n"
+    )
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, "-m", "pytest", "-p", "opspec.conformance.plugin"]
+    assert "1 passed" in subprocess.check_output(command, env=environment, encoding="utf-8")
+
+
+def test_selection_by_rule(tree):
+    (everything,) = make_plan([Path(FTRL)], Request()).subjects
+    rule = everything.rules()[-1].id
+    (subject,) = make_plan([Path(FTRL)], Request(rule=[rule], soc=["ascend950"])).subjects
+    assert subject.cases() == [case for case in everything.cases() if rule in case.breaks and case.soc == "ascend950"]
+    assert subject.cases()
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"op": ["ApplyFtr"]}, "did you mean 'ApplyFtrl'"),
+        ({"soc": ["ascend91b"]}, "did you mean"),
+        ({"soc": ["ascend310b"]}, "no page supports ascend310b"),
+        ({"rule": ["nothing"]}, "no rule has the id"),
+        ({"impl": "no_such_module"}, "cannot import the implementation no_such_module"),
+        ({"impl": "json"}, "json has no function or adapter named as an operator"),
+        ({"impl": "json:laods"}, "did you mean 'loads'"),
+        ({"impl": "json:JSONDecoder"}, "must be a function or an adapter object"),
+        ({"impl": "os:getcwd"}, r"takes \(\), but"),
+        ({"known_failures": "missing.yaml"}, "missing.yaml: cannot read"),
+    ],
+)
+def test_a_bad_request_is_named(tree, fields, words):
+    with pytest.raises(OpspecError, match=words):
+        make_plan([Path(FTRL)], Request(**fields))
+
+
+@pytest.mark.parametrize("text", ["failures:\n- case: a*\n", "\ufeffversion: 1\r\nfailures:\r\n\r\n  - case: a*"])
+def test_known_failures_as_people_save_them(write, text):
+    assert load_known_failures(write("known.yaml", text)) == (KnownFailure("a*"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("version: 2", ":1: .*upgrade opspec"), ("failures:\n- case: a\n  resaon: b", ":3: .*did you mean 'reason'")],
+)
+def test_a_bad_known_failures_file_gives_its_line(write, text, words):
+    with pytest.raises(OpspecError, match=words):
+        load_known_failures(write("known.yaml", text))
