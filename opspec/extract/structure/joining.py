@@ -24,7 +24,7 @@ def join_rows(interface: Interface) -> tuple[list[Joined], list[ParameterRow]]:
     """The parameters in order, and the rows that describe none. `workspaceSize` and `executor` are in neither."""
     by_name: dict[str, list[ParameterRow]] = {}
     for row in interface.parameter_rows:
-        if not _is_plumbing(row.name):
+        if not is_plumbing(row.name):
             by_name.setdefault(row.name, []).append(row)
     prototype = interface.prototype
     if prototype is None or (prototype.unreadable and by_name):
@@ -33,10 +33,10 @@ def join_rows(interface: Interface) -> tuple[list[Joined], list[ParameterRow]]:
     arguments = {
         argument.name: argument
         for argument in prototype.arguments
-        if not _is_plumbing(argument.name) and "Executor" not in argument.ctype
+        if not is_plumbing(argument.name) and "Executor" not in argument.ctype
     }
     found: dict[str, list[ParameterRow]] = {}
-    keys: tuple[Callable[[str], str], ...] = (str, _folded, _stem)
+    keys: tuple[Callable[[str], str], ...] = (str, _folded, name_stem)
     for key in keys:
         candidates = {key(name): name for name in reversed(by_name)}
         for name in arguments:
@@ -52,7 +52,7 @@ def join_rows(interface: Interface) -> tuple[list[Joined], list[ParameterRow]]:
     return joined, [row for rows in by_name.values() for row in rows]
 
 
-def _is_plumbing(name: str) -> bool:
+def is_plumbing(name: str) -> bool:
     return _folded(name) in ("workspacesize", "executor", "opexecutor")
 
 
@@ -60,5 +60,5 @@ def _folded(name: str) -> str:
     return name.lower().replace("_", "")
 
 
-def _stem(name: str) -> str:
+def name_stem(name: str) -> str:
     return _SUFFIX.sub("", _folded(name))

@@ -1,0 +1,320 @@
+"""A page against its operator's code, and a README against its API pages.
+
+The two may rightly differ, so these rules are opt-in warnings, and each keeps silent on the differences that have a
+usual explanation.
+"""
+
+import re
+from collections.abc import Iterator
+from math import isclose
+from typing import NamedTuple
+
+from opspec.catalog.dtype_words import usual_spelling
+from opspec.catalog.dtypes import DTYPES, dtype_named
+from opspec.expr.types import Kind
+from opspec.lint.page import Page
+from opspec.lint.rule import EXAMPLE_API_PAGE, Fault, rule
+from opspec.lint.rules.names import name_span
+from opspec.lint.rules.operator_files import api_support, code_of, operator_of, relative
+from opspec.lint.rules.sample_pages import DECLARATIONS, PRODUCT, prototypes, readme
+from opspec.sources.matching import fold, place
+from opspec.sources.model import Default, Definition, Slot
+from opspec.spec.model import OpSpec, Param
+
+_ROLE_WORDS = {"input": "input", "output": "output", "attr": "attribute"}
+_DEFINITION = "math/demo/op_host/demo_def.cpp"
+_X = "x | 输入 | 被除数。 | FLOAT | ND"
+_MODE = "mode | 可选属性 | 取整方式。默认值为1。 | INT | -"
+
+
+def _defined(*statements: str, chip: str = "ascend910b") -> dict[str, str]:
+    lines = ['Input("x").DataType({ge::DT_FLOAT})', *statements, f'AICore().AddConfig("{chip}")']
+    body = "".join(f"    this->{line};\n" for line in lines)
+    return {_DEFINITION: f"class Demo : public OpDef {{\n  Demo(const char* name) : OpDef(name) {{\n{body}  }}\n}};\n"}
+
+
+def _with_api_page(files: dict[str, str], support: str) -> dict[str, str]:
+    return files | {EXAMPLE_API_PAGE: f"{prototypes()}\n## 产品支持情况\n\n- {PRODUCT}：{support}\n"}
+
+
+_WITH_MODE = _defined('Attr("mode").AttrType(OPTIONAL).Int(1)')
+
+
+class _Source(NamedTuple):
+    """A definition or an IR prototype, and the slots that the README's parameters have in it."""
+
+    definition: Definition
+    slots: dict[str, Slot]
+
+
+def _placed(spec: OpSpec, definition: Definition) -> _Source:
+    return _Source(definition, place(definition, [(param.name, param.role, param.ir_name) for param in spec.params]))
+
+
+def _interface(page: Page) -> list[_Source]:
+    """The definition and the IR prototype. The page is in the wrong only where none of them sides with it."""
+    spec, code = operator_of(page), page.shared(code_of)
+    return [_placed(spec, each) for each in (*code.definitions[:1], code.proto) if spec and each]
+
+
+def _agreed_slots(page: Page) -> Iterator[tuple[Param, list[Slot]]]:
+    spec, sources = operator_of(page), page.shared(_interface)
+    for param in spec.params if spec and sources else ():
+        if all(param.name in source.slots for source in sources):
+            yield param, [source.slots[param.name] for source in sources]
+
+
+def _against(page: Page, param: Param, message: str, source: Definition, slot: Slot) -> Fault:
+    path = relative(page, source.path)
+    return Fault(page.locate(param.line, param.name), message, f"see {path}:{slot.line}", related=path)
+
+
+@rule(
+    "drift/denied-product",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X, support="×"),
+    good=readme(_X, support="√"),
+    beside=_with_api_page(_defined(), "支持"),
+)
+def denied_product(page: Page) -> Iterator[Fault]:
+    """A README denies a product that both the definition and an API page support.
+
+    Either of those alone is no evidence: a configured chip may be unreleased, and an API may reach other kernels.
+    """
+    spec, definitions = operator_of(page), page.shared(code_of).definitions
+    for product, line in definitions[0].products.items() if spec and definitions else ():
+        if spec and spec.products.get(product) is False:
+            supporting = [path for path, products in page.shared(api_support).items() if products.get(product)]
+            for path in supporting[:1]:
+                message = f"{product} is marked unsupported, but the definition and an API page support it"
+                hint = f"see {relative(page, definitions[0].path)}:{line} and {path}"
+                yield Fault(page.locate(spec.product_lines[product]), message, hint, related=path)
+
+
+@rule(
+    "drift/unbacked-product",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X, support="√"),
+    good=readme(_X, support="×"),
+    beside=_with_api_page(_defined(chip="ascend310p"), "不支持"),
+)
+def unbacked_product(page: Page) -> Iterator[Fault]:
+    """A README ticks a product that is newer than every configured chip, and that all its API pages deny.
+
+    Kernels for older chips often live outside the tree, and AI CPU kernels need no config, so neither is reported.
+    """
+    spec, code = operator_of(page), page.shared(code_of)
+    if spec is None or len(code.definitions) != 1 or not code.definitions[0].products:
+        return
+    configured = {product for source in (*code.definitions, *code.binaries) for product in source.products}
+    for product in page.products.ids:  # newest first
+        if product in configured:
+            return
+        support = page.shared(api_support) if spec.products.get(product) else {}
+        if support and all(products.get(product) is False for products in support.values()):
+            path = relative(page, code.definitions[0].path)
+            message = f"{product} is marked supported, but it has no config and every API page denies it"
+            yield Fault(page.locate(spec.product_lines[product]), message, f"see {path}", related=path)
+
+
+@rule(
+    "drift/missing-dtype",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X.replace("FLOAT", "INT32"), support="√"),
+    good=readme(_X.replace("FLOAT", "INT32、FLOAT"), support="√"),
+    beside=_defined(),
+)
+def missing_dtype(page: Page) -> Iterator[Fault]:
+    """A README omits a dtype that the definition or a compiled kernel takes on a supported product.
+
+    The reverse is not reported, since an API may cast first, or hand a dtype to another kernel. Where a chip has both a
+    config and a `*_binary.json`, both must have the dtype.
+    """
+    spec, code = operator_of(page), page.shared(code_of)
+    if spec is None:
+        return
+    sources = [_placed(spec, each) for each in (*code.definitions[:1], *code.binaries)]
+    for param in (param for param in spec.params if param.dtypes and param.kind in (Kind.TENSOR, Kind.TENSOR_LIST)):
+        missing: dict[str, tuple[Definition, Slot]] = {}
+        for product in spec.supported:
+            slots = [(each.definition, each.slots[param.name]) for each in sources if param.name in each.slots]
+            slots = [(source, slot) for source, slot in slots if slot.dtypes_by_product.get(product)]
+            for dtype in slots[0][1].dtypes_by_product[product] if slots else ():
+                if dtype not in param.dtypes and all(dtype in slot.dtypes_by_product[product] for _, slot in slots):
+                    missing.setdefault(dtype, slots[0])
+        if missing:
+            message = (
+                f"the kernel takes {', '.join(map(usual_spelling, missing))} for `{param.name}`; the page does not"
+            )
+            yield _against(page, param, message, *next(iter(missing.values())))
+
+
+def _side(role: str) -> bool:
+    return role == "output"
+
+
+def _leftovers(spec: OpSpec, source: _Source, outputs: bool) -> tuple[list[Param], list[Slot]]:
+    """The outputs, or else the inputs and attributes, that only the page has and that only the source has."""
+    listed = {fold(slot.name) for slot in source.slots.values()} | {fold(param.name) for param in spec.params}
+    declared = {fold(slot.name) for slot in source.definition.slots}
+    params = [p for p in spec.params if p.name not in source.slots and fold(p.name) not in declared]
+    slots = [slot for slot in source.definition.slots if fold(slot.name) not in listed]
+    return [p for p in params if _side(p.role) == outputs], [s for s in slots if _side(s.role) == outputs]
+
+
+@rule(
+    "drift/undocumented-parameter",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X),
+    good=readme(_X, _MODE),
+    beside=_WITH_MODE,
+)
+def undocumented_parameter(page: Page) -> Iterator[Fault]:
+    """The definition and the IR prototype have a parameter that the README does not list.
+
+    Names often differ, so nothing is reported while a row of the README is left over that could be meant for it.
+    """
+    spec, sources = operator_of(page), page.shared(_interface)
+    for outputs in (False, True):
+        if spec is None or not sources or (outputs and any(param.role == "inout" for param in spec.params)):
+            return
+        leftovers = [_leftovers(spec, source, outputs) for source in sources]
+        if not any(params for params, _ in leftovers):
+            for slot in leftovers[0][1]:
+                if all(slot.name in [other.name for other in slots] for _, slots in leftovers):
+                    message = f"the table has no row for the {_ROLE_WORDS[slot.role]} `{slot.name}`"
+                    yield _against(page, spec.params[-1], message, sources[0].definition, slot)
+
+
+@rule(
+    "drift/unknown-parameter",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X, _MODE),
+    good=readme(_X),
+    beside=_defined(),
+)
+def unknown_parameter(page: Page) -> Iterator[Fault]:
+    """A README lists a parameter that neither the definition nor the IR prototype has.
+
+    It is usually one of the aclnn API's. Nothing is reported while the code has a parameter left over that it could be.
+    """
+    spec, sources = operator_of(page), page.shared(_interface)
+    if spec is None or not sources:
+        return
+    path = relative(page, sources[0].definition.path)
+    for outputs in (False, True):
+        leftovers = [_leftovers(spec, source, outputs) for source in sources]
+        for param in leftovers[0][0]:
+            if all(param in params and not slots for params, slots in leftovers):
+                message = f"{sources[0].definition.name} has no parameter `{param.name}`"
+                yield Fault(page.locate(param.line, param.name), message, f"see {path}", related=path)
+
+
+@rule(
+    "drift/presence",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X.replace("输入", "可选输入")),
+    good=readme(_X),
+    beside=_defined(),
+)
+def presence(page: Page) -> Iterator[Fault]:
+    """A README calls a parameter optional that the code requires, or requires an input that the code does not.
+
+    Pages seldom mark attributes that have a default as optional, so that is not reported.
+    """
+    for param, slots in _agreed_slots(page):
+        presences = {slot.presence for slot in slots}
+        if param.optional and presences == {"required"} and param.role != "output":
+            message = f"`{param.name}` is optional here, but required in the code"
+        elif not param.optional and presences == {"optional"} and slots[0].role == "input":
+            message = f"`{param.name}` is required here, but optional in the code"
+        else:
+            continue
+        yield _against(page, param, message, page.shared(_interface)[0].definition, slots[0])
+
+
+@rule(
+    "drift/default",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X, _MODE.replace("1", "0")),
+    good=readme(_X, _MODE),
+    beside=_WITH_MODE,
+)
+def default(page: Page) -> Iterator[Fault]:
+    """An attribute's default in the README is not the one that the definition and the IR prototype give."""
+    for param, slots in _agreed_slots(page):
+        if param.default is not None and all(_differ(param.default, slot.default) for slot in slots):
+            message = f"the default of `{param.name}` is {param.default!r} here, but {slots[0].default!r} in the code"
+            yield _against(page, param, message, page.shared(_interface)[0].definition, slots[0])
+
+
+def _differ(stated: Default, coded: Default) -> bool:
+    """False unless they are sure to: a page may give a dtype by name, or one number for a list of them."""
+    if isinstance(stated, str) and isinstance(coded, str):
+        return fold(stated) != fold(coded)
+    if isinstance(stated, str) and (dtype := dtype_named(stated)) and isinstance(coded, int):
+        return DTYPES[dtype].value != coded
+    if stated is None or coded is None or isinstance(stated, str) or isinstance(coded, str):
+        return False
+    ours, theirs = (sorted(set(value)) if isinstance(value, tuple) else [value] for value in (stated, coded))
+    return len(ours) != len(theirs) or not all(isclose(a, b, rel_tol=1e-4) for a, b in zip(ours, theirs, strict=True))
+
+
+@rule(
+    "drift/prototype",
+    severity="warning",
+    opt_in=True,
+    path=EXAMPLE_API_PAGE,
+    bad=prototypes(DECLARATIONS.replace("self", "x")),
+    good=prototypes(),
+    beside={"math/demo/op_api/aclnn_demo.h": f"aclnnStatus aclnnDemoGetWorkspaceSize(\n  {DECLARATIONS});\n"},
+)
+def prototype(page: Page) -> Iterator[Fault]:
+    """A prototype differs from the aclnn header in a parameter's name or type, or in their number.
+
+    The header can be the wrong side. `const` on a parameter that is passed by value is not compared.
+    """
+    functions = page.shared(code_of).functions
+    for written in page.layout.prototypes:
+        if written.unreadable or (header := functions.get(written.name)) is None:
+            continue
+        path = relative(page, header.path)
+        if len(written.arguments) != len(header.params):
+            message = f"{written.name} has {len(written.arguments)} parameters, but {len(header.params)} in the header"
+            yield Fault(name_span(written), message, f"see {path}:{header.line}", related=path)
+            continue
+        for ours, theirs in zip(written.arguments, header.params, strict=True):
+            if _signature(ours.ctype) != _signature(theirs.ctype) or theirs.name not in (ours.name, ""):
+                message = f"`{ours.ctype} {ours.name}` is `{theirs.ctype} {theirs.name}` in the header"
+                yield Fault(name_span(ours), message, f"see {path}:{theirs.line}", related=path)
+
+
+def _signature(ctype: str) -> list[str]:
+    """What the type means to a caller, for whom only `const` before a `*` counts."""
+    pointee, star, rest = ctype.rpartition("*")
+    return sorted(re.findall(r"\w+|\*", pointee + star + rest.replace("const", "")))
+
+
+@rule(
+    "drift/unreadable-source",
+    severity="warning",
+    opt_in=True,
+    bad=readme(_X),
+    good=readme(_X),
+    beside=_defined("Input(NameFromElsewhere())"),
+    good_beside=_defined(),
+)
+def unreadable_source(page: Page) -> Iterator[Fault]:
+    """A source file of the operator cannot be read, so the page was not compared with it."""
+    for error in page.shared(code_of).errors:
+        place_and_cause = re.fullmatch(r"(.*?)(:\d+)?: (.*)", error, re.DOTALL)
+        path, line, cause = place_and_cause.groups("") if place_and_cause else ("", "", error)
+        name = path.rpartition("/")[2]
+        yield Fault(page.locate(1), f"cannot read {name}: {cause}", f"see {name}{line}")
