@@ -14,7 +14,7 @@ _NAME = r"ACL(?:NN)?\\?_[A-Z0-9_\\]+"
 _NAME_OR_NUMBER = re.compile(rf"(?P<name>{_NAME})|(?<![\w.])(?P<number>\d{{5,7}}|0)(?![\w.])", re.ASCII | re.IGNORECASE)
 _CODE_CELL = re.compile(rf"(?:[\s()（）/:：-]|{_NAME}(?![\w\\])|\d+(?!\d))+", re.ASCII | re.IGNORECASE)
 _CODE_LEAD = re.compile(
-    rf"[-*`\s]*(?:返回(?:值|码)?\s*)?(?P<code>(?:\d{{6}}|{_NAME})[*`\s]*(?:[(（][*`\s]*(?:\d{{6}}|{_NAME})[*`\s]*[)）])?)[*\s]*[:：]?\s*"
+    rf"[-*`\s]*(?:返回(?:值|码)?\s*)?(?P<code>(?:\d{{5,7}}|{_NAME})[*`\s]*(?:[(（][*`\s]*(?:\d{{5,7}}|{_NAME})[*`\s]*[)）])?)[*\s]*[:：]?\s*"
 )
 _NUMBERING = re.compile(r"\s*(?:\d+[.、)）](?!\d)|[-*])?\s*")
 _HEADER = re.compile(r"返回码|返回值|错误码|状态码|(return|error)(code|value)")

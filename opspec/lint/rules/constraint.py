@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from opspec.expr.nodes import arguments
+from opspec.expr.types import Kind
 from opspec.lint.page import Page
 from opspec.lint.rule import Fault, rule
 from opspec.lint.rules.sample_pages import PRODUCT, readme
+from opspec.spec.call import Scalar
 from opspec.spec.model import Diagnostic, OpSpec, Param, Rule
 
 _X = "x | 输入 | 被除数。 | FLOAT、INT32 | ND"
@@ -15,7 +17,7 @@ _LINE_NUMBER = re.compile(r"\bline \d+")
 
 
 def _diagnostics(page: Page, code: str) -> list[Diagnostic]:
-    """Those that hold for every API of the page that reads the line: two APIs share their 约束说明."""
+    """Each once, though two APIs share their 约束说明."""
     found = {(each.line, each.message): each for spec in page.specs for each in spec.diagnostics if each.code == code}
     return list(found.values())
 
@@ -52,11 +54,14 @@ def default_out_of_range(page: Page) -> Iterator[Fault]:
 
 def _broken_by_default(spec: OpSpec, param: Param) -> Rule | None:
     own = [each for each in spec.rules if param.name in each.expr and arguments(each.tree) == (param.name,)]
+    own = [each for each in own if "dtype(" not in each.expr]  # a default has a value, and no dtype
     if not own:
         return None
     from opspec.expr.lower import rule_evaluator
 
-    broken = [each for each in own if rule_evaluator(each.expr, spec.kinds)({param.name: param.default}) is False]
+    number = param.default if isinstance(param.default, int | float) else None
+    value = Scalar(number, None) if param.kind is Kind.SCALAR else param.default
+    broken = [each for each in own if rule_evaluator(each.expr, spec.kinds)({param.name: value}) is False]
     products: tuple[str | None, ...] = spec.supported or (None,)
     return broken[0] if all(any(each.applies_to(product) for each in broken) for product in products) else None
 
@@ -74,26 +79,6 @@ def unsupported_product(page: Page) -> Iterator[Fault]:
     """
     for line, message in {found.line: found.message for found in _diagnostics(page, "unsupported-product")}.items():
         yield Fault(page.locate(line), message, "drop the note, or mark the product as supported")
-
-
-@rule(
-    "constraint/unknown-name",
-    severity="warning",
-    bad=readme(_X, _Y, constraint="- out的shape必须与x一致。"),
-    good=readme(_X, _Y, constraint="- y的shape必须与x一致。"),
-)
-def unknown_name(page: Page) -> Iterator[Fault]:
-    """A constraint is about a name that is no parameter of the page, so it cannot be checked.
-
-    The name is usually the one that the API or an older version uses. For return codes, see
-    `param/unknown-in-return-code`.
-    """
-    rows = (row for interface in page.layout.interfaces for row in interface.return_rows)
-    failures = [row.description for row in rows if row.description]
-    for found in _diagnostics(page, "unknown-name"):
-        at = page.locate(found.line)
-        if not any(at.start < failure.end and failure.start < at.end for failure in failures):
-            yield Fault(at, found.message)
 
 
 @rule(

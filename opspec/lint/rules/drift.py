@@ -21,7 +21,7 @@ from opspec.sources.matching import fold, place
 from opspec.sources.model import Default, Definition, Slot
 from opspec.spec.model import OpSpec, Param
 
-_ROLE_WORDS = {"input": "input", "output": "output", "attr": "attribute"}
+_MAY_BE_ABSENT = re.compile(r"可选|空指针|为空|传空|不传|未传|不支持|预留|保留|默认|null|none|optional", re.IGNORECASE)
 _DEFINITION = "math/demo/op_host/demo_def.cpp"
 _X = "x | 输入 | 被除数。 | FLOAT | ND"
 _MODE = "mode | 可选属性 | 取整方式。默认值为1。 | INT | -"
@@ -152,17 +152,12 @@ def missing_dtype(page: Page) -> Iterator[Fault]:
             yield _against(page, param, message, *next(iter(missing.values())))
 
 
-def _side(role: str) -> bool:
-    return role == "output"
-
-
 def _leftovers(spec: OpSpec, source: _Source, outputs: bool) -> tuple[list[Param], list[Slot]]:
     """The outputs, or else the inputs and attributes, that only the page has and that only the source has."""
-    listed = {fold(slot.name) for slot in source.slots.values()} | {fold(param.name) for param in spec.params}
     declared = {fold(slot.name) for slot in source.definition.slots}
-    params = [p for p in spec.params if p.name not in source.slots and fold(p.name) not in declared]
-    slots = [slot for slot in source.definition.slots if fold(slot.name) not in listed]
-    return [p for p in params if _side(p.role) == outputs], [s for s in slots if _side(s.role) == outputs]
+    params = [param for param in spec.params if param.name not in source.slots and fold(param.name) not in declared]
+    slots = [slot for slot in source.definition.slots if slot not in source.slots.values()]
+    return [p for p in params if (p.role == "output") == outputs], [s for s in slots if (s.role == "output") == outputs]
 
 
 @rule(
@@ -176,18 +171,23 @@ def _leftovers(spec: OpSpec, source: _Source, outputs: bool) -> tuple[list[Param
 def undocumented_parameter(page: Page) -> Iterator[Fault]:
     """The definition and the IR prototype have a parameter that the README does not list.
 
-    Names often differ, so nothing is reported while a row of the README is left over that could be meant for it.
+    Names often differ, so nothing is reported while a row of the README is left over that could be meant for it, or
+    if the page has the name anywhere else. Outputs are not compared for an operator that works in place.
     """
     spec, sources = operator_of(page), page.shared(_interface)
-    for outputs in (False, True):
-        if spec is None or not sources or (outputs and any(param.role == "inout" for param in spec.params)):
-            return
+    if spec is None or not sources:
+        return
+    mentioned = set(map(fold, re.findall(r"\w+", page.document.masked.replace("\\", ""), re.ASCII)))
+    mentioned.update(fold(page.document.raw(span).strip("`")) for span in page.document.code_spans)
+    missing: list[Slot] = []
+    for outputs in (False,) if any(param.role == "inout" for param in spec.params) else (False, True):
         leftovers = [_leftovers(spec, source, outputs) for source in sources]
         if not any(params for params, _ in leftovers):
-            for slot in leftovers[0][1]:
-                if all(slot.name in [other.name for other in slots] for _, slots in leftovers):
-                    message = f"the table has no row for the {_ROLE_WORDS[slot.role]} `{slot.name}`"
-                    yield _against(page, spec.params[-1], message, sources[0].definition, slot)
+            names = set.intersection(*({fold(slot.name) for slot in slots} for _, slots in leftovers)) - mentioned
+            missing += [slot for slot in leftovers[0][1] if fold(slot.name) in names]
+    if missing:
+        message = f"the table has no row for {', '.join(f'`{slot.name}`' for slot in missing)}"
+        yield _against(page, spec.params[-1], message, sources[0].definition, missing[0])
 
 
 @rule(
@@ -228,11 +228,13 @@ def presence(page: Page) -> Iterator[Fault]:
 
     Pages seldom mark attributes that have a default as optional, so that is not reported.
     """
+    rows = {row.name: row for interface in page.layout.interfaces[:1] for row in interface.parameter_rows}
     for param, slots in _agreed_slots(page):
-        presences = {slot.presence for slot in slots}
-        if param.optional and presences == {"required"} and param.role != "output":
+        presences, row = {slot.presence for slot in slots}, rows[param.name]
+        hedged = any(_MAY_BE_ABSENT.search(cell.text) for cell in row.cells.values())
+        if "可选" in row.role and presences == {"required"} and param.role != "output":
             message = f"`{param.name}` is optional here, but required in the code"
-        elif not param.optional and presences == {"optional"} and slots[0].role == "input":
+        elif not param.optional and presences == {"optional"} and slots[0].role == "input" and not hedged:
             message = f"`{param.name}` is required here, but optional in the code"
         else:
             continue

@@ -17,20 +17,37 @@ from opspec.extract.structure.parameter_rows import ParameterRow, parameter_tabl
 from opspec.extract.structure.parts import Topic, function_named
 from opspec.extract.structure.prototypes import Argument, Prototype, is_second_phase
 from opspec.lint.page import Page
-from opspec.lint.rule import EXAMPLE_API_PAGE, Fault, rule
+from opspec.lint.rule import EXAMPLE_API_PAGE, Fault, Located, rule
 from opspec.lint.rules.names import name_span
 from opspec.lint.rules.sample_pages import api_page
 
 _GOOD = api_page("self", "out")
-_NAME = r"`?[a-z]\w*`?"
+_WORD = re.compile(r"\w+", re.ASCII)
+_NAME = r"`?[a-z]\w*\b`?"
 # Names where only a parameter can stand: a list of them that something is said about.
 _SUBJECTS = re.compile(
-    rf"(?<![\w.\[(*/+=<>-])({_NAME}(?:\s*(?:[、,，和与及或]|或者|以及)\s*{_NAME})*)\s*"
+    rf"(?<![\w.\[(*/+=<-])(?<![^a-z]>)({_NAME}(?:\s*(?:[、,，和与及或]|或者|以及)\s*{_NAME})*)\s*"
     r"(?=的?(?:数据类型|数据格式|shape|维度)|(?:其中一个|中)?[是为]空指针|中?存在空指针)",
     re.ASCII,
 )
+_CLAUSE_START = re.compile(r"(?:\A|[>|，。；：:.、]|传入的?|参数|输入|输出|当)\s*\Z")
 _TERMS = frozenset(
-    ("shape", "dtype", "format", "tensor", "tensorlist", "scalar", "size", "dim", "rank", "batch", "type")
+    (
+        "shape",
+        "dtype",
+        "format",
+        "tensor",
+        "tensorlist",
+        "scalar",
+        "size",
+        "dim",
+        "rank",
+        "batch",
+        "type",
+        "true",
+        "false",
+        "nullptr",
+    )
 )
 
 
@@ -79,14 +96,13 @@ def _pair_alike(arguments: list[Argument], rows: list[ParameterRow]) -> list[tup
 def name_mismatch(page: Page) -> Iterator[Fault]:
     """The table and the prototype spell a parameter differently.
 
-    The finding is put on the prototype if its spelling is used nowhere else on the page, and the table's is.
+    The finding is put on the prototype if that has a part of the name which the rest of the page uses.
     """
     for phase in page.shared(_phases):
         for argument, row in phase.pairs:
             if argument.name != row.name:
-                in_prototype = _uses(page, argument.name) == 1 and _uses(page, row.name) > 1
+                clipped = argument.name in row.name and _uses(page, argument.name) == 1 < _uses(page, row.name)
                 message = f"the table of {phase.prototype.name} has `{row.name}`, its prototype `{argument.name}`"
-                clipped = in_prototype and argument.name in row.name
                 yield Fault(name_span(argument if clipped else row), message, "use the name that the header has")
 
 
@@ -157,10 +173,15 @@ def type_mismatch(page: Page) -> Iterator[Fault]:
     """The C type beside a parameter's name is not the prototype's. `const` and `*` are not compared."""
     for phase in page.shared(_phases):
         for argument, row in phase.pairs:
-            written, declared = (re.sub(r"const|[\s*]", "", ctype) for ctype in (row.ctype, argument.ctype))
+            written, declared = _base_type(row.ctype), _base_type(argument.ctype)
             if written and written != declared and argument.name == row.name:
                 message = f"`{row.name}` is `{argument.ctype}` in {phase.prototype.name}, but `{row.ctype}` here"
                 yield Fault(name_span(row), message)
+
+
+def _base_type(ctype: str) -> str:
+    words: list[str] = [word for word in _WORD.findall(ctype) if word != "const"]
+    return words[-1].removesuffix("_t") if words else ""
 
 
 @rule(
@@ -176,17 +197,24 @@ def unknown_in_return_code(page: Page) -> Iterator[Fault]:
     underscores or an ending such as `Optional` is let through.
     """
     for interface in page.layout.interfaces:
-        arguments = interface.prototype.arguments if interface.prototype else ()
-        names = {each.name for each in arguments} | {row.name for row in interface.parameter_rows}
-        stems = _TERMS | set(map(name_stem, names))
+        prototype = interface.prototype
+        listed = prototype.arguments if prototype and not prototype.unreadable else interface.parameter_rows
+        names = [each.name for each in listed]
+        stems = set(map(name_stem, names))
         for description in (row.description for row in interface.return_rows if row.description):
-            for subjects in _SUBJECTS.finditer(page.document.even, description.start, description.end):
-                for word in re.finditer(r"[a-z]\w*", subjects[1], re.ASCII):
-                    name, start = word[0], subjects.start(1) + word.start()
-                    if (
-                        name not in names
-                        and name_stem(name) not in stems
-                        and not (dtype_named(name) or format_named(name))
-                    ):
-                        hint = did_you_mean(name, names).removeprefix("; ")
-                        yield Fault(Span(start, start + len(name)), f"{interface.name} has no parameter `{name}`", hint)
+            for at in _unknown_subjects(page.document.even, description, stems):
+                name = page.document.raw(at)
+                hint = did_you_mean(name, names).removeprefix("; ")
+                yield Fault(at, f"{interface.name} has no parameter `{name}`", hint)
+
+
+def _unknown_subjects(text: str, within: Located, stems: set[str]) -> Iterator[Span]:
+    for subjects in _SUBJECTS.finditer(text, within.start, within.end):
+        words = list(_WORD.finditer(text, *subjects.span(1)))
+        unknown = [word for word in words if name_stem(word[0]) not in stems]
+        before = text[max(within.start, subjects.start() - 8) : subjects.start()]
+        # In the middle of a clause, a lone English word is as likely a verb: `需要norm的维度`.
+        if len(unknown) < len(words) or _CLAUSE_START.search(before):
+            for word in unknown:
+                if word[0].lower() not in _TERMS and not (dtype_named(word[0]) or format_named(word[0])):
+                    yield Span(*word.span())

@@ -47,7 +47,7 @@ def malformed(page: Page) -> Iterator[Fault]:
             yield Fault(at, f"{prototype.name} has no return type", "put `aclnnStatus` before it")
         if not prototype.closed:
             yield Fault(at, f"the parameter list of {prototype.name} is not closed", "end it with `)`")
-        for span in prototype.unreadable:
+        for span in (span for span in prototype.unreadable if page.document.raw(span).strip(". …\n")):
             yield Fault(span, f"`{' '.join(page.document.raw(span).split())}` is not a type followed by a name")
         seen = set()
         for argument in prototype.arguments:
@@ -130,9 +130,10 @@ def wrong_name(page: Page) -> Iterator[Fault]:
     declared = page.shared(_two_phase)
     first_phases = [each.api for each in declared if each.first_phase and not is_second_phase(each)]
     second_phases = [each.name for each in declared if is_second_phase(each)]
+    headed = {api_of(heading.text) for heading in page.document.headings}
     for prototype in declared if titled else ():
-        # Where both phases agree, it is the title that is wrong or incomplete.
-        agreed = prototype.api in first_phases and prototype.api in second_phases
+        # Where both phases and their headings agree, it is the title that is wrong or incomplete.
+        agreed = prototype.api in first_phases and prototype.api in second_phases and prototype.api in headed
         if prototype.first_phase and is_second_phase(prototype):
             yield Fault(name_span(prototype), f"the second phase is named {prototype.name}", f"write {prototype.api}")
         elif prototype.api not in titled and not agreed and (prototype.first_phase or is_second_phase(prototype)):

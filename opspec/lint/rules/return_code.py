@@ -21,6 +21,11 @@ def _span(code: Located) -> Span:
     return Span(code.start, code.start + len(code.text))
 
 
+def _follows(page: Page, number: Located, right: int) -> bool:
+    """`161002/561103` gives a second code, not a wrong one."""
+    return page.text[max(number.start - 12, 0) : number.start].rstrip("/、或 ").endswith(str(right))
+
+
 def _example(name: str, number: int) -> str:
     return api_page("self", "out", failure=f"ACLNN_ERR_{name} | {number} | self是空指针。")
 
@@ -39,7 +44,7 @@ def wrong_number(page: Page) -> Iterator[Fault]:
     """
     for name, number in page.shared(_codes):
         right = CODES.get(name.text.upper())
-        if number and right is not None and int(number.text) != right:
+        if number and right is not None and int(number.text) != right and not _follows(page, number, right):
             other = CODE_NAMES.get(int(number.text))
             hint = f"write {right}" + (f", or name the code {other}" if other else "")
             message = f"{name.text} is {right}, not {number.text}"

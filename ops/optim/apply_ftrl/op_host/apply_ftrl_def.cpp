@@ -20,6 +20,7 @@ public:
         this->Input("l2").ParamType(REQUIRED).DataType(dtypes).Format(formats);
         this->Input("lr_power").ParamType(REQUIRED).DataType(dtypes).Format(formats);
         this->Output("var").ParamType(REQUIRED).DataType(dtypes).Format(formats);
+        this->Attr("use_locking").AttrType(OPTIONAL).Bool(false);
         this->AICore().AddConfig("ascend950");
     }
 };
