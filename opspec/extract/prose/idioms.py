@@ -1,0 +1,113 @@
+"""Stock sentences that say in many words what the grammar has no way to build, each with its rule.
+
+A pattern is matched against a clause without spaces, and must reach its end. Its named groups are parameters. A rule
+may also name the roles of `_roles`. An idiom states the same rule as a requirement and as a failure.
+"""
+
+import re
+from string import Formatter
+
+from opspec.expr.nodes import Arg, Expr
+from opspec.expr.parser import ExprError, parse
+from opspec.expr.printer import show
+from opspec.expr.typecheck import check_rule
+from opspec.expr.types import Kind
+from opspec.extract.prose.aspects import is_axis_name
+from opspec.extract.prose.facts import PageFacts
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    """`<a>` stands for a parameter, with or without 输入 or 输出 before it."""
+    return re.compile(
+        re.sub(r"<(\w)>", r"(?:输入|输出|参数)?(?P<\1>[A-Za-z_][A-Za-z0-9_]*)", text) + "$", re.IGNORECASE
+    )
+
+
+_SAME = "(?:需要?|必须|要|应)?(?:保持)?(?:不?一致|不?相[同等]|不?一样|不同)"
+_EACH_DIM = r"(?:.*[:,])?对于?(?:每一?个|任意|所有)维度d,"
+_DIM_BOUND = r"(?:有|需保证|需要?满足|都有)?<a>\.size\(d\)(?:<=|≤)<b>\.size\(d\)"
+_REDUCED = "shape({a}) == reduced(shape({input}), {axis}, {keep})"
+_IDIOMS = [
+    (_pattern(pattern), rule)
+    for pattern, rule in (
+        (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
+        (
+            rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
+            "all(d == axis({c}, rank({a})) or shape({a})[d] <= shape({b})[d] for d in range(rank({a})))",
+        ),
+        (
+            r"^(?:若|当|如果)?keep_?dims?为true时?,(?:<a>)?除\w+指定.{0,8}为1以?外,其余维度.{0,24}" + _SAME,
+            "{keep} implies " + _REDUCED,
+        ),
+        (
+            r"^(?:若|当|如果)?keep_?dims?为false时?,(?:<a>)?(?:reduce|规约|归约)轴.{0,4}不保留,其余维度.{0,24}" + _SAME,
+            "not {keep} implies " + _REDUCED,
+        ),
+        (r"^keep_?dims?为true时,<a>\.shape!=\w+\.shape\(指定维度\w*设置为1的形状\)", "{keep} implies " + _REDUCED),
+        (r"^keep_?dims?为false时,<a>\.shape!=\w+\.shape\(去除指定维度\w*后的形状\)", "not {keep} implies " + _REDUCED),
+        (
+            r"^(?:<a>的?)?shape(?:需要?|必须)?(?:不?是|不?为|不?等于)\w+经过(?:计算|reduce|规约|归约)之?后的shape",
+            _REDUCED,
+        ),
+        (
+            r"^(?:<a>的?)?Reduce维度(?:\(k\))?(?:需要?|必须)?[与和]<b>的?Reduce维度(?:大小)?" + _SAME,
+            "shape({left})[-1] == shape({right})[-2]",
+        ),
+        (
+            r"^<a>[和与、]<b>(?:的reduce维度\(k\)不相等|不满足(?:矩阵)?相?乘(?:法)?条件)",
+            "shape({left})[-1] == shape({right})[-2]",
+        ),
+        (
+            r"^<a>的shape[与和]<b>右对齐时对应维度(?:的?shape)?" + _SAME,
+            "len({b}) <= rank({a}) implies shape({a})[rank({a}) - len({b}):] == {b}",
+        ),
+        (
+            r"(?:^|,)(?:且|shape)?(?:需要?)?满足<a>_shape=<b>_shape\[n:\],n<\w+\.dims\(\)",
+            "rank({a}) <= rank({b}) and shape({a}) == shape({b})[rank({b}) - rank({a}):]",
+        ),
+    )
+]
+_CUE = re.compile(r"size\(d\)|keep|经过|reduce|乘|右对齐|\[n:", re.IGNORECASE)
+_REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
+
+
+def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> Expr | None:
+    if not _CUE.search(clause):
+        return None
+    text = clause.replace(" ", "")
+    for pattern, template in _IDIOMS:
+        if match := pattern.search(text):
+            names = {slot: page.param_named(word) for slot, word in match.groupdict().items() if word}
+            if "a" not in names and len(subject) == 1 and isinstance(subject[0], Arg):
+                names["a"] = subject[0].name
+            return _filled(template, names | _roles(page, names), page)
+    return None
+
+
+def _filled(template: str, names: dict[str, str | None], page: PageFacts) -> Expr | None:
+    slots = {slot: names.get(slot) for _, slot, _, _ in Formatter().parse(template) if slot}
+    if None in slots.values():
+        return None
+    rule = parse(template.format_map({slot: show(Arg(name)) for slot, name in slots.items() if name}))
+    try:
+        check_rule(rule, page.declared)
+    except ExprError:
+        return None
+    return rule
+
+
+def _roles(page: PageFacts, names: dict[str, str | None]) -> dict[str, str | None]:
+    """The operands of a reduction, and those of a matrix product that no attribute or format rearranges."""
+
+    def only(found: list[str]) -> str | None:
+        return found[0] if len(found) == 1 else None
+
+    kinds = page.declared
+    roles = {
+        "input": only([tensor.name for tensor in page.tensors("input")]),
+        "axis": only([name for name in kinds if kinds[name] in (Kind.INT, Kind.INT_LIST) and is_axis_name(name)]),
+        "keep": only([name for name in kinds if kinds[name] is Kind.BOOL and "keep" in name.lower()]),
+    }
+    pair = [name for name in kinds if name in (names.get("a"), names.get("b"))]
+    plain = all(page.formats.get(name, {"ND"}) <= {"ND"} for name in pair) and not any(map(_REORDERS.search, kinds))
+    return roles | ({"left": pair[0], "right": pair[1]} if len(pair) == 2 and plain else {})
