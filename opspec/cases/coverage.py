@@ -9,17 +9,14 @@ from opspec.expr.build import apply
 from opspec.expr.nodes import Arg, Compare, Const, Dtype, Expr, Format, Not, Over, Var
 from opspec.expr.types import TENSORS, Kind
 from opspec.spec.model import Param
-from opspec.validate.validator import tensors_read_by
 
+_RANKS = (0, 1, 8)  # The ends of CANN's usual range. A page's own bounds are covered as any others are.
 _TYPED = TENSORS | {Kind.SCALAR, Kind.SCALAR_LIST}
 
 
 def options(space: Space) -> list[list[Expr]]:
     """For each aspect of each parameter, such as its dtype, the claims that pick one option."""
-    ranked = {name for rule in space.rules if "rank(" in rule.expr for name in tensors_read_by("rank", rule.tree)}
-    return [
-        aspect for param in space.params.values() for aspect in _aspects(space, param, param.name in ranked) if aspect
-    ]
+    return [aspect for param in space.params.values() for aspect in _aspects(space, param) if aspect]
 
 
 def pairs(aspects: list[list[Expr]]) -> Iterator[Situation]:
@@ -27,7 +24,7 @@ def pairs(aspects: list[list[Expr]]) -> Iterator[Situation]:
         yield from (Situation((one, other)) for one in first for other in second)
 
 
-def _aspects(space: Space, param: Param, ranked: bool) -> Iterator[list[Expr]]:
+def _aspects(space: Space, param: Param) -> Iterator[list[Expr]]:
     argument = Arg(param.name)
     dtypes = space.dtypes.get(param.name, ())
     if param.kind in _TYPED:
@@ -41,8 +38,7 @@ def _aspects(space: Space, param: Param, ranked: bool) -> Iterator[list[Expr]]:
     if param.kind not in TENSORS:
         return
     yield [_each(space, param, "format", Format(name)) for name in param.formats]
-    # Rules name the highest rank, but seldom the lowest.
-    yield [_each(space, param, "rank", Const(rank)) for rank in ((0, 1) if ranked else (1,))]
+    yield [_each(space, param, "rank", Const(rank)) for rank in _RANKS]
     if param.role != "output":
         yield [_each(space, param, "numel", Const(0))]
     if space.spec.layer == "aclnn":  # Graph mode has no strides.

@@ -221,7 +221,9 @@ class Draft:
         self._ensure(right, target[cut:])
 
     def _assign_arithmetic(self, node: Arith, target: Any) -> None:
-        on_left = self.easiest((node.left, node.right)) == 0
+        # A dividend can always be solved for, and a divisor seldom.
+        dividend_first = node.op in ("/", "//", "%") and not self.is_settled(node.left) and not self.chance(0.25)
+        on_left = dividend_first or self.easiest((node.left, node.right)) == 0
         try:
             self._assign_operand(node, on_left, target)
         except Stuck:

@@ -81,7 +81,7 @@ class Finder:
         first, meets = self.space.part(claims[-1]).evaluate, self.problem.meets
         return any(first(call.args) and meets(call.args, claims) for call in found)
 
-    def valid_call(self, claims: tuple[Expr, ...], rounds: int = 2, any_size: bool = False) -> Arguments | None:
+    def valid_call(self, claims: tuple[Expr, ...], rounds: int = 4, any_size: bool = False) -> Arguments | None:
         """A valid call, of modest size unless `any_size`, for which the claims hold."""
         start = self._with_default(claims[-1])
         state = self.problem.solve(start, Goal(claims), self._random(name_for(claims[-1])), rounds)
@@ -113,7 +113,7 @@ class Finder:
 
     def one_breaking(self, rule: Rule) -> Found | None:
         """A call that breaks the rule, and as few others as possible."""
-        return self._break(rule, (Not(rule.tree),), rounds=3)
+        return self._break(Goal((Not(rule.tree),), rule), rounds=6)
 
     def _breaking(self, rule: Rule, lists: frozenset[str]) -> list[Found]:
         """A call for each way to break the rule alone; failing that, the one call that breaks the fewest others."""
@@ -123,9 +123,12 @@ class Finder:
         if plain is None or (len(plain.broken) > 1 and rule.id in lists):
             return [plain] if plain else []
         found: list[Found] = []
+        others = len(plain.broken) - 1
         for claims in dict.fromkeys(ways):
             if len(ways) > 1 or not self.problem.meets(plain.args, claims):
-                call = None if self._is_covered(found, claims) else self._break(rule, claims, rounds=2)
+                call = (
+                    None if self._is_covered(found, claims) else self._break(Goal(claims, rule, (), others), rounds=4)
+                )
                 if call and len(call.broken) <= len(plain.broken):
                     found.append(call._replace(name=self._name(plain.name, claims[:-1])))
         fewest = min(len(call.broken) for call in [plain, *found])
@@ -136,16 +139,16 @@ class Finder:
         for way in ways_to_fail(rule.tree, self.space.kinds):
             claims = (*way.claims, Not(rule.tree))
             if not self._is_covered(strays, claims):
-                call = self._break(rule, claims, rounds=1, waived=lists)
+                call = self._break(Goal(claims, rule, lists), rounds=1)
                 if call and all(other.id in lists for other in call.broken):
                     strays.append(call._replace(name=self._name(call.name, way.claims)))
                     yield strays[-1]
 
-    def _break(
-        self, rule: Rule, claims: tuple[Expr, ...], rounds: int, waived: frozenset[str] = frozenset()
-    ) -> Found | None:
+    def _break(self, goal: Goal, rounds: int) -> Found | None:
+        claims, rule = goal.claims, goal.target
+        assert rule is not None
         random = self._random(f"{rule.id} {name_for(claims[-2]) if len(claims) > 1 else ''}")
-        state = self.problem.solve(self.basic, Goal(claims, rule, waived), random, rounds)
+        state = self.problem.solve(self.basic, goal, random, rounds)
         if state is None:
             return None
         broken = tuple(other for other in self.problem.rules(state) if other.enforced)

@@ -1,7 +1,7 @@
 """Break and repair: make a goal true, then mend the rules that this broke, one at a time and without undoing it."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +12,22 @@ from opspec.cases.space import Space
 from opspec.catalog.formats import FORMATS
 from opspec.expr.build import apply
 from opspec.expr.lower import Evaluator, named_in, rule_evaluator
-from opspec.expr.nodes import Arg, Compare, Const, Expr, Format, Implies
+from opspec.expr.nodes import (
+    Apply,
+    Arg,
+    Arith,
+    Compare,
+    Const,
+    Expr,
+    Format,
+    IfElse,
+    Implies,
+    Index,
+    ListOf,
+    Or,
+    Slice,
+    walk,
+)
 from opspec.expr.types import Kind
 from opspec.spec.call import Argument, Arguments, Tensor
 from opspec.spec.model import Rule
@@ -40,6 +55,7 @@ class Goal(NamedTuple):
     claims: tuple[Expr, ...]  # Made true in this order.
     target: Rule | None = None  # The rule that the claims break, if any.
     waived: Collection[str] = ()  # Ids of the rules that may break along with it.
+    tolerated: int = 0  # How many others are known to break along with it.
 
 
 class Problem:
@@ -91,6 +107,9 @@ class Problem:
                 return False
         return True
 
+    def _is_intricate(self, state: State) -> bool:
+        return any(_is_intricate(self.constraints[position].claim) for position in state.faults)
+
     def solve(self, start: State, goal: Goal, random: Random, rounds: int = 1, patience: int = 2) -> State | None:
         """The state with the fewest faults that meets the goal; None if the goal itself was not met.
 
@@ -103,9 +122,20 @@ class Problem:
             found = entered and run.repair(entered, patience)
             if found and (best is None or run.cost(found) < run.cost(best)):
                 best = found
-            if best and run.cost(best) < _UNDECIDED_COST:
+            if best and (run.cost(best) < run.forced + _UNDECIDED_COST or run.is_hopeless):
                 break
+            if best and goal.claims and not self._is_intricate(best) and number >= bool(goal.target):
+                break  # Plain rules leave few choices, so another round would end the same way.
         return best
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_intricate(claim: Expr) -> bool:
+    return any(isinstance(node, (Arith, Slice, ListOf, Or, Implies, IfElse)) or _is_dim(node) for node in walk(claim))
+
+
+def _is_dim(node: Expr) -> bool:
+    return isinstance(node, Index) and isinstance(node.base, Apply)
 
 
 def _preferences(space: Space) -> Iterator[Expr]:
@@ -126,7 +156,15 @@ class _Run:
         self.goal = goal
         self.random = random
         self.settled: set[str] = set()
-        self.repairs: Counter[int] = Counter()
+        self.repairs = [0] * len(problem.constraints)
+        self.forced = float(
+            goal.tolerated
+        )  # The cost of the faults that the goal itself causes, and that no repair can mend.
+        self._named = {name for claim in goal.claims for name in problem.space.part(claim).names}
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.goal.target is None and self.forced >= 1
 
     def _fault_cost(self, position: int, fault: bool | None) -> float:
         rule, target = self.problem.constraints[position].rule, self.goal.target
@@ -159,9 +197,11 @@ class _Run:
         return None
 
     def _mend(self, draft: Draft, claim: Expr) -> None:
+        """Leaving an optional argument out is the last resort of a valid call, and an early one of a rejected call."""
         space = self.problem.space
-        optional = [name for name in space.part(claim).names if space.params[name].optional] if draft.daring else ()
-        if optional and draft.chance(0.25):
+        names = space.part(claim).names if draft.daring else ()
+        optional = [name for name in names if space.params[name].optional and name not in self._named]
+        if optional and draft.chance(0.7 if self.goal.target else 0.2):
             draft.put(draft.pick(optional), None)
         else:
             make(draft, claim)
@@ -190,9 +230,20 @@ class _Run:
 
     def repair(self, state: State, patience: int) -> State:
         best, lowest = state, self.cost(state)
-        while lowest and (position := self._next_fault(state, patience)) is not None:
+        visited = [state.args]
+        while lowest > self.forced and not self.is_hopeless:
+            position = self._next_fault(state, patience)
+            if position is None:
+                break
             self.repairs[position] += 1
-            state = self._step(state, position)
+            if mended := self._step(state, position):
+                state = mended
+                if visited.count(state.args) >= patience - 1:
+                    break
+                visited.append(state.args)
+            elif self._named.issuperset(self.problem.constraints[position].names):
+                self.repairs[position] = patience
+                self.forced += self._fault_cost(position, state.faults[position])
             if (cost := self.cost(state)) < lowest:
                 best, lowest = state, cost
         return best
@@ -206,23 +257,27 @@ class _Run:
         ]
         return min(open_faults)[2] if open_faults else None
 
-    def _step(self, state: State, position: int) -> State:
-        """The first repair that is an improvement, or else the least bad."""
-        before = self._weighted_cost(state)
+    def _step(self, state: State, position: int) -> State | None:
+        """The first repair that is an improvement, or else the least bad; None if each one undoes the goal."""
+        before, claim = self._weighted_cost(state), self.problem.constraints[position].claim
         best: tuple[float, State, set[str]] | None = None
         for attempt in range(_ATTEMPTS):
             daring = attempt > 0 or self.repairs[position] > 1
-            draft = self._draft(state, self.problem.constraints[position].claim, daring)
+            draft = self._draft(state, claim, daring)
             if draft is None or draft.args == state.args:
                 continue
             after = self.problem.after(state, draft.args, draft.changed)
+            if position in after.faults and self._named >= draft.changed and after.faults == state.faults:
+                continue
             cost = self._weighted_cost(after)
+            if best and after.faults == best[1].faults and not _is_intricate(claim):
+                break  # There seems to be one way to mend it.
             if best is None or cost < best[0]:
                 best = cost, after, draft.changed
             if cost < before:
                 break
         if best is None:
-            return state
+            return None
         self.settled |= best[2]
         return best[1]
 

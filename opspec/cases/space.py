@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opspec.cases.values import first_guess
 from opspec.expr.lower import Evaluator, evaluator
 from opspec.expr.nodes import Const, Expr, arguments, walk
-from opspec.expr.typecheck import kind_of
+from opspec.expr.typecheck import Kinds, kind_of
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments
 from opspec.spec.dtypes import dtypes_on
@@ -31,6 +31,15 @@ def _part(node: Expr, kinds: tuple[Kind, ...]) -> Part:
     return Part(evaluator(node, by_name), kind_of(node, by_name), _names(node))
 
 
+class _Parts(dict[Expr, Part]):
+    def __init__(self, kinds: Kinds) -> None:
+        self._kinds = kinds
+
+    def __missing__(self, node: Expr) -> Part:
+        self[node] = part = _part(node, tuple([self._kinds[name] for name in _names(node)]))
+        return part
+
+
 class Space:
     def __init__(self, spec: OpSpec, soc: str | None) -> None:
         self.spec = spec
@@ -45,13 +54,7 @@ class Space:
             name: first_guess(param, self.dtypes.get(name, ()), name in self.with_data)
             for name, param in self.params.items()
         }
-        self._parts: dict[Expr, Part] = {}
-
-    def part(self, node: Expr) -> Part:
-        part = self._parts.get(node)
-        if part is None:
-            part = self._parts[node] = _part(node, tuple([self.kinds[name] for name in _names(node)]))
-        return part
+        self.part = _Parts(self.kinds).__getitem__
 
     def strings(self, name: str) -> list[str]:
         """The strings in the rules about a parameter."""

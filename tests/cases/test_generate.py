@@ -56,7 +56,7 @@ def test_valid_calls_cover_dtypes_ranks_and_layouts():
     assert any(0 in call["a"].shape for call in calls)
     assert any(call["a"].strides for call in calls)
     assert any(call["a"].shape != call["b"].shape for call in calls)
-    assert max(prod(call["a"].shape) for call in calls) <= 128
+    assert max(prod(call["a"].shape) for call in calls) <= 256
 
 
 def test_valid_calls_cover_each_row_of_a_table_and_optionals():
