@@ -57,17 +57,17 @@ class Subject(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    subjects: tuple[Subject, ...]
-    unimplemented: tuple[str, ...]  # Names of the specs that have no implementation.
-    unreadable: tuple[str, ...]  # Messages about files.
-    known_failures: tuple[KnownFailure, ...]
+    subjects: tuple[Subject, ...] = ()
+    unimplemented: tuple[str, ...] = ()  # Names of the specs that have no implementation.
+    unreadable: tuple[str, ...] = ()  # Messages about files.
+    known_failures: tuple[KnownFailure, ...] = ()
 
 
 def make_plan(paths: Sequence[Path], request: Request) -> Plan:
     known = load_known_failures(Path(request.known_failures)) if request.known_failures else ()
     loaded = load_specs(paths)
     if not loaded.specs:
-        raise OpspecError("\n".join(loaded.errors) or "found no page that describes an operator")
+        return Plan(unreadable=tuple(loaded.errors))
     specs = _named(loaded.specs, request.op)
     _require_rules(specs, request.rule)
     subjects, unimplemented = [], []

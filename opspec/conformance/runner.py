@@ -1,6 +1,7 @@
 """Run one case against an implementation, and judge what it did."""
 
 import traceback
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -51,7 +52,8 @@ class Runner:
         if case.expect != "ok":
             # Data outside the operator's domain could make a missing check look like a rejection. But an input
             # function is written for valid calls, and may well fail on this one.
-            with suppress(Exception):
+            with suppress(Exception), warnings.catch_warnings():
+                warnings.simplefilter("ignore")
                 self._reference.shape_inputs(case, values, data_seed)
             self._expect_rejection(case, values)
             return False

@@ -140,3 +140,11 @@ def test_known_failures_as_people_save_them(write, text):
 def test_a_bad_known_failures_file_gives_its_line(write, text, words):
     with pytest.raises(OpspecError, match=words):
         load_known_failures(write("known.yaml", text))
+
+
+def test_a_spec_file_stands_for_its_page(tree, cli):
+    assert cli("spec", FTRL, "-o", "specs").status == 0
+    spoil(" or use_locking", "")
+    result = python("opspec", "test", "specs", "--soc=ascend950", "--rule=value-use_locking-*")
+    assert (result.returncode, "1 failed in" in result.stdout) == (1, True)
+    assert "reproduce: opspec test specs --case=" in result.stdout

@@ -2,6 +2,7 @@ import ast
 import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from opspec.conformance.formats.render import render
 from opspec.spec.call import Scalar, Tensor
 from opspec.spec.model import Place
 
+PROJECT = Path(__file__).parents[2]
 X = Tensor((2, 3), "float32")
 IDS = Tensor((3,), "int32", data=(0, 1, 4))
 DEFINITION = """
@@ -212,3 +214,19 @@ def test_the_harness_is_read_from_the_trees_headers(write, tmp_path):
     write("tests/ut/op_api/stub/opdev/platform.h", "void SetPlatformSocVersion(SocVersion version);")
     write("tests/ut/common/any_value.h", "namespace Ops {\nnamespace Cv {\n")
     assert harness_of(root) == Harness(False, "Cv")
+
+
+@pytest.mark.parametrize(("format_name", "files"), [("gtest", 3), ("ttk", 2), ("atk", 1)])
+def test_the_command_writes_the_trees_layout_once(cli, tmp_path, format_name, files):
+    folder = "ops/activation/log_softmax_grad"
+    words = ("gen", "tests", PROJECT / folder, "--soc=ascend950", "--format", format_name, "-o", tmp_path)
+    first, again = cli(*words), cli(*words)
+    assert (first.status, "left out" in first.out) == (0, True)
+    assert len(list((tmp_path / folder / "tests").rglob("*opspec*"))) == files
+    assert first.out.endswith(f"{files} of {files} files changed\n")
+    assert again.out.endswith(f"0 of {files} files changed\n")
+
+
+def test_the_command_needs_a_folder_for_files(cli):
+    result = cli("gen", "tests", PROJECT / "ops", "--format", "ttk")
+    assert (result.status, "-o DIR" in result.err) == (2, True)

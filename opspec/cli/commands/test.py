@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.options import add_paths
@@ -15,7 +14,6 @@ from opspec.conformance.options import PYTEST_PREFIX, as_words, declare
 
 # The run is the same in any folder: no settings, conftest.py or other plugins, and nothing left behind.
 _ISOLATION = ("-c", os.devnull, "--noconftest", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:logging")
-_ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +30,9 @@ def run(args: Namespace) -> int:
 
     for library in ("numpy", *(["xdist"] if args.jobs else [])):
         importlib.import_module(library)  # Here, so that a missing one is named with the way to install it.
-    with patch.dict(os.environ, _ENVIRONMENT):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        patch.delenv("PYTEST_ADDOPTS", raising=False)
         status = pytest.main(list(_pytest_words(args)))
     if status == pytest.ExitCode.NO_TESTS_COLLECTED:
         warn("no case was run")

@@ -19,7 +19,7 @@ _INPUT_SUFFIXES = (".md", ".json", ".yaml", ".yml")
 class ConformanceSession:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._plan = Plan((), (), (), ())
+        self._plan = Plan()
         self._pages: dict[Path, list[Subject]] = defaultdict(list)
         self._folders: set[Path] = set()
         self._results: list[Result] = []
@@ -33,6 +33,9 @@ class ConformanceSession:
             self._plan = make_plan([path for path in paths if path.suffix != ".py"], request)
         except OpspecError as error:
             raise pytest.UsageError(str(error)) from None
+        # With `--opspec` in a project's settings, a run of some other tests has no page, and that is no mistake.
+        if not self._plan.subjects and (options.opspec_only or self._plan.unreadable):
+            raise pytest.UsageError("\n".join(self._plan.unreadable) or "found no page that describes an operator")
         for subject in self._plan.subjects:
             page = absolute(subject.spec.doc)
             self._pages[page].append(subject)
