@@ -42,4 +42,4 @@ class SpecChanges(Struct, frozen=True):
     doc: str
     api: str
     changes: tuple[Change, ...]
-    newly_unread: int = 0  # By how many its unread clauses grew. What they demand cannot be compared.
+    unread: int = 0  # The unread clauses that came, went or changed. What they demand cannot be compared.

@@ -7,6 +7,8 @@ from collections.abc import Callable, Hashable, Iterator
 from msgspec.structs import replace
 
 from opspec.cases.examples import example_call
+from opspec.catalog.products import PRODUCTS
+from opspec.catalog.spellings import squeeze
 from opspec.diff.changes import Change, SpecChanges
 from opspec.diff.rules import call_without, rule_changes
 from opspec.expr.nodes import Arg, substitute
@@ -59,7 +61,7 @@ def compare(pair: Pair) -> SpecChanges:
         *_param_changes(aligned, new),
         *rule_changes(aligned, new),
     ]
-    return SpecChanges(new.doc, new.name, tuple(changes), max(0, _unread(new) - _unread(old)))
+    return SpecChanges(new.doc, new.name, tuple(changes), max(_unread_only_in(new, old), _unread_only_in(old, new)))
 
 
 def _latest(pair: Pair) -> OpSpec:
@@ -68,8 +70,12 @@ def _latest(pair: Pair) -> OpSpec:
     return spec
 
 
-def _unread(spec: OpSpec) -> int:
-    return sum(statement.status == "unread" for statement in spec.statements)
+def _unread_only_in(spec: OpSpec, other: OpSpec) -> int:
+    def unread(one: OpSpec) -> set[str]:
+        texts = (statement.text for statement in one.statements if statement.status == "unread")
+        return {squeeze(PRODUCTS.with_current_names(text)) for text in texts}
+
+    return len(unread(spec) - unread(other))
 
 
 def _renamed_params(old: OpSpec, new: OpSpec) -> dict[str, str]:

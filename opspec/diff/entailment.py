@@ -62,7 +62,11 @@ class _Proof:
                 plain = tuple(fact for fact in facts if not isinstance(fact, (Or, Implies)))
                 return any(self.holds(plain, item) for item in items)
             case Implies(condition, then):
-                return self.holds(facts + conjuncts(condition), then) or self.holds(facts, negate(condition))
+                assumed = conjuncts(condition)
+                return self.holds(facts + assumed, then) or any(
+                    self.holds(facts + assumed[:at] + assumed[at + 1 :], negate(part))
+                    for at, part in enumerate(assumed)
+                )
             case Over("all", var, source, body):
                 bodies = [
                     substitute(fact.body, Var(fact.var), Var(var))

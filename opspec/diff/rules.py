@@ -1,7 +1,7 @@
 """Compare what two versions of a spec demand of a call, product by product."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from opspec.cases.case import Case
 from opspec.cases.examples import distinguishing_call
 from opspec.diff.changes import Change
 from opspec.diff.entailment import entails
-from opspec.expr.nodes import Apply, Arg, arguments, walk
+from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, arguments, walk
 from opspec.expr.wording import describe
 from opspec.spec.dtypes import dtype_list, dtypes_on
 from opspec.spec.model import OpSpec, Rule
@@ -64,18 +64,27 @@ def _differences(old: OpSpec, new: OpSpec, product: str | None) -> Iterator[_Dif
         asks_presence = any(isinstance(part, Apply) and part.function == "present" for part in walk(rule.tree))
         return not (dtypes and dtypes[0] in listed) and (asks_presence or kept.issuperset(arguments(rule.tree)))
 
-    old_rules, new_rules = old.rules_for(product), new.rules_for(product)
-    gone = [rule for rule in old_rules if is_comparable(rule) and not _is_implied(rule, new_rules, kept)]
-    come = [rule for rule in new_rules if is_comparable(rule) and _says(rule) not in map(_says, old_rules)]
-    for rule in come:
-        is_stricter = not _is_implied(rule, old_rules, kept)
-        if earlier := next((other for other in gone if _topic(other) == _topic(rule)), None):
-            gone.remove(earlier)
-        if earlier or is_stricter:
-            yield _Difference(_new_rule(rule, earlier, is_stricter), rule.id)
+    yield from _rule_differences(
+        old.rules_for(product), new.rules_for(product), is_comparable, _required(old) & _required(new)
+    )
+
+
+def _rule_differences(
+    old: Sequence[Rule], new: Sequence[Rule], is_comparable: Callable[[Rule], bool], required: set[str]
+) -> Iterator[_Difference]:
+    """A rule is news unless it follows from what both versions demand. It is breaking unless the old one did."""
+    lasting = [rule for rule in old if _is_implied(rule, new, required)]
+    foreseen = [rule for rule in new if _is_implied(rule, old, required)]
+    gone = [rule for rule in old if is_comparable(rule) and not _is_implied(rule, foreseen, required)]
+    for rule in new:
+        if is_comparable(rule) and not _is_implied(rule, lasting, required):
+            if earlier := next((other for other in gone if _topic(other) == _topic(rule)), None):
+                gone.remove(earlier)
+            yield _Difference(_new_rule(rule, earlier, is_stricter=rule not in foreseen), rule.id)
     for rule in gone:
-        message = f"dropped: {_words(rule)}"
-        yield _Difference(Change(kind="rule-removed", message=message, subject=rule.id, old=(rule.expr,)))
+        if rule not in lasting:
+            message = f"dropped: {_words(rule)}"
+            yield _Difference(Change(kind="rule-removed", message=message, subject=rule.id, old=(rule.expr,)))
 
 
 def _dtype_differences(
@@ -84,8 +93,15 @@ def _dtype_differences(
     lists = [
         (rule, found[1]) for rule in new.rules_for(product) if (found := dtype_list(rule.tree)) and found[0] == name
     ]
-    line = lists[0][0].line if lists else None
-    if added := tuple(dtype for dtype in after if dtype not in before):
+    line = lists[0][0].line if lists else next(param.line for param in new.params if param.name == name)
+
+    def is_ruled_out(dtype: str) -> bool:
+        """As when the parameter must match another, which does not take the dtype on this product."""
+        return _follows(
+            Compare("!=", Apply("dtype", (Arg(name),)), Dtype(dtype)), new.rules_for(product), _required(new)
+        )
+
+    if added := tuple(dtype for dtype in after if dtype not in before and not is_ruled_out(dtype)):
         message = f"{name} now takes {', '.join(added)}"
         yield _Difference(Change(kind="dtypes-added", message=message, line=line, subject=name, new=added))
     if removed := tuple(dtype for dtype in before if dtype not in after):
@@ -95,7 +111,7 @@ def _dtype_differences(
         yield _Difference(replace(change, line=rule.line) if rule else change, rule.id if rule else None)
 
 
-def _new_rule(rule: Rule, earlier: Rule | None, is_stricter: bool) -> Change:
+def _new_rule(rule: Rule, earlier: Rule | None, *, is_stricter: bool) -> Change:
     return Change(
         kind="rule-changed" if earlier else "rule-added",
         message=f"now {_words(rule)}; before, {_words(earlier)}" if earlier else f"new rule: {_words(rule)}",
@@ -107,20 +123,24 @@ def _new_rule(rule: Rule, earlier: Rule | None, is_stricter: bool) -> Change:
     )
 
 
-def _says(rule: Rule) -> tuple[str, bool]:
-    return rule.expr, rule.enforced
+def _required(spec: OpSpec) -> set[str]:
+    return {param.name for param in spec.params if not param.optional}
 
 
 def _words(rule: Rule) -> str:
     return describe(rule.tree) + ("" if rule.enforced else " (the caller's duty)")
 
 
-def _is_implied(rule: Rule, others: tuple[Rule, ...], kept: set[str]) -> bool:
-    """Whether the other version demands as much, however it is worded or split."""
-    if _says(rule) in map(_says, others):
-        return True
-    facts = (other.tree for other in others if other.enforced or not rule.enforced)
-    return entails((fact for fact in facts if kept.issuperset(arguments(fact))), rule.tree)
+def _is_implied(rule: Rule, others: Sequence[Rule], required: set[str]) -> bool:
+    """Whether other rules demand as much, however they are worded or split."""
+    binding = [other for other in others if other.enforced or not rule.enforced]
+    return any(other.expr == rule.expr for other in binding) or _follows(rule.tree, binding, required)
+
+
+def _follows(claim: Expr, rules: Sequence[Rule], required: set[str]) -> bool:
+    """A rule about an optional parameter proves nothing about the others, since it lapses when that is absent."""
+    given = required.union(arguments(claim))
+    return entails((rule.tree for rule in rules if given.issuperset(arguments(rule.tree))), claim)
 
 
 def _topic(rule: Rule) -> frozenset[str]:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from opspec.errors import OpspecError
 
@@ -13,8 +13,6 @@ Result = TypeVar("Result")
 _MAX_WORKERS = 16
 _MAX_CHUNK = 16
 _CHUNKS_PER_WORKER = 8
-
-_job: tuple[Callable[[Any], Any], Sequence[Any]]  # Set in each worker as it starts.
 
 
 def worker_count() -> int:
@@ -39,50 +37,8 @@ def parallel_map(
     workers = min(worker_count(), len(items))
     if workers < 2 or len(items) < serial_below:
         return map(function, items)
-    return _in_workers(function, items, workers)
+    from opspec.tree.pool import run_in_workers
 
-
-def _in_workers(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    chunk = max(1, min(_MAX_CHUNK, len(items) // (workers * _CHUNKS_PER_WORKER)))
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (function, items))
-    others = set(multiprocessing.active_children())
-    try:
-        yield from pool.map(_run, range(len(items)), chunksize=chunk)
-    except BrokenProcessPool:
-        raise OpspecError("a worker process was killed, perhaps for want of memory; try OPSPEC_JOBS=1") from None
-    except BaseException:
-        # Ctrl-C, a closed pipe or an error: nobody wants the results that are under way.
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
-    import signal
-    import threading
-
-    global _job
-    _job = (function, items)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent alone answers Ctrl-C.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for work forever."""
-    import multiprocessing
-
-    parent = multiprocessing.parent_process()
-    if parent:
-        parent.join()
-        os._exit(1)
-
-
-def _run(position: int) -> Any:
-    function, items = _job
-    return function(items[position])
+    size = max(1, min(_MAX_CHUNK, len(items) // (workers * _CHUNKS_PER_WORKER)))
+    chunks = [range(len(items))[start : start + size] for start in range(0, len(items), size)]
+    return run_in_workers(function, items, chunks, workers)

@@ -68,6 +68,6 @@ def _summary(specs: list[SpecChanges]) -> str:
     if changes:
         where = counted(sum(bool(spec.changes) for spec in specs), "spec")
         summary = f"{counted(len(changes), 'change')} in {where}, {sum(one.breaking for one in changes):,} breaking"
-    if unread := sum(spec.newly_unread for spec in specs):
-        summary += f"; {counted(unread, 'more clause')} unread, and so not compared"
+    if unread := sum(spec.unread for spec in specs):
+        summary += f"; not compared: {counted(unread, 'unread clause')} that changed"
     return summary
