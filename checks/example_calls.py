@@ -8,13 +8,16 @@ the answer keys, examples cover nearly every API. Needs full checkouts, which ho
 
 import argparse
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from opspec.catalog.dtypes import dtype_named
 from opspec.catalog.formats import format_named
 from opspec.catalog.products import PRODUCTS
+from opspec.errors import OpspecError
 from opspec.extract.page import read_page
 from opspec.spec.call import Scalar, Tensor, Unknown
+from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
 
 COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
@@ -66,13 +69,11 @@ def example_arguments(spec, page):
         call = re.search(rf"=\s*{spec.name}GetWorkspaceSize\(([^;]*)\);", program)
         if call and len(given := call[1].split(",")[:-2]) == len(spec.params):
             known = variables(program[: call.start()])
-            return {param.name: fitted(literal(text, known), param.kind.value) for param, text in zip(spec.params, given, strict=True)}
+            with suppress(OpspecError):  # an argument that is built in a way that is not followed here
+                return ArgumentReader(spec).read([literal(text, known) for text in given])
     return None
 
 
-def fitted(value, kind):
-    types = {"tensor": Tensor, "scalar": Scalar, "int": int, "float": (int, float), "bool": bool, "string": str, "int_list": tuple}
-    return value if value is None or isinstance(value, types.get(kind, ())) else Unknown()
 
 
 def main():

@@ -1,17 +1,20 @@
 """From the outline of a page to its spec."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
 from opspec.catalog.products import Products
+from opspec.errors import did_you_mean
 from opspec.extract.columns import COLUMNS, read_cell
 from opspec.extract.outline import Outline
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.reader import Clause, Reader
 from opspec.extract.settlement import Settlement
 from opspec.extract.steering import Steering
-from opspec.spec.model import OpSpec, Statement, Status
+from opspec.spec.model import Diagnostic, OpSpec, Statement, Status
 
 
 def assemble(outline: Outline, products: Products) -> OpSpec:
@@ -33,7 +36,12 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
         )
         for param in outline.params
     )
-    diagnostics = {*outline.diagnostics, *settled.book.diagnostics, *steering.diagnostics}
+    diagnostics = {
+        *outline.diagnostics,
+        *settled.book.diagnostics,
+        *steering.diagnostics,
+        *_stale_names(clauses, reader.page),
+    }
     return OpSpec(
         doc=outline.doc,
         name=outline.name,
@@ -55,6 +63,13 @@ def _read_passages(reader: Reader) -> list[Clause]:
     clauses = [clause for cell in passages if cell.source in COLUMNS for clause in read_cell(cell, reader)]
     clauses += [clause for passage in passages if passage.source not in COLUMNS for clause in reader.read(passage)]
     return clauses
+
+
+def _stale_names(clauses: list[Clause], page: PageFacts) -> Iterator[Diagnostic]:
+    for clause in clauses:
+        for name in clause.strangers:
+            message = f"`{name}` is not a parameter of {page.outline.name}{did_you_mean(name, page.params)}"
+            yield Diagnostic(line=clause.line, code="unknown-name", message=message)
 
 
 def _statement(clause: Clause) -> Statement:

@@ -14,6 +14,7 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     Neg,
+    Not,
     Or,
     Var,
     arguments,
@@ -64,6 +65,12 @@ def _says_nothing(claim: Expr, conditions: list[Expr]) -> bool:
             return True
         case Compare(_, Const(), Const()):
             raise NotRead
+    for condition in (part for whole in conditions for part in conjuncts(whole)):
+        match condition, claim:  # these come of taking the condition's subject for that of the claim
+            case Not(Apply("present", (Arg(name),))), _ if name in arguments(claim):
+                raise NotRead
+            case Compare("==" | "in", left, _), Compare("==" | "in", same, _) if left == same and condition != claim:
+                raise NotRead
     return claim == TRUE or claim in conditions
 
 

@@ -25,6 +25,8 @@ def adjective_claim(word: str, operand: Operand, page: PageFacts, denied: bool) 
     if word in ("null", "void", "given", "required"):
         return _presence(word, operand, page)
     if word in ("even", "odd"):
+        if page.kind(operand.owner) in LISTS and operand.about in (None, "value"):
+            raise NotRead  # pages write 元素为偶数 for an even number of them too
         return Compare("==" if word == "even" else "!=", Arith("%", whole_number(operand, page), Const(2)), _ZERO)
     if word in ("positive", "negative"):
         return compared(">" if word == "positive" else "<", meaning(operand, page), _ZERO, page)

@@ -73,6 +73,9 @@ def _property(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         counts_elements = (name, words.spelling(words.at).lower()) == ("shape", "size")
         name = "tensor_numel" if counts_elements else _COMPOUNDS[name, second]
         words.next()
+    if cursor.rest and name in ("shape", "dims"):
+        words.skip("rest", "axis")
+        return [cursor.rest]
     if name == "shape" or words.kind == "tail":
         return words.attempt(lambda: _axes(cursor, owners or cursor.subject)) or [Aspect(name)]
     of_each = name == "numel" and words.peek(-2) == "tensor"
@@ -90,8 +93,8 @@ def _axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     words.take("corresponding")
     if words.take("tail"):
         aspects = [Aspect("tail")]
-    elif words.kind in ("except", "remove") or words.ahead("not", "last", "axis"):
-        aspects = [_all_but(cursor, owners)]
+    elif words.kind in ("except", "remove") or (words.kind == "not" and words.peek() in ("last", "ordinal", "first")):
+        aspects = [all_but(cursor, owners)]
     elif words.kind in _AXIS_STARTS:
         aspects = _counted_axes(cursor, owners)
     else:
@@ -103,7 +106,7 @@ def _axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     return aspects
 
 
-def _all_but(cursor: Cursor, owners: tuple[Expr, ...]) -> Aspect:
+def all_but(cursor: Cursor, owners: tuple[Expr, ...]) -> Aspect:
     """`除最后一维外的其他维度`, `去掉dim维`, `非尾轴`."""
     words = cursor.words
     words.next()
@@ -112,6 +115,7 @@ def _all_but(cursor: Cursor, owners: tuple[Expr, ...]) -> Aspect:
     if words.ahead("comma", "rest") or words.ahead("comma", "every"):
         words.next()
     words.skip("rest", "every", "axis")
+    words.take("symbol", "batch")
     match left_out:
         case [Aspect("axis", at)]:
             return Aspect("without", at)
@@ -126,7 +130,7 @@ def _counted_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     if lead in ("every", "some", "rest"):
         words.skip("every", "count")
         words.expect("axis")
-        return [Aspect("rest" if lead == "rest" else "each_axis")]
+        return [cursor.rest or Aspect("rest") if lead == "rest" else Aspect("each_axis")]
     if lead == "ordinal":
         at = _ordinal(cursor, direction == "back", owners)
         if words.kind == "and" and words.peek() in ("ordinal", "number", "numeral"):  # 第一、二维
@@ -158,7 +162,7 @@ def _axes_numbered(cursor: Cursor, from_back: bool, owners: tuple[Expr, ...]) ->
 
 
 def _ordinal(cursor: Cursor, from_back: bool, owners: tuple[Expr, ...]) -> Expr:
-    """`第一维` is axis 0. `第1维` is axis 1 on a page that also has a 第0维, and anyone's guess on another."""
+    """`第一维` is axis 0. `第1维` is read only where the page shows what it counts from."""
     words = cursor.words
     if words.kind == "param" or words.kind == "operator":
         return position(cursor)
@@ -170,9 +174,10 @@ def _ordinal(cursor: Cursor, from_back: bool, owners: tuple[Expr, ...]) -> Expr:
         return Const(-number)
     if words.ahead("count", "aspect") and words.values[words.at + 1] == "value":
         return Const(number - 1)
-    if in_words == cursor.page.counts_axes_from_zero:
+    first = cursor.page.first_axis
+    if first == 0 if in_words else first is None:
         raise NotRead
-    return Const(number - 1 if in_words else number)
+    return Const(number - 1 if in_words else number - (first or 0))
 
 
 def _named_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:

@@ -11,7 +11,7 @@ from opspec.extract.prose.aspects import is_axis_name, read_aspects
 from opspec.extract.prose.brackets import OPENERS
 from opspec.extract.prose.comparisons import OPERATORS, TRUE, compared, equal
 from opspec.extract.prose.cursor import Cursor
-from opspec.extract.prose.effects import Edit, Effect, Listable, Listing, Permitted, Restated
+from opspec.extract.prose.effects import Edit, Effect, Listing, Permitted, Restated, listed_names
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.nouns import Group, Nouns, read_nouns
 from opspec.extract.prose.operands import DTYPE, SHAPE, VALUE, Aspect, Operand, meaning
@@ -23,8 +23,8 @@ Mood = Literal["requirement", "failure", "condition"]
 _MUST = re.compile(
     r"必须|须|需(?!要?满足?$)|(?<![对相响])应|(?<!满足)(?<!符合)要求(?!$)|只能|不得|不允许|不可以?[为是]|不能[为是大小超传同出有存]|保证|确保"
 )
+_SUBJECT_STARTS = ("param", "role", "aspect", "axis", "last", "ordinal")
 _PERMISSIONS = ("null", "void", "empty", "contiguous", "negative", "scalar", "overflow", "repeated")
-_STORAGE_TYPES = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.STRING, Kind.INT_LIST, Kind.FLOAT_LIST, Kind.BOOL_LIST)
 
 
 class Claim(NamedTuple):
@@ -71,12 +71,14 @@ def _skip_trailing(cursor: Cursor) -> None:
 def _formula(cursor: Cursor, mood: Mood) -> Claim:
     """`0 <= dim < rank(x)`, `N为x的维度数`, `2*H能被8整除`."""
     words = cursor.words
+    if words.kind == "aspect" and words.peek() in ("is", "number", "colon") or words.ahead("aspect", "aspect", "("):
+        words.next()  # shape满足…
     negated = words.take("not")
-    words.skip("is", "colon", "relation")
+    words.skip("is", "colon", "relation", "has")
     left = read_term(cursor)
     if words.kind != "compare" or words.spelling(words.at).isalpha():
         operands = [Operand(left)]
-        while words.ahead("and", "symbol") and isinstance(left, Var):
+        while words.kind in ("and", "comma") and words.peek() == "symbol" and words.peek(-1) == "symbol":
             words.next()
             operands.append(Operand(read_term(cursor)))
         if negated or isinstance(left, Const) or words.kind == "adjective":
@@ -111,7 +113,9 @@ def _predicate(cursor: Cursor, nouns: Nouns, mood: Mood) -> Claim:
             return claim
     if verb == Verb() and words.kind in BOUNDARIES and "同" in words.values[: words.at]:  # 同x
         return _same(cursor, nouns, verb, mood)
-    if not nouns.groups and verb.kind in ("support", "given", "has") and words.kind in ("param", "role", "aspect"):
+    if not nouns.groups and verb.kind == "has" and words.ahead("not", "ordinal"):
+        return _subject_after_verb(cursor, verb, mood)
+    if not nouns.groups and verb.kind in ("support", "given", "has") and words.kind in _SUBJECT_STARTS:
         return _subject_after_verb(cursor, verb, mood)
     return _described(cursor, nouns, verb, mood)
 
@@ -121,13 +125,13 @@ def _verb(cursor: Cursor) -> Verb:
     kind, negated, flags = "", False, set()
     while True:
         word = words.kind
-        if word == "not" and words.spelling(words.at) == "非" and words.peek() == "adjective":
+        if word == "not" and words.spelling(words.at) == "非" and words.peek() in ("adjective", "ordinal", "last"):
             break  # 非负, 非连续
         if word == "not":
             negated = not negated
             flags |= {"may"} if words.spelling(words.at) == "无法" else set()
         elif word in ("is", "has", "support"):
-            kind = kind if kind in ("support", "has") else words.value or word
+            kind = kind if kind in ("support", "has", "means") else words.value or word
         elif word in ("only", "extra", "may", "range"):
             flags.add(word)
         elif word == "listed" and not negated and words.peek() in ("is", "colon", "dtype", *OPENERS):  # 支持的范围为
@@ -198,6 +202,8 @@ def _related(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     relation, wording = words.kind, words.next()
     if relation == "same":
         aspects = read_aspects(cursor, ())
+        if wording == "match" and any(kind in (Kind.INT, Kind.INT_LIST) for kind in cursor.page.declared.values()):
+            raise NotRead  # with attributes to shape the output, "matching" need not be equal
         verb = verb._replace(negated=verb.negated != (wording == "differ"))
         return _same(cursor, nouns._replace(groups=nouns.groups + (Group((), aspects),) * bool(aspects)), verb, mood)
     if relation == "than":
@@ -284,8 +290,10 @@ def _castable_from(cursor: Cursor, subjects: list[Operand], verb: Verb, mood: Mo
     """`是self与other推导之后可转换的数据类型`."""
     words = cursor.words
     sources = [Operand(Dtype(words.next()))] if words.kind == "dtype" else _operands(cursor, read_nouns(cursor))
-    words.expect("may")
+    if not (words.take("may") or (verb.may and words.ahead("cast", "after"))):  # 可以由self转换得到
+        raise NotRead
     words.expect("cast")
+    words.take("after")
     words.take("aspect", "dtype")
     if isinstance(sources[0].owner, Dtype) and any(s.owner in cursor.page.tensors("input") for s in subjects):
         raise NotRead
@@ -363,16 +371,17 @@ def _described(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     )
     if special:
         return special
-    listing = _listing(cursor, subjects, verb, mood)
+    listed = words.kind in ("dtype", "format", "family") and mood == "requirement" and not nouns.jointly
     if not (verb.kind or nouns.groups or cursor.aspect or verb.ranged) and not _stands_without_verb(cursor, mood):
         raise NotRead
-    parts = _qualities(cursor, _reached(cursor, subjects, listing), verb, mood)
+    parts = _qualities(cursor, _reached(cursor, subjects, listed), verb, mood)
     _remember(cursor, subjects)
     if verb.may and not (verb.negated or verb.only or words.peek(-1) == "divides" or "divides" in words.kinds):
         return Claim()  # 可以为…
     if nouns.jointly and mood != "requirement" or (nouns.jointly and verb.negated):
         parts = [negate(all_of(map(negate, parts))) if verb.negated else all_of(parts)]
-    return Claim(tuple(parts), nouns.either, verb.kind == "support" or verb.only, (listing,) if listing else ())
+    effects = _listing(parts, subjects, verb) if listed else ()
+    return Claim(tuple(parts), nouns.either, verb.kind == "support" or verb.only, effects)
 
 
 def _stands_without_verb(cursor: Cursor, mood: Mood) -> bool:
@@ -390,7 +399,9 @@ def _qualities(cursor: Cursor, subjects: list[Operand], verb: Verb, mood: Mood) 
     start = words.at
     inverted = mood == "failure" and verb.kind != "support" and not verb.only
     parts = []
-    for subject in subjects:
+    # `self和other的维度`, where `other` is an aclScalar, is about `self` alone.
+    shaped = [s for s in subjects if not (_is_scalar(s, cursor) and s.about in ("dims", "rank", "shape", "format"))]
+    for subject in shaped or subjects:
         words.at = start
         if words.kind in ("by", "divides"):
             claim = _divisibility(cursor, subject)
@@ -398,7 +409,7 @@ def _qualities(cursor: Cursor, subjects: list[Operand], verb: Verb, mood: Mood) 
             if verb.kind == "has" and words.ahead("aspect", "compare"):
                 words.next()
             denied = verb.negated != inverted
-            claim = Qualities(cursor, subject, verb.ranged, denied, mood == "condition").alternatives()
+            claim = Qualities(cursor, subject, verb.ranged, denied, mood == "condition", verb.negated).alternatives()
         if claim != TRUE:
             parts.append(negate(claim) if verb.negated else claim)
         elif verb.negated or mood == "condition":
@@ -422,7 +433,7 @@ def _divisibility(cursor: Cursor, subject: Operand) -> Expr:
     return multiple_of(meaning(subject, page), other, cursor)
 
 
-def _reached(cursor: Cursor, subjects: list[Operand], listing: Listing | None) -> list[Operand]:
+def _reached(cursor: Cursor, subjects: list[Operand], listed: bool) -> list[Operand]:
     """Of the tensors under a blanket word, those that the phrase can be about."""
     words, page = cursor.words, cursor.page
     if not any(subject.blanket for subject in subjects):
@@ -432,7 +443,7 @@ def _reached(cursor: Cursor, subjects: list[Operand], listing: Listing | None) -
         names = {value for kind, value in zip(words.kinds, words.values, strict=True) if kind == "dtype"}
         main = next((_dtypes_of(s, cursor) for s in subjects if _dtypes_of(s, cursor) & names), None)
         reached = [s for s in subjects if not s.blanket or _dtypes_of(s, cursor) == main]
-        if reached or listing:
+        if reached or listed:
             return reached or subjects[:1]
     elif words.kind in ("format", "compare", "adjective", "not") and words.value not in ("==", "scalar", ">=", "<"):
         if words.value == "empty":
@@ -453,26 +464,16 @@ def _dtypes_of(operand: Operand, cursor: Cursor) -> frozenset[str]:
     return cursor.page.dtypes.get(operand.owner.name, frozenset()) if isinstance(operand.owner, Arg) else frozenset()
 
 
-def _listing(cursor: Cursor, subjects: list[Operand], verb: Verb, mood: Mood) -> Listing | None:
-    """The dtypes or formats at the cursor as a change to the subjects' lists, if the phrase is no more than that."""
-    words = cursor.words
-    if mood != "requirement" or words.kind not in ("dtype", "format") or verb.may and not (verb.only or verb.negated):
-        return None
-    about: Listable = "dtype" if words.kind == "dtype" else "format"
-    params = [cursor.page.param_of(subject.owner) for subject in subjects]
-    if not all(param and param.kind not in _STORAGE_TYPES for param in params):
-        return None
-    names = set()
-    at = words.at
-    while words.kinds[at] in (about, "and", "or", "comma", "operator", "|"):
-        if words.kinds[at] == about:
-            names.add(words.values[at])
-        at += 1
+def _listing(parts: list[Expr], subjects: list[Operand], verb: Verb) -> tuple[Listing, ...]:
+    """The claim as a change to the subjects' dtype or format lists, if it says no more than that."""
+    found = listed_names(negate(parts[0]) if verb.negated else parts[0]) if parts else None
+    if found is None or not all(isinstance(subject.owner, Arg) for subject in subjects):
+        return ()
     edit: Edit = "remove" if verb.negated else "add" if verb.extra else "list"
     if edit == "list" and (verb.only or verb.kind not in ("support", "")):
         edit = "only"
-    named = () if subjects[0].blanket else tuple(dict.fromkeys(param.name for param in params if param))
-    return Listing(about, named, edit, frozenset(names))
+    named = (subject.owner.name for subject in subjects if isinstance(subject.owner, Arg) and not subjects[0].blanket)
+    return (Listing(found[0], tuple(dict.fromkeys(named)), edit, found[1]),)
 
 
 def _permission(cursor: Cursor, subjects: list[Operand], verb: Verb) -> Claim | None:

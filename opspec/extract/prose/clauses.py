@@ -22,8 +22,19 @@ _HARMLESS = re.compile(
     r"\((?:参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
 )
 _QUALIFYING = re.compile(r"时|除|或|当|若|如果|场景|模式|可不|可以|可为|可选|也|不含|不包|仅.{0,20}支持\)|首层")
-_EMPTY = re.compile(r"空\s*(?:tensor(?:list)?|array)", re.IGNORECASE)
-_NOT_PARAMETERS = re.compile(r"[、,和或及\s]+(?:workspaceSize|executor)(?![A-Za-z])")
+# Runs of words that the lexer would cut in the wrong place or take in the wrong sense, with what to read instead.
+_RESPELLING_OF = {
+    r"空\s*(?:[Tt]ensor(?:[Ll]ist)?|[Aa]rray)": "空张量",
+    r"[、,和或及\s]+(?:workspaceSize|executor)(?![A-Za-z])": "",
+    r"个(?=数[值据字])": "个 ",
+    r"(?:必须|需要)(?:输入|输出|传参)(?=,|$)": "必传",
+    r"不(?:允许|能|可以?)输入(?=,|$)": "不能传入",
+    r"存在输入(?=时)": "存在",
+    r"正向的?(?=输入\s*[A-Za-z]|[A-Za-z])(?!输入\s*shape)": "",
+}
+_RESPELT = re.compile("|".join(f"({pattern})" for pattern in _RESPELLING_OF))
+_RESPELLINGS = ["", *_RESPELLING_OF.values()]
+_DEFINITION = re.compile(r"\((?:其中)?[A-Za-z]\w*(?:为|指|是|表示)[^(),]{1,30}\)$", re.ASCII)
 _SPELT_OUT = re.compile(r"^[^,(]{1,20}不合法\(([^()]+)\)$")  # dim不合法(…、…): the brackets hold the failures
 _NUMBERED_DIM = re.compile(r"(?<![A-Za-z0-9_])dim(\d)(?![A-Za-z0-9_])")
 _RANK_AS_D = re.compile(r"(?<![A-Za-z0-9_*])(\d)-?[Dd](?![A-Za-z0-9_*])")
@@ -56,8 +67,9 @@ def normalised(clause: str) -> str:
     if spelt_out := _SPELT_OUT.match(text):
         text = spelt_out[1].replace("、", ",或")
     if "(" in text:
+        text = _DEFINITION.sub(lambda aside: "," + aside[0][1:-1], text)
         text = _ASIDE.sub(_aside, text)
-    text = _EMPTY.sub("空张量", _NOT_PARAMETERS.sub("", text))
+    text = _RESPELT.sub(lambda match: _RESPELLINGS[match.lastindex or 0], text)
     text = _RANK_AS_D.sub(r"\1维", _NUMBERED_DIM.sub(r"\1轴", text))
     return _LONE_ARTICLE.sub("1个", text).strip(" ,")
 

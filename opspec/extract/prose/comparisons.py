@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from opspec.catalog.dtypes import DTYPES
-from opspec.expr.build import MIRRORED, all_of, any_of, apply, one_of
-from opspec.expr.nodes import Apply, Arg, Compare, CompareOp, Const, Dtype, Expr, Format, Not, SetOf
+from opspec.expr.build import MIRRORED, all_of, any_of, apply, minus, one_of
+from opspec.expr.nodes import Apply, Arg, Compare, CompareOp, Const, Dtype, Expr, Format, Not, SetOf, Slice
 from opspec.expr.types import NUMBERS, Kind
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
@@ -26,7 +26,8 @@ def compared(op: CompareOp, left: Expr, right: Expr, page: PageFacts) -> Expr:
     if op == "!=":
         same = equal(left, right, page)
         return Compare("!=", same.left, same.right) if isinstance(same, Compare) else Not(same)
-    if page.kind(left) not in NUMBERS or page.kind(right) not in NUMBERS:
+    left = _each_dim(left, page)
+    if isinstance(left, Const) or page.kind(left) not in NUMBERS or page.kind(right) not in NUMBERS:
         raise NotRead
     return Compare(op, left, right)
 
@@ -44,6 +45,9 @@ def between(low: Expr, value: Expr, high: Expr, page: PageFacts, closed: tuple[b
 
 
 def equal(left: Expr, right: Expr, page: PageFacts) -> Expr:
+    if INFINITY in (left, right, minus(right)):
+        raise NotRead
+    left = _each_dim(left, page) if page.kind(right) is Kind.INT and isinstance(right, Const) else left
     kinds = page.kind(left), page.kind(right)
     match left, right:
         case _, Const(value) if kinds[0] is Kind.BOOL and value in (0, 1):
@@ -68,6 +72,11 @@ def equal(left: Expr, right: Expr, page: PageFacts) -> Expr:
     elif kinds[0] is not kinds[1]:
         raise NotRead
     return Compare("==", left, right)
+
+
+def _each_dim(node: Expr, page: PageFacts) -> Expr:
+    """Against a number, `后两维` is each of them."""
+    return page.each(node) if isinstance(node, Slice) else node
 
 
 def _dtype_numbered(value: int) -> Dtype:

@@ -7,7 +7,19 @@ from opspec.extract.prose.operands import Aspect, Operand
 
 
 class Cursor:
-    __slots__ = ("aspect", "axes_named", "continues", "lost", "page", "previous", "subject", "topic", "words")
+    __slots__ = (
+        "aspect",
+        "axes_named",
+        "continues",
+        "lost",
+        "rest",
+        "broadcast",
+        "page",
+        "previous",
+        "subject",
+        "topic",
+        "words",
+    )
 
     def __init__(self, words: Words, page: PageFacts, subject: tuple[Expr, ...], aspect: Aspect | None) -> None:
         self.words = words
@@ -17,6 +29,8 @@ class Cursor:
         self.topic: tuple[Expr, ...] = ()  # the owners named by the previous phrase
         self.previous: tuple[Operand, ...] = ()  # its whole subject
         self.continues = False  # after 且 or 或, where a phrase with no subject at all always takes that one
+        self.rest: Aspect | None = None  # what is left of a shape after a leading 除…外
+        self.broadcast: tuple[Expr, ...] = ()  # the tensors that this clause has said to broadcast
         self.lost = False  # an unread phrase has named a subject, which the next may carry on
         self.axes_named: list[Expr] = []  # the axes so far, which "the other dims" leaves out
 

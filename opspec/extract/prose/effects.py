@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from opspec.expr.nodes import Apply, Compare, Dtype, Expr, Format, Or, SetOf
+
 Listable = Literal["dtype", "format"]
 Edit = Literal["list", "only", "remove", "add", "open"]
 
@@ -30,3 +32,20 @@ class Permitted(NamedTuple):
 
 
 Effect = Listing | Restated | Permitted
+
+
+def listed_names(claim: Expr) -> tuple[Listable, frozenset[str]] | None:
+    """The dtypes or formats that a claim lists, if it does nothing else."""
+    match claim:
+        case Apply("is_public"):
+            return "format", frozenset({"ND"})
+        case Compare("==" | "in", _, allowed):
+            items = allowed.items if isinstance(allowed, SetOf) else (allowed,)
+            names = frozenset(item.name for item in items if isinstance(item, (Dtype, Format)))
+            if len(names) == len(items):
+                return "dtype" if isinstance(items[0], Dtype) else "format", names
+        case Or(options):
+            lists = [found for found in map(listed_names, options) if found]
+            if len(lists) == len(options) and len({about for about, _ in lists}) == 1:
+                return lists[0][0], frozenset().union(*(names for _, names in lists))
+    return None

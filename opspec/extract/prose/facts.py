@@ -10,7 +10,7 @@ from opspec.expr.parser import ExprError
 from opspec.expr.typecheck import kind_of
 from opspec.expr.types import ELEMENT, TENSORS, Kind
 from opspec.extract.limits import ranks_allowed
-from opspec.extract.outline import Outline
+from opspec.extract.outline import Outline, Source
 from opspec.extract.prose.lexer import NotRead
 from opspec.spec.model import Param
 
@@ -21,7 +21,8 @@ Layout = tuple[Expr | None, ...]  # the dims of a written shape; None stands for
 
 _AFFIX = re.compile(r"(?:optional|ref|out)+$")
 _ALIAS = re.compile(r"公式中的?(?:输入|输出)?(?:张量|参数)?[\s$]*([A-Za-z]\w*)[\s$]*(?:[。，,.；;]|$)", re.ASCII)
-_COUNTS_FROM_ZERO = re.compile(r"第\s*[0零]\s*个?\s*[维轴]")
+_ORDINAL = re.compile(r"(?<!倒数)第\s*([0-9零])\s*个?\s*[维轴]")
+_RANK = re.compile(r"(?<![第0-9])([0-9])\s*维")
 
 
 def _folded(name: str) -> str:
@@ -83,8 +84,17 @@ class PageFacts:
         return exact, stems
 
     @cached_property
-    def counts_axes_from_zero(self) -> bool:
-        return any(_COUNTS_FROM_ZERO.search(passage.text) for passage in self.outline.passages)
+    def first_axis(self) -> int | None:
+        """What the page counts axes from: 0 if it has a 第0维, 1 if it has a 第4维 but no tensor of a higher rank."""
+        passages = self.outline.passages
+        ordinals = {int(number.replace("零", "0")) for p in passages for number in _ORDINAL.findall(p.text)}
+        ranks = {
+            int(number) for p in passages for number in _RANK.findall(p.text + "维" * (p.source is Source.RANK_CELL))
+        }
+        ranks.update(*(known for known in self.ranks.values() if max(known) <= 8))
+        if 0 in ordinals:
+            return 0
+        return 1 if ordinals and ranks and max(ordinals) == max(ranks) else None
 
     def tensors(self, role: str) -> tuple[Arg, ...]:
         """What 输入, 输出 or (any other role) a bare "all tensors" covers."""

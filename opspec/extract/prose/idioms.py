@@ -30,6 +30,17 @@ _REDUCED = "shape({a}) == reduced(shape({input}), {axis}, {keep})"
 _IDIOMS = [
     (_pattern(pattern), rule)
     for pattern, rule in (
+        (r"^(?:指定)?(?:reduce|规约|归约)轴的?维度是否保留", _REDUCED.replace("{a}", "{output}")),
+        (
+            r"^非(?:级联|拼接)(?:维度|轴)的?(?:shape|大小)?"
+            + _SAME
+            + r"|.*除(?:级联|拼接)(?:维度|轴)以?外.{0,8}"
+            + _SAME,
+            # As in PyTorch, an empty tensor is skipped.
+            "all(numel(t) == 0 or numel({input}[0]) == 0"
+            " or reduced(shape(t), {axis}, True) == reduced(shape({input}[0]), {axis}, True) for t in {input})",
+        ),
+        (r"(?:^|,)(?:<a>的?)?数据类型由(?:入参|属性)?<b>(?:参数)?(?:指定|决定)", "dtype({a}) == {b}"),
         (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
         (
             rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
@@ -67,11 +78,12 @@ _IDIOMS = [
         ),
     )
 ]
-_CUE = re.compile(r"size\(d\)|keep|经过|reduce|乘|右对齐|\[n:", re.IGNORECASE)
+_CUE = re.compile(r"size\(d\)|keep|经过|reduce|乘|由|级联|拼接|约轴|右对齐|\[n:", re.IGNORECASE)
 _REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
 
 
-def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> Expr | None:
+def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> tuple[str, Expr] | None:
+    """The rule, after the text that stands before the idiom and is still to be read."""
     if not _CUE.search(clause):
         return None
     text = clause.replace(" ", "")
@@ -80,7 +92,8 @@ def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> Expr 
             names = {slot: page.param_named(word) for slot, word in match.groupdict().items() if word}
             if "a" not in names and len(subject) == 1 and isinstance(subject[0], Arg):
                 names["a"] = subject[0].name
-            return _filled(template, names | _roles(page, names), page)
+            rule = _filled(template, names | _roles(page, names), page)
+            return (text[: match.start()], rule) if rule else None
     return None
 
 
@@ -105,6 +118,7 @@ def _roles(page: PageFacts, names: dict[str, str | None]) -> dict[str, str | Non
     kinds = page.declared
     roles = {
         "input": only([tensor.name for tensor in page.tensors("input")]),
+        "output": next((tensor.name for tensor in page.tensors("output")), None),
         "axis": only([name for name in kinds if kinds[name] in (Kind.INT, Kind.INT_LIST) and is_axis_name(name)]),
         "keep": only([name for name in kinds if kinds[name] is Kind.BOOL and "keep" in name.lower()]),
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opspec.expr.build import apply
 from opspec.expr.nodes import Apply, Arg, Const, Expr, Index, Slice
 from opspec.expr.types import LISTS, TENSORS, Kind
-from opspec.extract.prose.aspects import position, read_aspects
+from opspec.extract.prose.aspects import is_axis_name, position, read_aspects
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.operands import DTYPE, SHAPE, Aspect, Operand, meaning, tensor_of
@@ -108,6 +108,8 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
         words.at += 2
     role = words.next() if words.kind == "role" else None
     words.skip("tensor")
+    if _names_axis(cursor):
+        raise NotRead
     if words.kind == "param" or words.ahead("aspect", "(", "param"):
         return (reference(cursor),), False
     if words.kind == "string" and (name := page.param_named(words.value)):
@@ -123,6 +125,16 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     if not covered:
         raise NotRead
     return covered, len(covered) > 1
+
+
+def _names_axis(cursor: Cursor) -> bool:
+    """In `dim维的大小`, `dim` picks an axis of some tensor."""
+    words = cursor.words
+    at = words.at + 1 + (words.peek() == "corresponding")
+    if words.kind != "param" or words.kinds[at] != "axis" or not is_axis_name(words.value):
+        return False
+    about_tensor = any(cursor.page.kind(owner) in TENSORS for owner in cursor.subject + cursor.topic)
+    return about_tensor and (words.values[at] != "维度" or words.values[at + 1] in ("size", "shape"))
 
 
 def _skip_apposition(cursor: Cursor) -> None:
@@ -174,6 +186,12 @@ def _member(cursor: Cursor, node: Expr) -> Expr:
 
 def _subscript(cursor: Cursor, node: Expr) -> Expr:
     words = cursor.words
+    if (
+        isinstance(node, Arg)
+        and "int64" not in cursor.page.dtypes.get(node.name, ("int64",))
+        and words.peek() == "operator"
+    ):
+        node = meaning(Operand(node, SHAPE), cursor.page) if cursor.page.kind(node) is Kind.TENSOR else node  # x[-1]
     if cursor.page.kind(node) not in LISTS:
         raise NotRead
     words.expect("[")
@@ -200,7 +218,7 @@ def _derived(cursor: Cursor, owners: tuple[Expr, ...]) -> Group | None:
             if relation == "broadcast":
                 words.take("aspect", "shape")
                 words.skip("after")
-                owners = owners if len(owners) > 1 else page.broadcast or _few_inputs(cursor)
+                owners = owners if len(owners) > 1 else cursor.broadcast or page.broadcast or _few_inputs(cursor)
                 return Group((broadcast_shape(cursor, owners),), read_aspects(cursor, owners) or (SHAPE,))
             if words.take("aspect", "shape"):
                 return Group((_reduced_shape(cursor, owners),), (SHAPE,))

@@ -10,7 +10,7 @@ from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.literals import read_value
 from opspec.extract.prose.nouns import read_group
-from opspec.extract.prose.operands import DTYPE, FORMAT, RANK, Aspect, Operand, meaning
+from opspec.extract.prose.operands import DTYPE, FORMAT, RANK, VALUE, Aspect, Operand, meaning
 from opspec.extract.prose.terms import number, read_term
 
 BOUNDARIES = ("end", "comma", "also", "or", "when", "then", "colon")
@@ -25,11 +25,14 @@ _SHAPE_LIKE = (None, "shape", "dims", "extent", "size", "rank")
 class Qualities:
     """Reads the complement of one operand. `denied`: the rule will be the opposite of what is written."""
 
-    def __init__(self, cursor: Cursor, operand: Operand, ranged: bool, denied: bool, exact_formats: bool) -> None:
+    def __init__(
+        self, cursor: Cursor, operand: Operand, ranged: bool, denied: bool, exact_formats: bool, negated: bool = False
+    ) -> None:
         self.cursor, self.words, self.page = cursor, cursor.words, cursor.page
         self.operand = operand
         self.ranged = ranged
         self.denied = denied
+        self.negated = negated
         self.exact_formats = exact_formats  # in a condition, ND means ND
 
     def alternatives(self) -> Expr:
@@ -50,6 +53,8 @@ class Qualities:
         words.next()
         if by_comma and not words.take("or") and (words.kind != opening or opening not in (*_LITERALS, "symbol")):
             raise NotRead
+        if words.kind == "compare" and self.negated:
+            raise NotRead  # in 不为偶数或超过8, the 不 stops at the 或
         if words.peek(-1) == "or":
             words.skip("is", "support")
         option = self._conjunction()
@@ -159,6 +164,8 @@ class Qualities:
         if len(group.owners) != 1 or [aspect.name for aspect in group.aspects] not in (["dims"], ["rank"]):
             raise NotRead
         words.expect("range")
+        if words.kind == "[":
+            return self._bracket()
         return axis_in_range(self.operand, group.owners[0], self.cursor)
 
     def _comparison(self) -> Expr:
@@ -177,10 +184,13 @@ class Qualities:
         operand = self._measured()
         bound = read_value(self.cursor, operand)
         self._skip_unit()
-        value = meaning(operand, self.page)
         if operand.about in ("shape", "extent") and bound == Const(8):  # "shape大于8" can only be about the rank
-            value = meaning(operand._replace(aspect=RANK), self.page)
-        return compared(OPERATORS[word], value, bound, self.page)
+            operand = operand._replace(aspect=RANK)
+        if operand.about in ("maximum", "minimum") and (word[0] == "<") == (
+            (operand.about == "maximum") != self.denied
+        ):
+            operand = operand._replace(aspect=VALUE)  # a bound on the extreme is a bound on each
+        return compared(OPERATORS[word], meaning(operand, self.page), bound, self.page)
 
     def _measured(self) -> Operand:
         """The operand as the unit after the coming numbers has it: `2或3维` is a rank, `1个元素` a count."""
@@ -237,7 +247,8 @@ class Qualities:
             return None
         sign, second = words.values[words.at + 1 : words.at + 3]
         is_range = sign == "-" and float(words.value) <= float(second)
-        is_options = sign == "/" and (words.value != "1" or second in ("2", "3"))
+        is_options = sign == "/" and (words.value != "1" or self.page.kind(self.operand.owner) is not Kind.FLOAT)
+        is_options &= self.operand.about != "axis" or words.value != "1"
         return number(self.cursor) if is_range or is_options else None
 
     def _ends_in_between(self) -> bool:

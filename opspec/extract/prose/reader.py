@@ -14,6 +14,7 @@ from opspec.extract.outline import Passage, Source
 from opspec.extract.prose import remarks
 from opspec.extract.prose.clauses import evened, normalised, split_clauses
 from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.dtype_notes import read_dtype_note
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.idioms import read_idiom
 from opspec.extract.prose.lexer import PRODUCT_MARK, Words
@@ -30,8 +31,8 @@ _COLUMN_ASPECTS = {Source.DTYPE_CELL: DTYPE, Source.FORMAT_CELL: FORMAT, Source.
 _MAY_NAME_PRODUCT = re.compile(r"atla|ascend|kirin|昇腾|产品|处理器|<term", re.IGNORECASE)
 _OTHER_PRODUCTS = re.compile(r"(?:其他|其它|其余)(?:支持的?)?(?:产品|型号|平台)(?:型号)?")
 _PRODUCT_LIST = re.compile(rf"{PRODUCT_MARK}(?:[\s、,/和及与或以]*{PRODUCT_MARK})*(?:上|中|平台|系列|产品)*")
-# A cell goes back to its own parameter's plain facts with these, whatever condition came before the full stop.
-_PLAIN_FACT = re.compile(r"(?:不?支持(?:空|非连续)|数据格式|数据类型(?:支持|不支持))")
+# In a cell, a sentence on another topic than the one before has left that one's condition behind.
+_TOPIC = re.compile(r"不?支持(?:空|非连续)|数据格式|(?:数据)?(shape|类型|dtype)")
 _CONTINUES_CASES = re.compile(r"当|若|如果|否则|其[他它余]|.{0,40}时")
 _OPTION = re.compile(r"\s*(-?\d{1,9})\s*(?:[:：(（]|-\D|表示|代表)")
 _API = re.compile(r"aclnn\w+?(?=GetWorkspaceSize|\b)(?:GetWorkspaceSize)?(?:接口)?", re.ASCII)
@@ -45,6 +46,7 @@ class Clause(Struct, eq=False):
     text: str
     found: list[Found] = []  # noqa: RUF012 - msgspec copies an empty default
     unread: bool = False
+    strangers: list[str] = []  # noqa: RUF012 - names of no parameter
     rules: list[str] = []  # noqa: RUF012 - ids, filled in by the rule book
 
 
@@ -87,7 +89,8 @@ class Reader:
         for number, (text, line, tied) in enumerate(pieces, 1):
             clause = Clause(passage, line, text)
             clauses.append(clause)
-            if not tied and scope.subject and _PLAIN_FACT.match(text):
+            topic = _TOPIC.match(text) if not tied and scope.subject and carried is not scope else None
+            if topic and (topic[1] is None or topic[1] not in pieces[number - 2][0]):
                 carried = scope
             is_title = passage in self._parents and len(pieces) == number == 1 and passage.subject is None
             scope, carried = self._read_clause(clause, scope, carried, branches, is_title)
@@ -123,9 +126,11 @@ class Reader:
             return scope, replace(carried, informative=is_title or text.endswith(":"))
         if remarks.INTRODUCES_FAILURES.search(text) and not any(name in text for name in self.page.params):
             return scope, replace(scope, failure=True)
-        if not scope.blocked and (idiom := read_idiom(evened(clause.text), self.page, scope.subject)):
-            clause.found = [Found(scope, (idiom,))]
-            return scope, scope
+        if notes := read_dtype_note(text, named, scope, self.page):
+            clause.found = notes * (not scope.blocked)
+            return scope, carried
+        idiom = None if named else read_idiom(evened(clause.text), self.page, scope.subject)
+        text = normalised(idiom[0]) if idiom else text
         text, states_failure = remarks.without_error_ending(text)
         if is_title and not text.endswith(":") and not remarks.is_statement(text):
             text += ":"
@@ -133,6 +138,9 @@ class Reader:
         if states_failure:
             sentence.base, sentence.scope = replace(sentence.base, failure=True), replace(sentence.scope, failure=True)
         sentence.read()
+        if idiom:
+            sentence.found.append(Found(sentence.scope if idiom[0] else scope, (idiom[1],)))
+        clause.strangers = [name for name in sentence.strangers if name not in self.page.outline.sibling_params]
         enforced = not remarks.CALLERS_DUTY.search(text)
         usable = [found for found in sentence.found if not found.scope.blocked]
         clause.found = usable if enforced else [f._replace(scope=replace(f.scope, enforced=False)) for f in usable]

@@ -1,14 +1,15 @@
 """What holds between the members of a noun phrase: sameness, broadcasting, promotion and casting."""
 
 from opspec.expr.build import apply
-from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Expr, Index, Slice
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Dtype, Expr, Index, Or, Slice
 from opspec.expr.types import NUMBERS, TENSORS, Kind
 from opspec.extract.prose.comparisons import equal
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.nouns import Group, promoted_type
-from opspec.extract.prose.operands import DTYPE, SHAPE, Aspect, Operand, meaning, tensor_of
+from opspec.extract.prose.operands import DTYPE, SHAPE, VALUE, Aspect, Operand, meaning, tensor_of
+from opspec.extract.prose.quantifiers import quantified
 
 _WHOLE_TENSOR = ("dtype", "format", "shape", "rank", "dims", "numel")
 
@@ -96,6 +97,9 @@ def sameness(column: list[Operand], cursor: Cursor) -> list[Expr]:
         return _within(column[0], cursor)
     if any(operand.about == "rest" for operand in column):
         return _rest_alike(column, cursor)
+    if len(column) == 2 and column[0].about == "maximum":
+        each, bound = meaning(column[0]._replace(aspect=VALUE), page), meaning(column[1], page)
+        return [Compare("<=", each, bound), quantified(Compare("==", each, bound), page, "any")]
     if any(operand.about == "tail" for operand in column):
         return _tail_alike(column, page)
     values = [meaning(operand, page) for operand in _comparable(column)]
@@ -164,7 +168,8 @@ def broadcasting(column: list[Operand], cursor: Cursor) -> list[Expr]:
     if len(shapes) < 2:
         raise NotRead
     if all(isinstance(shape, Apply) and shape.function == "shape" for shape in shapes):
-        page.broadcast = page.joined(page.broadcast, (operand.owner for operand in column))
+        cursor.broadcast = tuple(operand.owner for operand in column)
+        page.broadcast = page.joined(page.broadcast, cursor.broadcast)
     return together("broadcastable", shapes, page)
 
 
@@ -200,10 +205,12 @@ def promotion(column: list[Operand], cursor: Cursor) -> list[Expr]:
 
 
 def casting(source: Operand, target: Operand, page: PageFacts) -> Expr:
-    """Results flow from inputs to outputs, whichever way round the sentence puts them."""
+    """Results flow into outputs, so a page that casts an output to something may mean the reverse."""
     param = page.param_of(source.owner)
-    if param and param.role == "output":
-        source, target = target, source
     if {source.about, target.about} - {None, "dtype"}:
         raise NotRead
-    return apply("castable", *(meaning(operand._replace(aspect=DTYPE), page) for operand in (source, target)))
+    types = [meaning(operand._replace(aspect=DTYPE), page) for operand in (source, target)]
+    if not param or param.role != "output":
+        return apply("castable", *types)
+    backwards = apply("castable", *reversed(types))
+    return Or((apply("castable", *types), backwards)) if isinstance(target.owner, (Arg, Dtype)) else backwards

@@ -5,19 +5,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from opspec.expr.build import all_of, any_of, negate, one_of
+from opspec.expr.build import all_of, any_of, apply, negate, one_of
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf, arguments
+from opspec.expr.types import Kind
 from opspec.extract.prose import remarks
+from opspec.extract.prose.aspects import all_but
 from opspec.extract.prose.claims import Claim, Mood, read_claim
 from opspec.extract.prose.comparisons import either
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.labels import heading_scope, option_scope
-from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.lexer import NotRead, Words
+from opspec.extract.prose.nouns import read_group
 from opspec.extract.prose.quantifiers import quantified
 from opspec.extract.prose.scope import Found, Scope
 
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
-_NOUN_STARTS = ("aspect", "axis", "last", "first", "ordinal", "symbol", "channel", "rest", "front", "after")
+_NOUN_STARTS = ("aspect", "axis", "last", "first", "ordinal", "channel", "rest", "front", "after")
 _STOPS = ("comma", "also", "colon", "end")
 
 
@@ -52,6 +55,8 @@ class Sentence:
         self.in_description = in_description
         self.found: list[Found] = []
         self.unread: list[str] = []
+        self.strangers: list[str] = []  # words that stand where a parameter would
+        self._doubted = False
         self._blocks = False  # set by an unread phrase that may govern the rest of the clause
         self._claimed = scope != base  # whether a claim has followed the latest condition
 
@@ -66,10 +71,34 @@ class Sentence:
             elif words.take("thereupon"):
                 if not self.scope.conditions:
                     self._enter(None, branch=False)
+            elif words.kind == "except" and words.attempt(self._exception):
+                pass
+            elif words.kind in ("number", "numeral") and words.peek() == "axis" and words.peek(2) in ("param", "role"):
+                self._ranked_subject()
             elif words.ahead("not", "adjective", "tensor", "axis") and len(self.cursor.subject) == 1:
                 self._qualified_subject()
             elif not (self._product() or self._otherwise() or self._condition() or self._label()):
                 self._run()
+
+    def _exception(self) -> bool:
+        """A leading `除最后一维外，` narrows what shape words mean for the rest of the clause."""
+        cursor = self.cursor
+        rest = all_but(cursor, cursor.subject or cursor.page.tensors("input"))
+        if self.words.kind != "comma":
+            raise NotRead
+        cursor.rest = cursor.aspect = rest
+        return True
+
+    def _ranked_subject(self) -> None:
+        """`三维self不支持空Tensor`."""
+        words, cursor = self.words, self.cursor
+        rank = words.next()
+        words.next()
+        start = words.at
+        group = words.attempt(lambda: read_group(cursor))
+        words.at = start
+        named = group and len(group.owners) == 1 and rank.isdigit() and cursor.page.kind(group.owners[0]) is Kind.TENSOR
+        self._enter(Compare("==", apply("rank", group.owners[0]), Const(int(rank))) if group and named else None)
 
     def _qualified_subject(self) -> None:
         """`非连续的Tensor维度不大于8`: a condition on this phrase alone."""
@@ -165,12 +194,21 @@ class Sentence:
                 return None
             return end - (kinds[end - 1] == "comma")
         end = self._phrase_end(("comma", "colon", "when", "then", "end"))
+        while kinds[end - 1 : end + 2] == ["param", "comma", "param"] and kinds[end - 2] in ("comma", "end", "role"):
+            end = next(
+                at for at in range(end + 1, len(kinds)) if kinds[at] in ("comma", "colon", "when", "then", "end")
+            )
+        if "then" in kinds[end:] and not {"if", "when", "colon"} & set(kinds[end : kinds.index("then", end)]):
+            end = kinds.index("then", end)  # A，B，那么…
+            return end - (kinds[end - 1] == "comma")
         if kinds[end] in ("when", "then") and end > words.at:
             return end
         phrase = kinds[words.at : end]
         if "scenario" not in phrase or "support" in phrase[: phrase.index("scenario")]:
             return None
         at = words.at + phrase.index("scenario")
+        if self.in_description and kinds[at + 1] == "comma" and not words.spelling(at).endswith("下"):
+            return None  # 填充模式，支持…
         return None if kinds[at + 1] == "end" or words.spelling(at) == "模式" and kinds[at - 1] == "string" else at
 
     def _whole_condition(self, end: int) -> Expr:
@@ -246,6 +284,7 @@ class Sentence:
         words, cursor = self.words, self.cursor
         links: list[Link] = []
         after_or = False
+        self._doubted = bool(self.unread) and not self.cursor.subject
         cursor.continues = words.peek(-1) in ("also", "or")
         while True:
             links.append(Link(self._claim(links), after_or))
@@ -263,7 +302,12 @@ class Sentence:
 
     def _claim(self, before: list[Link]) -> Claim | None:
         words = self.words
-        claim = words.attempt(lambda: read_claim(self.cursor, self._mood))
+        behaviour = (
+            not self.scope.failure
+            and words.kind in ("role", "after", "unknown")
+            and remarks.BEHAVIOUR.match(self._phrase_text())
+        )
+        claim = None if behaviour else words.attempt(lambda: read_claim(self.cursor, self._mood))
         if claim:
             self.cursor.lost = False
             return claim
@@ -278,6 +322,7 @@ class Sentence:
         self.cursor.lost = words.kind in _NOUN_STARTS or words.peek() in _NOUN_STARTS and words.kind == "param"
         if not remarks.is_remark(text, self.in_description):
             self.unread.append(text)
+            self.strangers += _strangers(words, end)
             if self.scope.failure or remarks.GOVERNS.search(text) or "product" in words.kinds[words.at : end]:
                 before.append(Link(None, False))
                 self._blocks = True
@@ -298,8 +343,9 @@ class Sentence:
         if self.scope.failure:
             self._failures(options)
         elif len(options) == 1:
-            for claim in claims:
-                self._add(claim.parts, claim)
+            for claim in claims:  # after text that was not understood, only a plain demand is trusted
+                if claim.demanded or not self._doubted:
+                    self._add(claim.parts, claim)
         elif len(claims) == len(links) and all(claim.parts for claim in claims):
             self._add((either(all_of(part for c in option if c for part in c.parts) for option in options),))
         elif claims:
@@ -336,6 +382,21 @@ class Sentence:
     def _add(self, parts: tuple[Expr, ...], claim: Claim | None = None, guards: tuple[Expr, ...] = ()) -> None:
         scope = replace(self.scope, conditions=self.scope.conditions + guards) if guards else self.scope
         self.found.append(Found(scope, parts, claim.effects if claim else ()))
+
+
+def _strangers(words: Words, end: int) -> list[str]:
+    """`与input一致` and `input的数据类型`, where there is no `input`."""
+    kinds, values = words.kinds, words.values
+    return [
+        values[at]
+        for at in range(words.at, end)
+        if kinds[at] == "symbol"
+        and values[at][0].islower()
+        and (at == words.at or kinds[at - 1] in ("and", "role"))
+        and (
+            values[at + 1] in ("dtype", "shape") or (kinds[at + 1] == "same" and values[words.at] in ("dtype", "shape"))
+        )
+    ]
 
 
 def _selects(claim: Expr, failure: bool) -> bool:

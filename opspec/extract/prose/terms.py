@@ -1,9 +1,10 @@
 """Arithmetic, in symbols or in words: `2 * hidden_size`, `ceil(n / 16)`, `x最后一维的一半`, `self的维度数减1`."""
 
 import math
+import re
 
-from opspec.expr.build import apply, minus
-from opspec.expr.nodes import Arg, Arith, ArithOp, Const, Expr, Index, ListOf, Neg, Slice, Var, map_children
+from opspec.expr.build import apply, minus, one_of
+from opspec.expr.nodes import Arg, Arith, ArithOp, Const, Expr, IfElse, Index, ListOf, Neg, Slice, Var, map_children
 from opspec.expr.parser import INT64_MAX
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.prose.cursor import Cursor
@@ -15,6 +16,7 @@ from opspec.extract.prose.operands import RANK, Aspect, Operand, meaning
 INFINITY = Const(math.inf)  # only ever the open end of a range
 _SUMS: dict[str, ArithOp] = {"+": "+", "-": "-"}
 _PRODUCTS: dict[str, ArithOp] = {"*": "*", "/": "/", "//": "//", "%": "%"}
+_SPATIAL = re.compile(r"(stride|dilation|pad(?=ding|_)|kernel|rate)(?:ding|s)?_?([DHWdhw])")
 _MAX_DIGITS = 25
 
 
@@ -117,10 +119,37 @@ def _symbol(cursor: Cursor) -> Expr:
     stem, _, suffix = word.rpartition("_")
     if suffix in ("rank", "dim", "ndim") and (name := page.param_named(stem)) and page.kinds[name] is Kind.TENSOR:
         return meaning(Operand(Arg(name), RANK), page)
+    if element := _spatial_element(word, page):
+        return element
     if words.kind == "axis" and words.value != "维":
         words.next()
         words.take("aspect", "size")
     return page.symbol(word)
+
+
+def _spatial_element(word: str, page: PageFacts) -> Expr | None:
+    """`strideH` and `dilation_w` are among the last elements of their list, unless the channels come last."""
+    named = _SPATIAL.fullmatch(word)
+    lists = [
+        name for name, kind in page.declared.items() if kind is Kind.INT_LIST and named and name.startswith(named[1])
+    ]
+    if not named or len(lists) != 1:
+        return None
+    from_end = "WHD".index(named[2].upper()) + 1
+    if from_end > 1 and "pad" in word:
+        return None  # one number for an axis, or one for each of its sides
+    element = Index(Arg(lists[0]), Const(-from_end))
+    layouts = [name for name in page.declared if "format" in name.lower() or "layout" in name.lower()]
+    if "pad" in word or not layouts:
+        return (
+            None
+            if "pad" not in word
+            and any("NHWC" in f or "NDHWC" in f for f in page.formats.values())
+            and page.outline.layer == "operator"
+            else element
+        )
+    last = one_of(Arg(layouts[0]), [Const("NHWC"), Const("NDHWC")])
+    return IfElse(last, Index(Arg(lists[0]), Const(-from_end - 1)), element)
 
 
 def _noun(cursor: Cursor, like: Aspect | None) -> Expr:

@@ -26,7 +26,7 @@ class Word(NamedTuple):
 NOISE = """
 的 地 得 了 其 它 它们 该 都 均 皆 也 还 则需 就 会 即 应 应该 应当 须 需 需要 必须 必需 要 要求 务必 保持 保证 确保 完全 严格 相互 互相 彼此
 当前 目前 暂 暂时 现 现在 现阶段 当前版本 本版本 首版 算子 本算子 该算子 接口 本接口 该接口 进行 做 作 执行 经过 经 通过 中 里 里面 内部 其中 当中 之中 上
-参数 属性 变量 指定 指定的 给定 所指定 所在 传入的 可选 必选 一个 一种 之一 其一 固定 恒 始终 本身 自身 具体 实际 正向 前向 两者 二者 三者 四者 调用方 调用者
+参数 属性 变量 指定 指定的 给定 所指定 所在 传入的 可选 必选 一个 一种 之一 其一 固定 恒 始终 本身 自身 具体 指针 两者 二者 三者 四者 调用方 调用者
 用户 自行 使用者 具有 拥有 构成 信息 形式 模式值 即可 注意 注 同样 完成 为止 限制 约束 而且还 所有的 Host侧 Device侧 host侧 device侧 计算 二者的 自己 来 去 最终 分别都
 """
 
@@ -40,7 +40,7 @@ _WORDS: dict[Word, str] = {
     Word("if"): "当 如果 若 如 假如 倘若 对于 针对 若是",
     Word("when"): "时 的时候 的话",
     Word("thereupon"): "此时 这时 该场景下 此场景下 这种情况下",
-    Word("unknown"): "正则 正确 正常 负责 如下 下标 向下 下限 下采样 下降 下发 下列 下述 下表 上述 上表 上下 向上 同步 其实 可能 对应关系 时间 时序 值得",
+    Word("unknown"): "正则 正态 正弦 正交 正向 前向 实际 正确 正常 负责 如下 下标 向下 下限 下采样 下降 下发 下列 下述 下表 上述 上表 上下 向上 同步 其实 可能 对应关系 时间 时序 值得",
     Word("failed"): "失败",
     Word("middle"): "中间",
     Word("tail"): "后几维 最后几维 后面几维",
@@ -123,7 +123,7 @@ _WORDS: dict[Word, str] = {
     Word("operator", "^"): "^ **",
     Word("same"): "一致 相同 相等 一样 等同 相符 统一",
     Word("same", "match"): "匹配",
-    Word("same", "differ"): "不同 相异",
+    Word("same", "differ"): "不同 相异 不等",
     Word("broadcast"): "广播 扩展",
     Word("promote"): "推导 互推导 类型推导 数据类型推导 类型提升 提升",
     Word("cast"): "转换 转化 转 互转换 类型转换 数据类型转换",
@@ -173,7 +173,7 @@ _LATIN_WORDS: dict[Word, str] = {
     Word("aspect", "dtype"): "dtype type datatype dtypes",
     Word("aspect", "format"): "format",
     Word("aspect", "shape"): "shape shapes viewshape",
-    Word("aspect", "rank"): "rank ndim shapedim dim dims dimnum dim_num",
+    Word("aspect", "rank"): "rank ndim shapedim dim dims",
     Word("aspect", "numel"): "numel",
     Word("aspect", "tensor_numel"): "shapesize",
     Word("family", "float8"): "fp8 float8",
