@@ -1,6 +1,7 @@
 """Time opspec on operator trees, beside comparable tools. Exits with 1 if a target is missed or a suite fails."""
 
 import argparse
+import compileall
 import multiprocessing
 import pkgutil
 import sys
@@ -8,6 +9,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import opspec
 from checks.benchmark import suites
 from checks.benchmark.harness import Bench
 
@@ -21,6 +23,8 @@ def main() -> int:
     parser.add_argument("--tenfold", action="store_true", help="also run on a tree ten times the main one")
     args = parser.parse_args()
     trees = {tree.resolve().name: tree.resolve() for tree in args.trees}
+    # pip compiles what it installs, but not an editable install, which may also be barred from writing bytecode.
+    compileall.compile_dir(Path(opspec.__file__).parent, quiet=1)
     failed = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in args.only or names:
