@@ -14,7 +14,7 @@ from opspec.expr import nodes
 from opspec.expr.nodes import Apply, Arg, Compare, Expr, Implies, Var
 from opspec.expr.printer import show
 from opspec.expr.types import TENSORS, Kind
-from opspec.expr.wording import describe
+from opspec.expr.wording import describe, describe_value
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.checker import UNSUPPORTED_PRODUCT
 
@@ -66,8 +66,8 @@ class RulesFunction:
     def _supported(self) -> list[str]:
         if not self.selection.unsupported:
             return []
-        supported = ", ".join(self.spec.supported) or "no listed product"
-        message = Prose(f"supported on {supported}, but this is ")
+        supported = " or ".join(filter(None, ", ".join(self.spec.supported).rsplit(", ", 1)))
+        message = Prose(f"the product must be {supported}; got " if supported else "no product is supported; got ")
         condition = Group("!", (call("IsOneOf", "product", *map(product_constant, self.selection.unsupported)),))
         return [statement(call("OPSPEC_CHECK", condition, string_literal(UNSUPPORTED_PRODUCT), message, "product"), 1)]
 
@@ -94,7 +94,7 @@ class RulesFunction:
     def _check(self, rule: Rule, depth: int) -> str:
         claim = rule.tree.then if isinstance(rule.tree, Implies) else rule.tree
         if required := _required(rule):
-            return statement(call("OPSPEC_CHECK_NOT_NULL", self.variables[required], string_literal(rule.id)), depth)
+            return statement(call("OPSPEC_CHECK_REQUIRED", self.variables[required], string_literal(rule.id)), depth)
         arguments = [self._translator.code(claim), string_literal(rule.id), *self._message(rule.tree, claim)]
         if rule.code == PARAM_INVALID:
             return statement(call("OPSPEC_CHECK", *arguments), depth)
@@ -106,6 +106,8 @@ class RulesFunction:
         if len(expected) > _LONGEST_MESSAGE:
             expected = expected[:_LONGEST_MESSAGE].rsplit(" ", 1)[0] + " ..."
         shown = [term for term in dict.fromkeys(_telling(claim)) if not _is_opaque(term, self.spec)][:_MOST_VALUES]
+        if len(shown) == 1 and expected.startswith(f"{describe_value(shown[0])} must be "):
+            return [Prose(f"{expected}; got "), self._translator.code(shown[0])]
         parts: list[Code] = []
         for term in shown:
             lead = ", " if parts else f"{expected}; got "
@@ -141,7 +143,11 @@ def _required(rule: Rule) -> str | None:
 
 
 def _sentence(rule: Rule) -> str:
-    return rule.places[0].text if rule.places else ""
+    """The page's words for a rule. A cell such as `1-8` says little by itself, and a parameter's name nothing."""
+    text = rule.places[0].text if rule.places else ""
+    if _required(rule):
+        return ""
+    return f"From the table: {text}" if rule.origin == "table" and text else text
 
 
 def _is_opaque(term: Expr, spec: OpSpec) -> bool:
@@ -151,7 +157,7 @@ def _is_opaque(term: Expr, spec: OpSpec) -> bool:
 def _telling(node: Expr) -> Iterator[Expr]:
     """The terms whose values explain a failure: facts about arguments, then what a comparison computed from them."""
     if isinstance(node, Arg) or (isinstance(node, Apply) and node.function in _FACTS and isinstance(node.args[0], Arg)):
-        yield node
+        yield Apply("shape", node.args) if isinstance(node, Apply) and node.function == "numel" else node
         return
     for child in nodes.children(node):
         yield from _telling(child)

@@ -57,10 +57,10 @@ template <typename... Parts>
 #define OPSPEC_CHECK(condition, rule, ...) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_INVALID, condition, rule, __VA_ARGS__)
 
-#define OPSPEC_CHECK_NOT_NULL(argument, rule) \
+#define OPSPEC_CHECK_REQUIRED(argument, rule) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_NULLPTR, IsPresent(argument), rule, #argument " must not be null")
 
 #define OPSPEC_CHECK_DIMS(argument) \
-    OPSPEC_CHECK(HasNoNegativeDim(argument), "negative-dim", "no dim may be negative, but " #argument " is ", argument)
+    OPSPEC_CHECK(HasNoNegativeDim(argument), "negative-dim", "no dim of " #argument " may be negative; got ", argument)
 
 #endif // OPSPEC_CHECK_H_
