@@ -9,8 +9,10 @@ from pathlib import Path
 
 from opspec.errors import OpspecError
 
-# As in upstream's cmake/dependencies.cmake, where ops-math also makes them errors.
-UPSTREAM_WARNINGS = ("-Wall", "-Wextra", "-Wshadow", "-Wformat=2", "-Wformat-signedness", "-Werror")
+# As in upstream's cmake/dependencies.cmake, where ops-math also makes them errors. Older Clang lacks one of them.
+UPSTREAM_WARNINGS = tuple(
+    f"-W{name}" for name in ("all", "extra", "shadow", "format=2", "format-signedness", "error", "no-unknown-warning-option")
+)
 _SHOWN_LINES = 20
 
 

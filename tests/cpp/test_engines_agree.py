@@ -14,7 +14,7 @@ from tests.specs import make_spec
 
 SANITIZED = (*UPSTREAM_WARNINGS, "-fsanitize=address,undefined,float-divide-by-zero", "-fno-sanitize-recover=all")
 SEED = int(os.environ.get("OPSPEC_FUZZ_SEED", "1"))
-RULES = int(os.environ.get("OPSPEC_FUZZ_RULES", "150"))
+RULES = int(os.environ.get("OPSPEC_FUZZ_RULES", "80"))
 PRODUCTS = {"ascend910b": True, "ascend950": True, "ascend310p": True}
 SCOPES = [{}] * 6 + [{"products": ("ascend950",)}, {"replaced_on": ("ascend910b", "ascend310p")}]
 

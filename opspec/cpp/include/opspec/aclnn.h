@@ -17,14 +17,12 @@ enum Facts : unsigned { FORMAT = 1, STRIDES = 2 };
 template <unsigned FACTS = 0>
 inline Tensor View(const aclTensor* tensor)
 {
-    Tensor view;
     if (tensor == nullptr) {
-        return view;
+        return Tensor();
     }
     const op::Shape& shape = tensor->GetViewShape();
-    view.present = true;
-    view.shape = IntList(&shape[0], shape.GetDimNum());
-    view.dtype = static_cast<DtypeId>(tensor->GetDataType());
+    const auto dtype = static_cast<DtypeId>(tensor->GetDataType());
+    Tensor view{true, IntList(&shape[0], shape.GetDimNum()), dtype, Format(), Truth()};
     if constexpr ((FACTS & (FORMAT | STRIDES)) != 0) {
         view.format = PrimaryFormat(static_cast<int32_t>(tensor->GetStorageFormat()));
     }

@@ -61,6 +61,10 @@ inline Truth HasNoNegativeDim(const TensorList& tensors)
     return All(tensors, [](const Tensor& tensor) { return HasNoNegativeDim(tensor); });
 }
 
+// For a message. A list is shown whole.
+inline IntList ShapeOf(const Tensor& tensor) { return tensor.shape; }
+inline TensorList ShapeOf(const TensorList& tensors) { return tensors; }
+
 // Whether a tensor with these strides is row-major. Dims of 1 may have any stride.
 inline Truth IsContiguous(const Tensor& tensor, const IntList& strides)
 {

@@ -60,7 +60,8 @@ template <typename... Parts>
 #define OPSPEC_CHECK_REQUIRED(argument, rule) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_NULLPTR, IsPresent(argument), rule, #argument " must not be null")
 
-#define OPSPEC_CHECK_DIMS(argument) \
-    OPSPEC_CHECK(HasNoNegativeDim(argument), "negative-dim", "no dim of " #argument " may be negative; got ", argument)
+#define OPSPEC_CHECK_DIMS(argument)                                                                        \
+    OPSPEC_CHECK(HasNoNegativeDim(argument), "negative-dim", "no dim of " #argument " may be negative; got ", \
+                 ShapeOf(argument))
 
 #endif // OPSPEC_CHECK_H_
