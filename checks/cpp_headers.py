@@ -99,7 +99,9 @@ def main() -> int:
             headers = [header for of_page in by_page.values() for header in of_page]
             headers = random.Random(0).sample(headers, min(args.sample or len(headers), len(headers)))
             faults = compile_all(headers, options)
-        print(*faults, f"{tree.name}: {len(headers)} headers compiled, {len(faults)} batches failed", sep="\n", flush=True)
+        print(
+            *faults, f"{tree.name}: {len(headers)} headers compiled, {len(faults)} batches failed", sep="\n", flush=True
+        )
         good &= bool(headers) and not faults
     return 0 if good else 1
 

@@ -11,7 +11,8 @@ from opspec.errors import OpspecError
 
 # As in upstream's cmake/dependencies.cmake, where ops-math also makes them errors. Older Clang lacks one of them.
 UPSTREAM_WARNINGS = tuple(
-    f"-W{name}" for name in ("all", "extra", "shadow", "format=2", "format-signedness", "error", "no-unknown-warning-option")
+    f"-W{name}"
+    for name in ("all", "extra", "shadow", "format=2", "format-signedness", "error", "no-unknown-warning-option")
 )
 _SHOWN_LINES = 20
 

@@ -58,7 +58,7 @@ def _fitted(code: Code, column: int, reserved: int, margin: int) -> str:
         return text
     if isinstance(code, Prose):
         width = max(WIDTH - column - reserved - len('""'), _NARROWEST)
-        return ("\n" + " " * column).join(map(string_literal, _wrapped(code.text, width)))
+        return ("\n" + " " * column).join(f'"{line}"' for line in _wrapped(text[1:-1], width))
     start = column + len(code.opening)
     if WIDTH - start >= _NARROWEST or not code.opening:
         return code.opening + _filled(code, start, reserved)

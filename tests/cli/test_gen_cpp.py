@@ -59,7 +59,7 @@ def test_a_dtype_that_the_page_forgets_keeps_working(gen):
 def test_a_comment_maps_a_name(gen):
     edit(README.with_name("op_host") / "sparse_segment_mean_def.cpp", '"indices"', '"rows"')
     assert "left out: the definition has no indices" in gen().out
-    edit(README, "## 参数说明", "## 参数说明\n\n<!-- opspec: indices is rows in the definition -->")
+    edit(README, "## 参数说明", "## 参数说明\n\n<!-- opspec: name indices = rows -->")
     assert gen().out == ""
     assert "indices = op_host::RequiredInput<1>(context)" in HEADER.read_text("utf-8")
 

@@ -83,7 +83,10 @@ def test_spellings():
     assert list(identifiers(["N", "n", "class", "2d", "aclTensor"]).values()) == [
         "n", "nArg", "classArg", "arg2d", "argaclTensor",
     ]  # fmt: skip
-    assert [snake_case(name) for name in ("aclnnMaxPool2dV2", "BNInferGrad")] == ["aclnn_max_pool2d_v2", "bn_infer_grad"]
+    assert [snake_case(name) for name in ("aclnnMaxPool2dV2", "BNInferGrad")] == [
+        "aclnn_max_pool2d_v2",
+        "bn_infer_grad",
+    ]
     assert [literal(each) for each in (True, -(2**63), 2**63, float("-inf"), float("nan"))] == [
         "true", "INT64_MIN", "9223372036854775808ULL", "-INFINITY", "NAN",
     ]  # fmt: skip

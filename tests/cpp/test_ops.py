@@ -17,7 +17,9 @@ OPS = Path(__file__).parents[2] / "ops"
 
 def cmake(*words):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(["cmake", *words], env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["cmake", *words], env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -25,7 +27,11 @@ def cmake(*words):
 @pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
 def test_the_wrappers_follow_their_pages(tmp_path):
     ops, build = shutil.copytree(OPS, tmp_path / "算子 ops"), tmp_path / "build"
-    settings = {"CANN_INCLUDE_DIRS": STANDINS, "CMAKE_CXX_FLAGS": " ".join(UPSTREAM_WARNINGS), "CMAKE_UNITY_BUILD": "ON"}
+    settings = {
+        "CANN_INCLUDE_DIRS": STANDINS,
+        "CMAKE_CXX_FLAGS": " ".join(UPSTREAM_WARNINGS),
+        "CMAKE_UNITY_BUILD": "ON",
+    }
     cmake("-S", ops, "-B", build, *(f"-D{name}={value}" for name, value in settings.items()))
     cmake("--build", build)
     compile_cpp(["-I", STANDINS, "-I", ops, "-c", PROGRAMS / "ops.cpp", "-o", tmp_path / "main.o"])

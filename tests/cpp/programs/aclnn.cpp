@@ -59,7 +59,7 @@ int main()
     AFTER(c.cube = -1, 561002, "E 561002");
     AFTER(c.seed = ULLONG_MAX, 0, "");
     AFTER(c.p = 0.10001F, 161002, "0.10001");
-    AFTER(c.mode = "%s%n", 161002, "got \"%s%n\"");
+    AFTER(c.mode = "%s%n", 161002, "got mode = \"%s%n\"");
     AFTER(c.to = ACL_DT_UNDEFINED, 161002, "undefined");
 
     op::platform.soc = op::SocVersion::ASCEND310P;
@@ -73,6 +73,6 @@ int main()
     Call faulty;
     faulty.self = nullptr;
     faulty.mode = "max";
-    EXPECT(faulty.Check(opspec::OnFailure::LOG_ONLY) == 0 && LOGGED("W aclnnDemo: mode") && LOGGED("not enforced"));
+    EXPECT(faulty.Check(opspec::OnFailure::LOG_ONLY) == 0 && LOGGED("W aclnnDemo: if keep") && LOGGED("not enforced"));
     return failures;
 }
