@@ -1,6 +1,6 @@
 """Applies fixes to a page's text until none is left, and proves that safe ones leave its specs alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ from opspec.lint.checker import Checker, faults, unreadable
 from opspec.lint.engine import Track
 from opspec.lint.page import Page
 from opspec.lint.rule import Edit, LintRule
+from opspec.spec.model import OpSpec
 from opspec.tree.pages import Tree
 from opspec.tree.workers import parallel_map
 
@@ -62,8 +63,8 @@ def write_changes(tree: Tree, changes: Sequence[Change]) -> tuple[list[Change], 
     return written, errors
 
 
-def meaning(page: Page) -> list[object]:
-    """A page's specs, less their lines and the wording that they quote."""
+def meaning(specs: Iterable[OpSpec]) -> list[object]:
+    """The specs, less their lines and the wording that they quote."""
     return [
         (
             spec.name,
@@ -71,7 +72,7 @@ def meaning(page: Page) -> list[object]:
             [replace(param, description="", line=0) for param in spec.params],
             {replace(rule, places=()) for rule in spec.rules},
         )
-        for spec in page.specs
+        for spec in specs
     ]
 
 
@@ -95,13 +96,13 @@ def _plan_page(checker: Checker, rules_for: RulesFor, unsafe: bool, path: str) -
 def _fixed_safely(page: Page, rules: Sequence[LintRule]) -> tuple[Page, int, list[str]]:
     """The fixed page, the number of fixes, and the rules whose fixes had to be left out."""
     fixed, count = _settled(page, rules)
-    if not count or meaning(fixed) == meaning(page):
+    if not count or meaning(fixed.specs) == meaning(page.specs):
         return fixed, count, []
     refused = list(rules)
     total = 0
     for rule in rules:
         fixed, count = _settled(page, [rule])
-        if meaning(fixed) == meaning(page):
+        if meaning(fixed.specs) == meaning(page.specs):
             page, total = fixed, total + count
             refused.remove(rule)
     return page, total, [rule.name for rule in refused]

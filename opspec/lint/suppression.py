@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from opspec.document.masking import COMMENT
 from opspec.document.nodes import Comment
 from opspec.document.parse import Document
 from opspec.lint.selection import selectors
@@ -14,7 +15,7 @@ ACTIONS = ("ignore", "ignore-file", "off", "on")
 
 _COMMENT = re.compile(r"opspec-lint\s*[:：]\s*(\S*)(.*)", re.IGNORECASE | re.DOTALL)
 _REASON = re.compile(r"[(（#]")
-_CONTENT = re.compile(r"[^\s\x03>]")  # Comments are masked as \x03.
+_CONTENT = re.compile(rf"[^\s{COMMENT}>]")
 
 
 class Request(Struct, frozen=True):
@@ -35,12 +36,16 @@ class Suppressions:
         self._on_line: set[tuple[int, str]] = set()
         self._switches: dict[str, list[int]] = {}  # By selector: the lines where it goes off, on, off, …
         self._off: set[str] = set()
+        content = -1
         for request in requests(document):
             names = request.selectors or ("all",)
             if request.action == "ignore-file":
                 self._everywhere.update(_plain(name) for name in names)
             elif request.action == "ignore":
-                line = _line_meant(document, request.comment)
+                # Its own line or, if nothing else stands there, the next line that has text.
+                start = document.line_starts[request.comment.line - 1]
+                content = content if content >= start else _next_content(document, start)
+                line = document.line_at(content)
                 self._on_line.update((line, _plain(name)) for name in names)
             elif request.action in ("off", "on"):
                 self._switch(request)
@@ -68,7 +73,6 @@ def _plain(selector: str) -> str:
     return selector.removesuffix("/*")
 
 
-def _line_meant(document: Document, comment: Comment) -> int:
-    """The comment's own line or, if nothing else stands there, the next line that has text."""
-    content = _CONTENT.search(document.masked, document.line_starts[comment.line - 1])
-    return document.line_at(content.start()) if content else comment.line
+def _next_content(document: Document, start: int) -> int:
+    content = _CONTENT.search(document.masked, start)
+    return content.start() if content else len(document.text)

@@ -11,6 +11,7 @@ from opspec.lint.facts import Files
 from opspec.lint.page import Page
 from opspec.lint.rule import Edit
 
+_LONGEST_ANCHOR = 500  # No one links to a longer heading.
 _HYPHENS = re.compile(r"-+")
 _FRAGMENT = re.compile(r"""#([^\s#()<>"']+)[)>"'\n]""")
 
@@ -31,7 +32,7 @@ def anchors_of(document: Document) -> set[str]:
 def keeps_links(page: Page, edit: Edit) -> bool:
     """False if the edit changes the anchor of a heading, and some page of the tree links to such an anchor."""
     heading = page.shared(_headings_by_line).get(page.document.line_at(edit.start))
-    if heading is None:
+    if heading is None or heading.end - heading.start > _LONGEST_ANCHOR:
         return True
     key = anchor_key(heading.text)
     edited = page.text[heading.start : edit.start] + edit.text + page.text[edit.end : heading.end]

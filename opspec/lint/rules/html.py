@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from opspec.document.masking import FENCE
 from opspec.document.nodes import Span
 from opspec.document.tags import TagFault, tag_faults
 from opspec.lint.page import Page
@@ -27,7 +28,7 @@ _STRUCTURE = (
 _UNFINISHED = re.compile(
     rf"</(?:{'|'.join(_STRUCTURE)})(?=[ \t]*(?:\n(?!\s*>)|<|\Z))|<(?:t[rdh]|ul|li|br|term)(?= *\n\s*<|<)"
 )
-_TEXT_AFTER_TABLE = re.compile(r"</table> *\n(?=[ \t]*(?:[-*+] |#{1,6} |\*\*|\d+\. |\||>|\x04))")
+_TEXT_AFTER_TABLE = re.compile(rf"</table> *\n(?=[ \t]*(?:[-*+] |#+ |\*\*|\d+\. |\||>|{FENCE}))")
 
 
 @rule(

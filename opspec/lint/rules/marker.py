@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from opspec.catalog.spellings import Form
+from opspec.document.masking import COMMENT
 from opspec.document.nodes import Comment, Item, Marker, Span
 from opspec.document.parse import walk
 from opspec.errors import OpspecError, did_you_mean
@@ -14,7 +15,7 @@ from opspec.lint.rules.product import mentions
 from opspec.lint.rules.prose import Coverage
 from opspec.lint.suppression import ACTIONS, requests
 
-_FIRST_TEXT = re.compile(r"(?:[\s\x03|>*+-]|</?t[rdh]\b[^<>]*>|</?(?:ul|li|summary|details)>)*([^\n]{0,600})")
+_FIRST_TEXT = re.compile(rf"(?:[\s{COMMENT}|>*+-]|</?t[rdh]\b[^<>]*>|</?(?:ul|li|summary|details)>)*([^\n]{{0,600}})")
 
 
 def _marked(products: str, text: str, opener: str = "id1", closer: str = "id1") -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from opspec.document.masking import MATH
 from opspec.document.nodes import Cell, Row, Span, Table
 from opspec.lint.page import Page
 from opspec.lint.rule import Edit, Fault, replacing, rule
@@ -50,7 +51,7 @@ def unescaped_bar(page: Page) -> Iterator[Fault]:
                 continue
             bars = _BAR.finditer(document.even, row.start, document.line_starts[row.line] - 1)
             if hidden := [bar.start() for bar in bars if document.masked[bar.start()] != "|"]:
-                in_math = [document.masked[bar] == "\x02" for bar in hidden]
+                in_math = [document.masked[bar] == MATH for bar in hidden]
                 edits = tuple(
                     Edit(bar, bar + 1, "\\vert " if math else "\\|") for bar, math in zip(hidden, in_math, strict=True)
                 )
