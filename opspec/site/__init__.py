@@ -1,0 +1,1 @@
+"""The reference site: a MkDocs plugin, its theme, and a build that needs no configuration."""

@@ -1,0 +1,139 @@
+"""A page's blocks to HTML, before sanitising.
+
+They come from `document`, so the site shows the lists and tables that the spec was read from, with the same repairs.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import groupby
+from textwrap import dedent
+
+from opspec.document.inline import plain
+from opspec.document.nodes import Block, Fence, Heading, Item, Paragraph, Table
+from opspec.document.parse import Document
+from opspec.site.inline import InlineRenderer
+from opspec.site.listings import listing_html
+from opspec.site.sanitize import Slots
+from opspec.site.scope import Scopes, scope_attribute
+from opspec.site.tables import table_html
+
+_HTML_BLOCK = re.compile(r"</?(?:blockquote|center|d[dlt]|details|div|figure|h[1-6r]|li|[ou]l|p|pre|summary)\b", re.I)
+_WRAPPER = re.compile(r"<(/?)(?:details|div|center)\b[^<>]*>", re.IGNORECASE)
+_DETAILS = re.compile(r"<details\b[^<>]*>(?:\s*<summary>((?:(?!</summary>).){0,400}))?", re.DOTALL)
+_QUOTED = re.compile(r"[ \t]*>")
+_QUOTE_SIGNS = re.compile(r"^[ \t]*> ?", re.MULTILINE)
+_PREFORMATTED = " " * 4
+
+
+class BlockWriter:
+    """Writes the blocks of one page, in page order."""
+
+    def __init__(self, document: Document, inline: InlineRenderer, scopes: Scopes, slots: Slots) -> None:
+        self._document = document
+        self._inline = inline
+        self._scopes = scopes
+        self._slots = slots
+        self._details_ends = [found.start() for found in re.finditer("</details>", document.masked)]
+        self._depth = 0  # Of list items around the block being written.
+        self._wrappers: list[int] = []  # The depth of each `<details>` or `<div>` that is open.
+        self._closers: dict[int, str] = {}  # By depth; see `_hoisted`.
+
+    def heading(self, heading: Heading, anchor: str) -> str:
+        tag = f"h{max(heading.level, 2)}"  # The page's title is its only `h1`.
+        scope = scope_attribute(self._scopes.of_range(heading.start, heading.end))
+        return f'<{tag} id="{escape(anchor)}"{scope}>{self._inline.markdown(heading.start, heading.end)}</{tag}>'
+
+    def blocks(self, blocks: list[Block], parent: Item | None = None) -> str:
+        in_quote = parent is not None and self._is_quoted(parent)
+        parts = []
+        for quoted, run in groupby(blocks, lambda block: not in_quote and self._is_quoted(block)):
+            html = "".join(self._siblings(run))
+            parts.append(f"<blockquote>{html}</blockquote>" if quoted else html)
+        return "".join(parts)
+
+    def _siblings(self, blocks: Iterable[Block]) -> Iterator[str]:
+        open_list = ""
+        for block in blocks:
+            tag, attributes = _list_of(block)
+            if tag != open_list:
+                yield f"</{open_list}>" * bool(open_list) + f"<{tag}{attributes}>" * bool(tag)
+                open_list = tag
+            yield self._block(block) + "\n"
+            if closers := self._closers.pop(self._depth, ""):
+                yield f"</{open_list}>" * bool(open_list) + closers
+                open_list = ""
+        yield f"</{open_list}>" * bool(open_list)
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Item():
+                return self._item(block)
+            case Table():
+                return table_html(block, self._document, self._inline, self._scopes)
+            case Fence():
+                return self._listing(block)
+            case Paragraph():
+                return self._paragraph(block)
+
+    def _item(self, item: Item) -> str:
+        last: Block = item
+        while isinstance(last, Item) and last.children:
+            last = last.children[-1]
+        scope = scope_attribute(self._scopes.of_range(item.start, last.end, self._document.plain(item)))
+        self._depth += 1
+        html = f"<li{scope}>{self._text(item)}{self.blocks(item.children, item)}</li>"
+        self._depth -= 1
+        return html
+
+    def _paragraph(self, paragraph: Paragraph) -> str:
+        html = self._text(paragraph)
+        if html.startswith("<details") and (scope := self._details_scope(paragraph.start)):
+            return html.replace("<details", f"<details{scope}", 1)
+        if _HTML_BLOCK.match(html) or not html.strip():
+            return html
+        if not self._depth and self._indent(paragraph).startswith(_PREFORMATTED):
+            html = html.replace("\n", "<br>")  # Meant as a listing or as text: either way its lines stay apart.
+        products = self._scopes.of_range(paragraph.start, paragraph.end, self._document.plain(paragraph))
+        return f"<p{scope_attribute(products)}>{html}</p>"
+
+    def _text(self, block: Paragraph | Item) -> str:
+        return _WRAPPER.sub(self._hoisted, self._inline.markdown(block.start, block.end))
+
+    def _hoisted(self, tag: re.Match[str]) -> str:
+        """Hold back a `</details>` that stands in a list inside its `<details>`: it would end the outer lists too."""
+        if not tag[1]:
+            self._wrappers.append(self._depth)
+        elif self._wrappers and (depth := self._wrappers.pop()) < self._depth:
+            self._closers[depth] = self._closers.get(depth, "") + tag[0]
+            return ""
+        return tag[0]
+
+    def _details_scope(self, start: int) -> str:
+        opener = _DETAILS.match(self._document.masked, start)
+        index = bisect_left(self._details_ends, start)
+        if not opener or index == len(self._details_ends):
+            return ""
+        return scope_attribute(self._scopes.of_range(start, self._details_ends[index], plain(opener[1] or "")))
+
+    def _listing(self, fence: Fence) -> str:
+        code = self._document.text[fence.code.start : fence.code.end].replace("\r\n", "\n")
+        if self._is_quoted(fence):
+            code = _QUOTE_SIGNS.sub("", code)
+        listing = self._slots.hold(listing_html(dedent(code), (fence.info.split() or [""])[0]))
+        return f"<div{scope_attribute(self._scopes.of_range(fence.start, fence.end))}>{listing}</div>"
+
+    def _indent(self, block: Block) -> str:
+        line_start = self._document.line_starts[block.line - 1]
+        return self._document.even[line_start : min(block.start, line_start + 200)]
+
+    def _is_quoted(self, block: Block) -> bool:
+        return _QUOTED.match(self._indent(block)) is not None
+
+
+def _list_of(block: Block) -> tuple[str, str]:
+    """The tag and attributes of the list that a block would open."""
+    if not isinstance(block, Item):
+        return "", ""
+    return ("ol", f' start="{int(block.bullet[:-1])}"') if block.bullet[0].isdecimal() else ("ul", "")

@@ -1,0 +1,70 @@
+"""A spec's rules and unread clauses, as a page lists them."""
+
+from functools import lru_cache
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from opspec.catalog.products import Products
+from opspec.expr.nodes import Apply, Implies, walk
+from opspec.expr.parser import parse
+from opspec.expr.wording import describe
+from opspec.spec.model import OpSpec, Place, Rule
+
+Topic = Literal["shape", "value", "dtype", "unread", "presence"]
+
+_TOPICS = get_args(Topic)
+_ABOUT_SHAPES = {"shape", "rank", "numel"}
+_ABOUT_DTYPES = {"dtype", "format", "promotable", "promote", "castable"}
+_LONGEST_QUOTE = 120
+
+
+class Constraint(Struct, frozen=True):
+    id: str  # Of its element; unique in the page.
+    topic: Topic
+    checked: bool
+    places: tuple[Place, ...]
+    quote: str
+    expr: str = ""  # Empty for an unread clause, as are the fields below.
+    chinese: str = ""
+    english: str = ""
+    needs_data: bool = False
+    products: tuple[str, ...] = ()  # The only products that it holds on.
+    shown_on: tuple[str, ...] = ()  # Empty for all.
+
+
+def constraints_of(spec: OpSpec, prefix: str, products: Products) -> list[Constraint]:
+    """By topic, shapes first. `prefix` keeps apart the ids of two specs on one page."""
+    found = [_of_rule(rule, f"{prefix}-{number}", products) for number, rule in enumerate(spec.rules)]
+    for statement in spec.statements:
+        if statement.status == "unread":
+            place = Place(line=statement.line, text=statement.text)
+            quote = products.with_current_names(statement.text)
+            found.append(Constraint(f"{prefix}-{len(found)}", "unread", False, (place,), quote))
+    return sorted(found, key=lambda constraint: _TOPICS.index(constraint.topic))
+
+
+def _of_rule(rule: Rule, element: str, products: Products) -> Constraint:
+    topic, chinese, english, needs_data = _worded(rule.expr)
+    quote = products.with_current_names(rule.places[0].text) if rule.places else ""
+    if len(quote) > _LONGEST_QUOTE:
+        quote = quote[:_LONGEST_QUOTE] + "…"
+    shown_on = tuple(filter(rule.applies_to, products.ids)) if rule.replaced_on else rule.products
+    # A row that merely lists a parameter states no constraint that a reader would look for a mark beside.
+    places = rule.places[1:] if topic == "presence" and rule.origin == "table" else rule.places
+    return Constraint(
+        element, topic, rule.enforced, places, quote, rule.expr, chinese, english, needs_data, rule.products, shown_on
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _worded(expr: str) -> tuple[Topic, str, str, bool]:
+    tree = demand = parse(expr)
+    while isinstance(demand, Implies):
+        demand = demand.then
+    used = {node.function for node in walk(demand) if isinstance(node, Apply)}
+    topic: Topic = "shape" if used & _ABOUT_SHAPES else "dtype" if used & _ABOUT_DTYPES else "value"
+    if isinstance(tree, Apply) and tree.function == "present":
+        topic = "presence"
+    needs_data = any(isinstance(node, Apply) and node.function == "values" for node in walk(tree))
+    return topic, describe(tree, "zh"), describe(tree, "en"), needs_data

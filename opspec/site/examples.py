@@ -1,0 +1,45 @@
+"""Valid example calls, in the form that `opspec check` reads."""
+
+import json
+
+import msgspec
+from msgspec import Struct
+
+from opspec.cases.examples import example_call
+from opspec.site.listings import listing_html
+from opspec.spec.call import Arguments
+from opspec.spec.model import OpSpec
+from opspec.validate.checker import Checker
+
+
+class Example(Struct, frozen=True):
+    products: tuple[str, ...]  # Those on which it is valid; empty if the page lists none.
+    html: str
+
+
+def examples_of(spec: OpSpec) -> list[Example]:
+    """As few calls as give each supported product one."""
+    if not spec.supported:
+        case = example_call(spec)
+        return [Example((), _listing(spec, None, case.args))] if case else []
+    examples = []
+    waiting = list(spec.supported)
+    while waiting:
+        first = waiting.pop(0)
+        if case := example_call(spec, first):
+            rules = spec.rules_for(first)
+            alike = [soc for soc in waiting if spec.rules_for(soc) == rules or not Checker(spec, soc).broken(case.args)]
+            waiting = [soc for soc in waiting if soc not in alike]
+            examples.append(Example((first, *alike), _listing(spec, first, case.args)))
+    return examples
+
+
+def _listing(spec: OpSpec, product: str | None, args: Arguments) -> str:
+    """One argument to a line."""
+    head = _json({"api": spec.name, "doc": spec.doc, "soc": product}).removesuffix("}")
+    lines = ",\n".join(f"  {_json(name)}: {_json(value)}" for name, value in args.items() if value is not None)
+    return listing_html(f'{head}, "args": {{\n{lines}\n}}}}', "json")
+
+
+def _json(value: object) -> str:
+    return json.dumps(msgspec.to_builtins(value), ensure_ascii=False)

@@ -1,0 +1,54 @@
+"""LaTeX to MathML at build time, so that a page needs no script or font to show a formula."""
+
+import re
+from html import escape
+
+from math_core import LatexError, LatexToMathML
+
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+
+_STRUCTURE = re.compile(r"\\begin\b|\\end\b|\\\\|\\.|[{}&]", re.DOTALL)
+_TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
+# Authors write a bare `%` for the remainder; as a comment it would swallow the rest of their line.
+_REMAINDER = re.compile(r"(?<=[^\\\s])([ \t]*)%")
+_TEXT = re.compile(r"\\text\{[^{}]*\}")
+# What KaTeX, which authors preview with, accepts and math-core does not.
+_LENIENCIES = (
+    (re.compile(r"\\(?:no)?limits(?![a-zA-Z])"), ""),
+    (re.compile(r"(\\(?!operatorname)[a-zA-Z]+)\*"), r"\1 *"),
+    (re.compile(r"\\operatorname(?=\{\\)"), r"\\mathop"),
+)
+
+
+def formula_html(latex: str, *, display: bool) -> str:
+    """The formula as MathML or, if it cannot be read, its source."""
+    prepared = _REMAINDER.sub(r"\1\\%", _TAG.sub(r"\\qquad\\text{(\1)}", latex))
+    mathml = _convert(_laid_out(prepared), display) or _convert(_laid_out(_lenient(prepared)), display)
+    shown = mathml or f'<code class="tex">{escape(latex.strip())}</code>'
+    return f'<span class="formula">{shown}</span>' if display else shown
+
+
+def _convert(latex: str, display: bool) -> str | None:
+    try:
+        return _CONVERTER.convert_with_local_state(latex, displaystyle=display)
+    except LatexError:
+        return None
+
+
+def _laid_out(latex: str) -> str:
+    """Give an environment to line breaks and alignment marks outside any: math-core would join the lines."""
+    depth, loose = 0, set()
+    for mark in _STRUCTURE.findall(latex):
+        depth += (mark in ("{", r"\begin")) - (mark in ("}", r"\end"))
+        if depth == 0:
+            loose.add(mark)
+    if "\\\\" not in loose:
+        return re.sub(r"(?<!\\)&", r"\\&", latex) if "&" in loose and r"\end" not in loose else latex
+    environment = "aligned" if "&" in loose else "gathered"
+    return f"\\begin{{{environment}}}{latex}\n\\end{{{environment}}}"
+
+
+def _lenient(latex: str) -> str:
+    for pattern, replacement in _LENIENCIES:
+        latex = pattern.sub(replacement, latex)
+    return _TEXT.sub(lambda text: re.sub(r"\$([^$]*)\$", r"}\1\\text{", text[0]), latex)

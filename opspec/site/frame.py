@@ -1,0 +1,52 @@
+"""What every page shares: the templates, the header, and the files that they load."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from msgspec import Struct
+
+from opspec.catalog.products import Product, Products
+from opspec.site.links import CATALOGUE, GUIDES, HEALTH, OWN_FOLDER
+
+_HERE = Path(__file__).parent
+
+
+class Frame(Struct, frozen=True):
+    name: str
+    catalog: Products
+    products: list[Product]  # Those that some page lists.
+    shards: int  # Of the search index.
+    manual: str | None  # The manual's first page, from the root of the reference.
+    has_guides: bool
+    lock_down: bool  # Let the browser, too, refuse scripts and other hosts. A preview needs its reload script.
+
+    @property
+    def tabs(self) -> Iterator[tuple[str, str, str, str]]:
+        """Id, address, and Chinese and English names of each part of the site."""
+        if self.manual:
+            yield "manual", self.manual, "手册", "Manual"
+        yield "operators", CATALOGUE, "算子", "Operators"
+        if self.has_guides:
+            yield "guides", GUIDES, "指南", "Guides"
+        yield "health", HEALTH, "健康度", "Health"
+
+    def short_name(self, product: str) -> str:
+        return self.catalog[product].short if product in self.catalog else product
+
+    def render(self, template: str, file: str, **context: object) -> bytes:
+        """A whole page, to be stored as `file` of the reference."""
+        page = _environment().get_template(f"reference/{template}.html")
+        return page.render(context, frame=self, base="../" * file.count("/")).encode(errors="replace")
+
+
+def asset_files() -> Iterator[tuple[str, bytes]]:
+    for file in sorted((_HERE / "assets").iterdir()):
+        yield f"{OWN_FOLDER}/assets/{file.name}", file.read_bytes()
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(_HERE / "theme")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, auto_reload=False)

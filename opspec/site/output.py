@@ -1,0 +1,87 @@
+"""Puts a finished build in the folder that the user named, and removes nothing but what an earlier build left."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from opspec.errors import OpspecError
+from opspec.files import MEGABYTE, display_path, read_bytes, write_if_changed
+
+MANIFEST = ".opspec-site.json"
+
+_STAGE = ".opspec-site-stage"
+_MAX_MANIFEST_SIZE = 256 * MEGABYTE
+
+
+class Manifest(Struct, frozen=True):
+    version: int
+    files: list[str]
+
+
+@contextlib.contextmanager
+def staged(output: Path) -> Iterator[Path]:
+    """A folder to build in. Its files move to `output` if the block succeeds, so a failed build harms no site."""
+    earlier = _earlier_files(output)
+    stage = output / _STAGE
+    stage.mkdir(parents=True, exist_ok=True)
+    try:
+        yield stage
+        _publish(stage, output, earlier)
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
+
+
+def _earlier_files(output: Path) -> set[str]:
+    shown = display_path(output)
+    if output.exists() and not output.is_dir():
+        raise OpspecError(f"{shown}: not a folder")
+    if (output / _STAGE).is_symlink():
+        raise OpspecError(f"{shown}/{_STAGE}: is a link; remove it")
+    if (output / MANIFEST).exists():
+        try:
+            return set(msgspec.json.decode(read_bytes(output / MANIFEST, _MAX_MANIFEST_SIZE), type=Manifest).files)
+        except msgspec.DecodeError:
+            raise OpspecError(f"{shown}/{MANIFEST}: damaged; empty the folder or choose another") from None
+    # Hidden files are let through: a branch for publishing starts out with `.git` alone.
+    if output.exists() and any(not child.name.startswith(".") for child in output.iterdir()):
+        raise OpspecError(f"{shown}: holds files that `opspec site` did not make; choose a new or empty folder")
+    return set()
+
+
+def _publish(stage: Path, output: Path, earlier: set[str]) -> None:
+    names = {file.relative_to(stage).as_posix() for file in stage.rglob("*") if not file.is_dir()}
+    if foreign := sorted(name for name in names - earlier if os.path.lexists(output / name)):
+        raise OpspecError(f"{display_path(output / foreign[0])}: not made by `opspec site`, which would replace it")
+    if leaving := sorted(_leaving(output, names | earlier)):
+        raise OpspecError(f"{display_path(output / leaving[0])}: leads outside {display_path(output)}")
+    _record(output, names | earlier)  # First, so that the next build knows every file even if this one is killed.
+    for folder in {(output / name).parent for name in names}:
+        folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        (stage / name).replace(output / name)
+    for name in earlier - names:
+        _remove(output, name)
+    _record(output, names)
+
+
+def _leaving(output: Path, names: Iterable[str]) -> set[str]:
+    inside = output.resolve()
+    folders = {os.path.dirname(name) for name in names}  # noqa: PTH120 - thousands of names
+    return {folder for folder in folders if not (output / folder).resolve().is_relative_to(inside)}
+
+
+def _record(output: Path, names: set[str]) -> None:
+    write_if_changed(output / MANIFEST, msgspec.json.encode(Manifest(1, sorted(names))), root=output)
+
+
+def _remove(output: Path, name: str) -> None:
+    """Remove a file, and the folders that this leaves empty."""
+    (output / name).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        for folder in list(Path(name).parents)[:-1]:
+            (output / folder).rmdir()

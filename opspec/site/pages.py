@@ -1,0 +1,126 @@
+"""Builds one page of the reference. Worker processes do this side by side."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from opspec.document.limits import LimitError
+from opspec.document.parse import Document, parse_document
+from opspec.errors import OpspecError
+from opspec.files import display_path, read_exact_text
+from opspec.site.constraints import Constraint, constraints_of
+from opspec.site.content import Content, render_content
+from opspec.site.examples import Example, examples_of
+from opspec.site.frame import Frame
+from opspec.site.links import LinkRewriter, SiteMap, relative_url
+from opspec.site.matrix import Matrix, dtype_matrix
+from opspec.site.operators import Operator, page_label
+from opspec.site.search import Entry, plain_text, search_entry
+from opspec.spec.files import file_names, to_record
+from opspec.spec.model import OpSpec
+
+_UNQUOTABLE = re.compile(r"<(pre|math)\b.*?</\1>", re.DOTALL)
+
+
+class Card(Struct, frozen=True):
+    """What a page shows of one spec."""
+
+    spec: OpSpec
+    matrix: Matrix
+    constraints: list[Constraint]
+    examples: list[Example]
+    download: str
+
+    @property
+    def by_topic(self) -> dict[str, list[Constraint]]:
+        topics: defaultdict[str, list[Constraint]] = defaultdict(list)
+        for constraint in self.constraints:
+            topics[constraint.topic].append(constraint)
+        return topics
+
+    @property
+    def checked(self) -> int:
+        return sum(constraint.checked for constraint in self.constraints)
+
+
+class Relative(Struct, frozen=True):
+    """A page of the same operator."""
+
+    title: str
+    url: str
+    current: bool
+    is_readme: bool
+
+
+class BuiltPage(Struct, frozen=True):
+    title: str
+    files: dict[str, bytes]  # The page and its specs.
+    pictures: set[str]
+    entry: Entry
+    inputs: list[dict[str, str]]  # `Matrix.inputs` of each spec.
+    problem: str | None
+
+
+class PageBuilder(Struct, frozen=True):
+    frame: Frame
+    site: SiteMap
+    specs: dict[str, list[OpSpec]]
+    operators: dict[str, Operator]
+
+    def build(self, page: str) -> BuiltPage:
+        """A page that cannot be read still gets its file, so that links to it hold."""
+        file = self.site.files[page]
+        document, problem = self._read(page)
+        specs = self.specs.get(page, [])
+        cards = [self._card(specs[number], number, name) for number, name in enumerate(file_names(specs, "json"))]
+        links = LinkRewriter(self.site, page)
+        content = render_content(document, self.frame.catalog, links, [c for card in cards for c in card.constraints])
+        title = content.title or " & ".join(spec.name for spec in specs) or page
+        summary = self.frame.catalog.with_current_names(specs[0].summary) if specs else ""
+        files = {file: self._render(page, title, summary, content, cards, unreadable=problem is not None)}
+        folder = posixpath.dirname(file)
+        files.update((posixpath.join(folder, c.download), msgspec.json.encode(to_record(c.spec))) for c in cards)
+        text = plain_text(_UNQUOTABLE.sub(" ", content.html))
+        code = " ".join(document.raw(fence.code) for fence in document.fences)
+        entry = search_entry(relative_url(file, ""), title, text, summary=summary, code=code)
+        return BuiltPage(title, files, links.pictures, entry, [card.matrix.inputs for card in cards], problem)
+
+    def _read(self, page: str) -> tuple[Document, str | None]:
+        path = self.site.root / page
+        try:
+            return parse_document(read_exact_text(path)), None
+        except LimitError as error:
+            return parse_document(""), f"{display_path(path)}:{error.line}: {error}"
+        except OpspecError as error:
+            return parse_document(""), str(error)
+
+    def _card(self, spec: OpSpec, number: int, file: str) -> Card:
+        constraints = constraints_of(spec, f"os-{number}", self.frame.catalog)
+        return Card(spec, dtype_matrix(spec), constraints, examples_of(spec), posixpath.basename(file))
+
+    def _render(
+        self, page: str, title: str, summary: str, content: Content, cards: Sequence[Card], unreadable: bool
+    ) -> bytes:
+        operator = self.operators.get(page)
+        return self.frame.render(
+            "page",
+            self.site.files[page],
+            tab="operators" if operator else "guides",
+            title=title,
+            summary=summary,
+            content=content,
+            cards=cards,
+            operator=operator,
+            family=[self._relative(other, page, operator) for other in operator.pages] if operator else [],
+            source=self.site.source_link(page),
+            unreadable=unreadable,
+        )
+
+    def _relative(self, other: str, page: str, operator: Operator) -> Relative:
+        url = relative_url(self.site.files[other], self.site.files[page])
+        label = page_label(other, operator, self.specs.get(other, ()))
+        return Relative(label, url, other == page, operator.is_readme(other))

@@ -1,0 +1,70 @@
+"""The whole reference, as files."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from opspec.site.catalogue import catalogue_page
+from opspec.site.frame import Frame, asset_files
+from opspec.site.health import health_page
+from opspec.site.links import CATALOGUE, GUIDES, HEALTH, SiteMap
+from opspec.site.operators import operators_by_page
+from opspec.site.pages import BuiltPage, PageBuilder
+from opspec.site.search import Entry, shard_count
+from opspec.site.source import Progress, Source
+from opspec.tree.workers import parallel_map
+
+
+class Setting(Struct, frozen=True):
+    """The site that the reference is a part of."""
+
+    name: str
+    repo_url: str | None
+    manual: str | None  # As in `Frame`.
+    preview: bool
+
+
+class Reference(Struct, frozen=True):
+    frame: Frame
+    site: SiteMap
+    files: dict[str, bytes]  # All but the pictures and the search index, which a manual's pages join.
+    pictures: list[str]
+    entries: list[Entry]
+    problems: list[str]
+
+
+def build_reference(source: Source, setting: Setting, progress: Progress) -> Reference:
+    operators = operators_by_page(source.pages, source.specs)
+    guides = [page for page in source.pages if page not in operators]
+    frame = _frame(source, setting, has_guides=bool(guides))
+    site = SiteMap(source.folder, source.pages, source.repository(setting.repo_url))
+    builder = PageBuilder(frame, site, source.specs, operators)
+    results = progress(parallel_map(builder.build, source.pages), len(source.pages), label="rendering")
+    built: dict[str, BuiltPage] = {page: result for result, page in zip(results, source.pages, strict=True)}
+    files = dict(asset_files())
+    for page in built.values():
+        files.update(page.files)
+    files[CATALOGUE] = catalogue_page(builder, built)
+    files[HEALTH] = health_page(builder, built, source.faults)
+    if guides:
+        files[GUIDES] = _guides_page(builder, {page: built[page].title for page in guides})
+    pictures = sorted({picture for page in built.values() for picture in page.pictures})
+    problems = source.problems + [page.problem for page in built.values() if page.problem]
+    return Reference(frame, site, files, pictures, [page.entry for page in built.values()], problems)
+
+
+def _frame(source: Source, setting: Setting, has_guides: bool) -> Frame:
+    catalog = source.settings.catalog
+    listed = {product for specs in source.specs.values() for spec in specs for product in spec.products}
+    products = [product for product in catalog if product.id in listed]
+    shards = shard_count(len(source.pages))
+    return Frame(setting.name, catalog, products, shards, setting.manual, has_guides, not setting.preview)
+
+
+def _guides_page(builder: PageBuilder, titles: Mapping[str, str]) -> bytes:
+    folders: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    for page in sorted(titles, key=posixpath.split):
+        folders[posixpath.dirname(page)].append((builder.site.files[page], titles[page]))
+    return builder.frame.render("guides", GUIDES, tab="guides", folders=folders)

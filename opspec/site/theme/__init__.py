@@ -1,0 +1,1 @@
+"""The MkDocs theme: the templates of a manual and of the reference."""

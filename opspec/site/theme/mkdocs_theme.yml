@@ -1,0 +1,1 @@
+# The theme has no options. It needs the opspec plugin, which supplies its assets.
