@@ -9,6 +9,7 @@ from opspec.catalog.formats import FORMATS
 from opspec.catalog.products import Products
 from opspec.errors import did_you_mean
 from opspec.extract.columns import COLUMNS, read_cell
+from opspec.extract.grids.reading import read_grids
 from opspec.extract.outline import Outline
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.reader import Clause, Reader
@@ -62,7 +63,7 @@ def _read_passages(reader: Reader) -> list[Clause]:
     passages = reader.page.outline.passages
     clauses = [clause for cell in passages if cell.source in COLUMNS for clause in read_cell(cell, reader)]
     clauses += [clause for passage in passages if passage.source not in COLUMNS for clause in reader.read(passage)]
-    return clauses
+    return clauses + read_grids(reader)
 
 
 def _stale_names(clauses: list[Clause], page: PageFacts) -> Iterator[Diagnostic]:

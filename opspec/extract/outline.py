@@ -49,13 +49,20 @@ class Passage(Struct, frozen=True, eq=False):
 class Grid(Struct, frozen=True, eq=False):
     """A table among the notes or constraints, with its spans expanded."""
 
+    # Stands for the table as a whole, and has no text: its line, lead-in, marker and the comments under it.
+    table: Passage
     header: tuple[str, ...]
-    rows: tuple[tuple[Passage, ...], ...]  # one passage a cell
-    line: int
-    parent: Passage | None = None
-    products: tuple[str, ...] = ()
-    directives: tuple[Directive, ...] = ()
+    rows: tuple[tuple[Passage, ...], ...]  # one passage a cell, with `table` as its parent
     ragged: frozenset[int] = frozenset()  # indices of the rows whose cells may not sit under their headers
+    pieces: dict[Passage, tuple[Passage, ...]] = {}  # the lines and list items of each cell that has several
+
+    @property
+    def parent(self) -> Passage | None:
+        return self.table.parent
+
+    @property
+    def passages(self) -> list[Passage]:
+        return [self.table, *(cell for row in self.rows for cell in row)]
 
 
 class Outline(Struct, frozen=True, kw_only=True):

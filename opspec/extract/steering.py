@@ -20,7 +20,7 @@ class Steering:
         outline = reader.page.outline
         for directive in outline.directives:
             self._read(directive, None)
-        for passage in outline.passages:
+        for passage in (*outline.passages, *(passage for grid in outline.grids for passage in grid.passages)):
             for directive in passage.directives:
                 self._read(directive, passage)
         self.ir_names = {steer.target: steer.ir_name for steer, _, _ in self._steers if steer.action == "name"}

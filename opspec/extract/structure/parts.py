@@ -43,7 +43,7 @@ _TITLES = {
     Topic.RETURNS: r"(返回值|返回码|错误码)(说明|与错误场景)?|returns?(values?|codes?)?",
     Topic.CONSTRAINTS: r"(算子|使用|规格|参数|接口|已知)?(约束|限制)([与和及]?(限制|约束|说明|条件|补充说明))?|注意事项"
     r"|constraints?|restrictions?|limitations?",
-    Topic.USAGE: r"(调用|使用)(示例|说明|方式|方法)|算子(使用|调用)|examples?",
+    Topic.USAGE: r"(调用|使用)(示例|说明|方式|方法)|算子(使用|调用)|运行验证|环境要求|编译(部署|运行)|examples?",
 }
 _TITLE = re.compile("|".join(f"(?P<{topic.name}>{pattern})" for topic, pattern in _TITLES.items()))
 _DECORATION = re.compile(r"^(?:\W+|[\d.]+[、)]?|[一二三四五六七八九十]+[、.])|\([^()]*\)$|\W+$")

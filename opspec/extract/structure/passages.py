@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -35,7 +37,8 @@ _VALUE_SOURCES = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Sourc
 _LEAD_IN = re.compile(r"(?:[:：]|(?:如下|下表|以下|下列)[^。；\n]{0,12}。?)\Z")
 _BOLD = re.compile(r"(?:<a [^<>]*></a>)?(?:\*\*[^*]+\*\*|<(b|strong)>[^<]+</\1>)[:：]?(?:<a [^<>]*></a>)?")
 _RETURN_BOILERPLATE = re.compile(r"(?:返回\s*)?aclnnStatus|返回.{0,12}状态码|第?一阶?段接口|接口会?完成入参校验")
-_DETAILS_EDGE = re.compile(r"<(/?)details\b", re.IGNORECASE)
+_FOLD_TAG = re.compile(r"<summary|</details")
+_LEADING_FOLD_TAGS = re.compile(r"(?:</?details[^<>]*>\s*)+")
 
 
 class _Context(Struct, frozen=True):
@@ -78,30 +81,49 @@ class PassageReader:
 
     def _read_blocks(self, blocks: list[Block], context: _Context) -> None:
         """Siblings govern each other too: a `<summary>`, a bold title and a lead-in each cover what follows them."""
-        folds: list[_Context] = []  # what was in force outside each open `<details>`
+        folds: list[tuple[int, _Context]] = []  # where each open `<details>` ends, and what is in force outside it
         titled = led = context
         led_by: Block | None = None
         has_followers = False
         for block in blocks:
+            while folds and self._text_start(block) >= folds[-1][0]:
+                context = titled = led = folds.pop()[1]
             raw = self._document.raw(block) if isinstance(block, Item | Paragraph) else ""
-            edges = _DETAILS_EDGE.findall(raw) if "<" in raw else []
-            if edges and edges[0] and folds:
-                context = titled = led = folds.pop()
-            is_title = isinstance(block, Paragraph) and _BOLD.fullmatch(raw) is not None
-            if is_title or "" in edges:
+            summary = raw.rfind("<summary")
+            is_bold = _BOLD.fullmatch(raw) is not None
+            is_title = is_bold and isinstance(block, Paragraph)
+            if is_title or summary >= 0:
                 titled = led = context
             elif led is not titled and self._ends_lead_in(block, led_by, has_followers):
                 led = titled
             has_followers = True
             last = self._read_block(block, led)
-            if "" in edges or ("<summary" in raw and not folds):
-                folds.append(context)
-            if "<summary" in raw:
+            if summary >= 0:
+                folds.append((self._fold_ends.get(block.start + summary, block.end), context))
                 context = titled = led = context.under(last)
             elif is_title:
                 titled = led = titled.under(last)
-            elif last and not (isinstance(block, Item) and block.children) and self._leads_in(last.text):
+            elif last and not (isinstance(block, Item) and block.children) and (is_bold or self._leads_in(last.text)):
                 led, led_by, has_followers = led.under(last), block, False
+
+    @cached_property
+    def _fold_ends(self) -> dict[int, int]:
+        """By the offset of each `<summary>`, that of its `</details>`. An open one ends at the next summary."""
+        ends: dict[int, int] = {}
+        opened: list[int] = []
+        summaries: list[int] = []
+        for tag in _FOLD_TAG.finditer(self._document.masked):
+            if tag[0] == "<summary":
+                opened.append(tag.start())
+                summaries.append(tag.start())
+            elif opened:
+                ends[opened.pop()] = tag.start()
+        return dict(pairwise([*summaries, len(self._document.masked)])) | ends
+
+    def _text_start(self, block: Block) -> int:
+        """A paragraph may close one fold and open the next, so its leading tags do not count."""
+        tags = _LEADING_FOLD_TAGS.match(self._document.masked, block.start, block.end)
+        return tags.end() if tags else block.start
 
     def _ends_lead_in(self, block: Block, lead_in: Block | None, has_followers: bool) -> bool:
         if isinstance(block, Table | Fence):
@@ -208,25 +230,30 @@ class PassageReader:
         return None
 
     def _read_grid(self, table: Table, context: _Context) -> None:
+        body = table.body
+        if not body or body[0].cells[0].text.startswith("workspace"):
+            return
         header = tuple(
-            "\n".join(
-                cell.text
-                for cell in dict.fromkeys(row.cells[column] for row in table.rows[: table.header_rows])
-                if cell.text
-            )
-            for column in range(table.width)
+            "\n".join(cell.text for cell in dict.fromkeys(cells) if cell.text)
+            for cells in zip(*(row.cells for row in table.rows[: table.header_rows]), strict=False)
         )
+        whole = self._passage("", Cell(table.end, table.end, table.line, ""), context, ())
+        pieces: dict[Passage, tuple[Passage, ...]] = {}
         rows = tuple(
-            tuple(
-                self._passage(cell.text, cell, context, ()) for cell in row.cells[: None if row.ragged else table.width]
-            )
-            for row in table.body
+            tuple(self._grid_cell(cell, context.under(whole), pieces) for cell in row.cells[: len(header)])
+            for row in body
         )
-        ragged = frozenset(number for number, row in enumerate(table.body) if row.ragged)
-        directives = self.directives.beside(table.start, table.end)
-        self.grids.append(
-            Grid(header, rows, table.line, context.parent, self._scopes.at(table.start), directives, ragged)
-        )
+        ragged = frozenset(number for number, row in enumerate(body) if row.ragged)
+        self.grids.append(Grid(whole, header, rows, ragged, pieces))
+
+    def _grid_cell(self, cell: Cell, context: _Context, pieces: dict[Passage, tuple[Passage, ...]]) -> Passage:
+        passage = self._passage(cell.text, cell, context, ())
+        if "\n" in cell.text:
+            first = len(self.passages)
+            self._read_text(cell, context.under(passage))
+            pieces[passage] = tuple(self.passages[first:])
+            del self.passages[first:]
+        return passage
 
     def _add(
         self, text: str, place: Piece | Cell | Heading, context: _Context, extra: tuple[Directive, ...] = ()

@@ -27,7 +27,7 @@ _PERMITS = (
 )
 _PASSING = r"(?:直接|同时)?(?:传入?|输入|为|是|设置?为|置为?|配置为?|取|用|使用)?"
 _MAY_BE_NULL = re.compile(
-    rf"{_PERMITS}(?:{_PASSING}{_NULL}|不传|省略|缺省|不输入|不提供)|(?:无需|不需要)传|传入?{_NULL}(?:即可|表示|则|时)"
+    rf"{_PERMITS}(?:{_PASSING}{_NULL}|(?:传入?|配置为|设?置为){_EMPTY}|不传|省略|缺省|不输入|不提供)|(?:无需|不需要)传|传入?{_NULL}(?:即可|表示|则|时)"
     rf"|[或、]{_NULL}(?![a-z(])|^(?:不传入?|未提供|未传入|缺省)(?:时|则|视)|^(?:当|若|如果)?(?:为|传入?){_NULL}"
 )
 _MAY_BE_EMPTY = re.compile(rf"{_PERMITS}{_PASSING}{_EMPTY}")

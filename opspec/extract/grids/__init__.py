@@ -1,0 +1,1 @@
+"""Tables among the notes and constraints of a page, read as rules."""
