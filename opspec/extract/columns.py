@@ -4,6 +4,8 @@ import re
 from difflib import get_close_matches
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from opspec.catalog.dtypes import DTYPES, dtype_named
 from opspec.catalog.formats import format_named
 from opspec.expr.build import apply
@@ -39,6 +41,9 @@ def read_cell(cell: Passage, reader: Reader) -> list[Clause]:
         return _contiguity(cell, Arg(name), reader)
     if cell.source is not Source.RANK_CELL:
         return _listed(cell, name, reader)
+    lines = cell.text.split("\n")
+    if len(lines) > 1 and all(line[:1].isdigit() for line in lines):  # one range for each format or mode
+        cell = replace(cell, text="、".join(line.rstrip("、,，。;；") for line in lines))
     return reader.read(cell)
 
 

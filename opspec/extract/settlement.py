@@ -1,7 +1,7 @@
 """Weighs everything that a page's clauses say against each other, and enters the outcome in a rule book."""
 
 from opspec.expr.build import apply
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Implies, Not, Over, arguments
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Implies, Not, Over, arguments, walk
 from opspec.extract.columns import COLUMNS
 from opspec.extract.finishing import finished
 from opspec.extract.listings import Listings, Note
@@ -57,6 +57,7 @@ class Settlement:
     def _optional(self) -> set[str]:
         """Also those that a sentence lets be null, demands only in some case, or demands to be null."""
         optional = {name for name, param in self.page.params.items() if param.optional}
+        optional |= self.page.nullable
         optional |= {effect.param for effect, _ in self._permitted if effect.what == "null"}
         for found, _ in self._found:
             for claim in found.claims:
@@ -111,6 +112,8 @@ class Settlement:
     def _add(self, rule: Expr, found: Found, clause: Clause, origin: Origin) -> None:
         scope = found.scope
         products = tuple(product for product in self.page.supported if product in (scope.products or ()))
+        if self._is_about_storage(rule):
+            raise NotRead
         match rule:
             case Apply("present", (Arg(name),)) if name in self.optional and not products:
                 return  # the table, or another sentence, lets it be null
@@ -126,6 +129,12 @@ class Settlement:
             products = tuple(product for product in self.page.supported if product not in lifted)
         if products or not lifted:
             self.book.add(rule, [clause], origin, products, scope.enforced)
+
+    def _is_about_storage(self, rule: Expr) -> bool:
+        """For a tensor in FRACTAL_NZ, pages give the rank of the storage, whereas a call gives the view."""
+        packed = [name for name, formats in self.page.formats.items() if formats == {"FRACTAL_NZ"}]
+        parts = walk(rule) if packed else []
+        return any(apply(function, Arg(name)) in parts for name in packed for function in ("rank", "shape"))
 
     def _share_dtypes(self, one: str, other: str, clause: Clause) -> None:
         """A dtype cell that says "same as x" has the dtypes of x."""

@@ -16,7 +16,7 @@ _COMPOUNDS = {
     ("value", "product"): "product", ("value", "maximum"): "maximum", ("value", "minimum"): "minimum",
     ("shape", "shape"): "shape", ("dims", "shape"): "shape", ("numel", "size"): "numel", ("extent", "size"): "numel",
     ("value", "format"): "format", ("value", "shape"): "shape", ("value", "rank"): "rank", ("value", "dims"): "dims",
-    ("each_axis", "product"): "numel",
+    ("each_axis", "product"): "dims_product",
 }  # fmt: skip
 _AXIS_STARTS = (
     "ordinal",
@@ -102,7 +102,7 @@ def _axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     while (words.kind == "aspect" and words.value in ("size", "value", "shape")) or words.ahead("axis"):
         words.next()
     if aspects[0].name not in ("axis", "item", "items") and words.take("aspect", "product"):
-        return [Aspect("numel") if aspects[0].name == "each_axis" else aspects[0]._replace(multiplied=True)]
+        return [Aspect("dims_product") if aspects[0].name == "each_axis" else aspects[0]._replace(multiplied=True)]
     return aspects
 
 
@@ -111,16 +111,17 @@ def all_but(cursor: Cursor, owners: tuple[Expr, ...]) -> Aspect:
     words = cursor.words
     words.next()
     left_out = _axes(cursor, owners or cursor.subject)
-    words.skip("outside", "after")
+    loosely = words.take("outside")
+    words.skip("after")
     if words.ahead("comma", "rest") or words.ahead("comma", "every"):
         words.next()
     words.skip("rest", "every", "axis")
     words.take("symbol", "batch")
     match left_out:
         case [Aspect("axis", at)]:
-            return Aspect("without", at)
+            return Aspect("without", at, loosely=loosely)
         case [Aspect("trailing", count)]:
-            return Aspect("before", count)
+            return Aspect("before", count, loosely=loosely)
     raise NotRead
 
 
@@ -184,7 +185,8 @@ def _named_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     """`dim轴`, `-1轴`, `channel轴`, `H、W维度`."""
     words, page = cursor.words, cursor.page
     if words.take("channel"):
-        words.take("axis")
+        if not words.take("axis") and not owners and words.spelling(words.at - 1).isascii():
+            raise NotRead  # a name that the page gives to some dim
         return [Aspect("axis", page.symbol("C"))]
     if words.ahead("axis", "param") and _is_list(cursor, owners, *TENSORS):  # 维度dim上
         words.next()

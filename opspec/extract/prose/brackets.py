@@ -59,7 +59,7 @@ def is_layout(bracket: Bracket, operand: Operand, cursor: Cursor, ranged: bool) 
     numbers = all(isinstance(item, Const) for item in bracket.items)
     if operand.about in ("dims", "size", "extent"):  # 维度为[2, 6] is a range of ranks, 维度为(N, C) a shape
         return not ranged and (not numbers or len(bracket.items) < 2 or bracket.ends == "()")
-    return operand.about is None and not ranged and not numbers
+    return operand.about is None and not ranged and (not numbers or len(bracket.items) < 2)
 
 
 def layout_claim(brackets: list[Bracket], operand: Operand, cursor: Cursor) -> Expr:
@@ -73,7 +73,7 @@ def _layout(items: Layout, operand: Operand, cursor: Cursor) -> Layout:
         raise NotRead  # a series, such as [A1, ..., Ai, R1, ..., Rj]
     param = cursor.page.param_of(operand.owner)
     ranks = cursor.page.ranks.get(param.name, ()) if param else ()
-    if names[:1] == ["batch"] and None not in items and len(ranks) != 1:
+    if names[:1] == ["batch"] and None not in items and ranks != {len(items)}:
         return None, *items[1:]  # in matmul, any number of dims
     dims = tuple(item and whole(item) for item in items)
     if any(dim and cursor.page.kind(dim) is not Kind.INT for dim in dims):
@@ -102,7 +102,7 @@ def _list_claim(owner: Expr, items: list[Expr], cursor: Cursor) -> Expr:
     """Only the length and the numbers of `[1, 1, h, w]` can be checked."""
     numbers = [item.value for item in items if isinstance(item, Const) and isinstance(item.value, int)]
     if len(numbers) == len(items):
-        if numbers == sorted(set(numbers)) and cursor.words.kinds.count("[") < 2:
+        if numbers == sorted(set(numbers)) and cursor.words.kinds.count("[") < 2 and cursor.words.kind != "when":
             raise NotRead  # the list itself, or the values that its elements may take
         return Compare("==", owner, ListOf(tuple(items)))
     fixed = [

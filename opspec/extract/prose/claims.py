@@ -20,7 +20,7 @@ from opspec.extract.prose.terms import number, read_term
 
 Mood = Literal["requirement", "failure", "condition"]
 
-_MUST = re.compile(
+MUST = re.compile(
     r"必须|须|需(?!要?满足?$)|(?<![对相响])应|(?<!满足)(?<!符合)要求(?!$)|只能|不得|不允许|不可以?[为是]|不能[为是大小超传同出有存]|保证|确保"
 )
 _SUBJECT_STARTS = ("param", "role", "aspect", "axis", "last", "ordinal")
@@ -41,6 +41,7 @@ class Verb(NamedTuple):
     extra: bool = False
     may: bool = False
     ranged: bool = False
+    jointly: bool = False
 
 
 def read_claim(cursor: Cursor, mood: Mood) -> Claim:
@@ -51,7 +52,7 @@ def read_claim(cursor: Cursor, mood: Mood) -> Claim:
             claim = read(cursor, mood)
             _skip_trailing(cursor)
             if words.kind in BOUNDARIES:
-                return claim._replace(demanded=claim.demanded or bool(_MUST.search(words.text(start, words.at))))
+                return claim._replace(demanded=claim.demanded or bool(MUST.search(words.text(start, words.at))))
         except NotRead:
             pass
         words.at, cursor.topic, cursor.previous = start, topic, previous
@@ -62,9 +63,8 @@ def read_claim(cursor: Cursor, mood: Mood) -> Claim:
 def _skip_trailing(cursor: Cursor) -> None:
     words = cursor.words
     words.skip("relation", "scenario", "range")
-    if words.take("("):
-        while not words.take(")"):
-            words.next()
+    if words.kind == "(":
+        words.skip_remark()
         words.skip("range")
 
 
@@ -81,7 +81,8 @@ def _formula(cursor: Cursor, mood: Mood) -> Claim:
         while words.kind in ("and", "comma") and words.peek() == "symbol" and words.peek(-1) == "symbol":
             words.next()
             operands.append(Operand(read_term(cursor)))
-        if negated or isinstance(left, Const) or words.kind == "adjective":
+        is_noun = isinstance(left, (Const, Arg)) or (isinstance(left, Var) and left.name in cursor.page.each_of)
+        if negated or is_noun or words.kind == "adjective":
             raise NotRead
         return _predicate(cursor, Nouns((Group(tuple(operand.owner for operand in operands)),)), mood)
     links = []
@@ -132,7 +133,7 @@ def _verb(cursor: Cursor) -> Verb:
             flags |= {"may"} if words.spelling(words.at) == "无法" else set()
         elif word in ("is", "has", "support"):
             kind = kind if kind in ("support", "has", "means") else words.value or word
-        elif word in ("only", "extra", "may", "range"):
+        elif word in ("only", "extra", "may", "range", "together"):
             flags.add(word)
         elif word == "listed" and not negated and words.peek() in ("is", "colon", "dtype", *OPENERS):  # 支持的范围为
             kind = "support"
@@ -143,10 +144,10 @@ def _verb(cursor: Cursor) -> Verb:
             pass
         elif word == "every" and negated:
             raise NotRead  # 不全部为
-        elif not (word in ("every", "together") or (word == "colon" and words.at and words.peek() != "end")):
+        elif not (word == "every" or (word == "colon" and words.at and words.peek() != "end")):
             break
         words.next()
-    return Verb(kind, negated, "only" in flags, "extra" in flags, "may" in flags, "range" in flags)
+    return Verb(kind, negated, "only" in flags, "extra" in flags, "may" in flags, "range" in flags, "together" in flags)
 
 
 def _subject_after_verb(cursor: Cursor, verb: Verb, mood: Mood) -> Claim:
@@ -202,8 +203,12 @@ def _related(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     relation, wording = words.kind, words.next()
     if relation == "same":
         aspects = read_aspects(cursor, ())
-        if wording == "match" and any(kind in (Kind.INT, Kind.INT_LIST) for kind in cursor.page.declared.values()):
-            raise NotRead  # with attributes to shape the output, "matching" need not be equal
+        if (
+            wording == "match" and len(cursor.page.params) > 2 and DTYPE not in nouns.groups[-1].aspects
+            if nouns.groups
+            else False
+        ):
+            raise NotRead  # but for a plain elementwise operator, shapes that "match" need not be equal
         verb = verb._replace(negated=verb.negated != (wording == "differ"))
         return _same(cursor, nouns._replace(groups=nouns.groups + (Group((), aspects),) * bool(aspects)), verb, mood)
     if relation == "than":
@@ -327,6 +332,8 @@ def _operands(cursor: Cursor, nouns: Nouns) -> list[Operand]:
 
 def _unnamed_owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     owners = cursor.topic or cursor.subject
+    if cursor.lost and not cursor.subject:
+        raise NotRead
     return (owners, False) if owners else (cursor.page.tensors("any"), True)
 
 
@@ -347,6 +354,8 @@ def _is_about_whole_tensor(cursor: Cursor) -> bool:
     at = words.at + (words.kind == "not")
     if words.kinds[at] == "adjective":
         return words.values[at] not in ("even", "odd", "positive", "negative")
+    if words.kinds[at] in ("number", "numeral") and "axis" in words.kinds[at : at + 4]:
+        return not cursor.previous or cursor.previous[0].about in ("dtype", "format")
     return words.kinds[at] in ("dtype", "format") and not (cursor.continues and cursor.previous)
 
 
@@ -361,6 +370,7 @@ def _described(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     words = cursor.words
     if words.kind in BOUNDARIES and verb.kind in ("has", "given") and nouns.groups + cursor.subject:
         return _presence(cursor, nouns, verb)
+    nouns = nouns._replace(jointly=nouns.jointly or verb.jointly)
     subjects = _subjects(cursor, nouns)
     if verb.kind == "means" and not isinstance(subjects[0].owner, Var):
         raise NotRead
@@ -446,7 +456,7 @@ def _reached(cursor: Cursor, subjects: list[Operand], listed: bool) -> list[Oper
         if reached or listed:
             return reached or subjects[:1]
     elif words.kind in ("format", "compare", "adjective", "not") and words.value not in ("==", "scalar", ">=", "<"):
-        if words.value == "empty":
+        if words.value == "empty" or "input" in words.values[words.at :]:
             return [s for s in subjects if s.owner in page.tensors("input")] or subjects
         if words.value in ("null", "void") and not {"role", "tensor"} & set(words.kinds[: words.at]):
             raise NotRead

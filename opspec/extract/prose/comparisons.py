@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.expr.build import MIRRORED, all_of, any_of, apply, minus, one_of
-from opspec.expr.nodes import Apply, Arg, Compare, CompareOp, Const, Dtype, Expr, Format, Not, SetOf, Slice
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Dtype, Expr, Format, Not, SetOf, Slice
 from opspec.expr.types import NUMBERS, Kind
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
@@ -54,8 +54,10 @@ def equal(left: Expr, right: Expr, page: PageFacts) -> Expr:
             return left if value else Not(left)
         case _, Dtype(name) if kinds[0] is Kind.INT and isinstance(left, Arg):  # a dtype passed as its enumerator
             return Compare("==", left, Const(DTYPES[name].value))
-        case _, Const(int(value)) if kinds[0] is Kind.DTYPE:
+        case Arg(), Const(int(value)) if kinds[0] is Kind.DTYPE:
             return Compare("==", left, _dtype_numbered(value))
+        case Apply("numel"), Arith(_, Apply("len"), _):
+            raise NotRead  # this "size" is more likely a rank
         case _, Format(name) if kinds[0] is Kind.STRING:
             return Compare("==", left, Const(name))
         case (Apply("shape", (tensor,)), other) | (other, Apply("shape", (tensor,))) if Kind.INT in kinds:

@@ -22,6 +22,8 @@ Layout = tuple[Expr | None, ...]  # the dims of a written shape; None stands for
 _AFFIX = re.compile(r"(?:optional|ref|out)+$")
 _ALIAS = re.compile(r"公式中的?(?:输入|输出)?(?:张量|参数)?[\s$]*([A-Za-z]\w*)[\s$]*(?:[。，,.；;]|$)", re.ASCII)
 _ORDINAL = re.compile(r"(?<!倒数)第\s*([0-9零])\s*个?\s*[维轴]")
+_MATRIX = re.compile(r"Reduce维度|[左右]矩阵|矩阵乘的第[一二]个")
+_FACTOR = re.compile(r"([A-Za-z]\w*)的Reduce维度", re.ASCII)
 _RANK = re.compile(r"(?<![第0-9])([0-9])\s*维")
 
 
@@ -41,6 +43,7 @@ class PageFacts:
         self.ranks: dict[str, frozenset[int]] = {}
         self.scalars: set[str] = set()  # tensors that the page calls scalars
         self.bounded: set[Expr] = set()  # numbers and lists whose values a rule limits
+        self.nullable: set[str] = set()  # those of which a condition asks whether they are given
         self.promoted: tuple[Expr, ...] = ()  # what "the promoted type" refers to
         self.broadcast: tuple[Expr, ...] = ()  # what "the broadcast shape" refers to
         self.each_of: dict[str, Expr] = {}
@@ -95,6 +98,13 @@ class PageFacts:
         if 0 in ordinals:
             return 0
         return 1 if ordinals and ranks and max(ordinals) == max(ranks) else None
+
+    @cached_property
+    def matrices(self) -> set[str]:
+        """The factors of a matrix product. Only their batch dims broadcast, whatever a sentence says of their shapes."""
+        passages = [passage for passage in self.outline.passages if _MATRIX.search(passage.text)]
+        named = {name for p in passages for word in _FACTOR.findall(p.text) if (name := self.param_named(word))}
+        return named | {passage.subject for passage in passages if passage.subject}
 
     def tensors(self, role: str) -> tuple[Arg, ...]:
         """What 输入, 输出 or (any other role) a bare "all tensors" covers."""

@@ -19,7 +19,7 @@ from opspec.extract.prose.facts import PageFacts
 def _pattern(text: str) -> re.Pattern[str]:
     """`<a>` stands for a parameter, with or without 输入 or 输出 before it."""
     return re.compile(
-        re.sub(r"<(\w)>", r"(?:输入|输出|参数)?(?P<\1>[A-Za-z_][A-Za-z0-9_]*)", text) + "$", re.IGNORECASE
+        re.sub(r"<(\w)>", r"(?:输入|输出|参数)?(?P<\1>[A-Za-z_][A-Za-z0-9_]*)", f"(?:{text})$"), re.IGNORECASE
     )
 
 

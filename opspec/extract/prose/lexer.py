@@ -121,6 +121,14 @@ class Words:
         while self.kinds[self.at] in kinds:
             self.at += 1
 
+    def skip_remark(self) -> None:
+        """Passes `(…)`, unless it names a product, which would limit what it follows."""
+        self.expect("(")
+        while not self.take(")"):
+            if self.kind == "product":
+                raise NotRead
+            self.next()
+
     def attempt(self, read: Callable[[], T]) -> T | None:
         """What `read` gives, or None with the cursor back where it was."""
         start = self.at

@@ -27,6 +27,7 @@ class Aspect(NamedTuple):
     name: str
     at: Expr | None = None
     multiplied: bool = False  # the product of the dims that it selects
+    loosely: bool = False  # 除…外: the other side of a comparison may leave those dims out too, or lack them
 
 
 DTYPE, FORMAT, SHAPE, RANK, VALUE = map(Aspect, ("dtype", "format", "shape", "rank", "value"))
@@ -108,7 +109,7 @@ def _of_shape(shape: Expr, aspect: Aspect, page: PageFacts) -> Expr:
             return shape
         case Aspect("rank" | "dims"):
             return apply("len", shape)
-        case Aspect("numel" | "tensor_numel" | "product"):
+        case Aspect("numel" | "tensor_numel" | "dims_product"):
             return apply("product", shape)
         case Aspect("each_axis" | "value"):
             return page.each(shape)
@@ -148,6 +149,6 @@ def _of_list(items: Expr, aspect: Aspect, page: PageFacts) -> Expr:
         case Aspect("sum") if page.kind(items) in NUMBER_LISTS:
             name = page.fresh_name("v")
             return Over("sum", name, items, Var(name))
-        case Aspect("product"):
+        case Aspect("product" | "dims_product"):
             return apply("product", items)
     raise NotRead

@@ -1,8 +1,8 @@
 """What follows a verb: `1到8维`, `大于0的偶数`, `FLOAT或FLOAT16`, `(N, C)或(C,)`, `32的倍数`."""
 
 from opspec.expr.build import all_of, apply, minus, negate
-from opspec.expr.nodes import Apply, Arith, Compare, Const, Dtype, Expr, Format
-from opspec.expr.types import LISTS, TENSORS, Kind
+from opspec.expr.nodes import Apply, Arith, Compare, CompareOp, Const, Dtype, Expr, Format, Index
+from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.prose.adjectives import adjective_claim, family_claim, whole_number
 from opspec.extract.prose.brackets import OPENERS, bracket_claim, is_layout, layout_claim, read_bracket
 from opspec.extract.prose.comparisons import OPERATORS, TRUE, between, compared, either, equal
@@ -19,6 +19,7 @@ _LITERALS = ("number", "numeral", "string", "dtype", "format", "bool", *OPENERS)
 _NUMBERS = ("number", "numeral")
 _COUNTS = (*_NUMBERS, "count")
 _JUXTAPOSED = ("adjective", "family", "not", "dtype", "format", *_NUMBERS)
+_EXTREMES: dict[str | None, CompareOp] = {"maximum": "<=", "minimum": ">="}
 _SHAPE_LIKE = (None, "shape", "dims", "extent", "size", "rank")
 
 
@@ -95,9 +96,7 @@ class Qualities:
             layout = words.attempt(lambda: layout_claim([read_bracket(self.cursor, shaped)], shaped, self.cursor))
             if layout:
                 return layout
-        words.expect("(")
-        while not words.take(")"):
-            words.next()
+        words.skip_remark()
         return TRUE
 
     def _quality(self) -> Expr:
@@ -147,7 +146,11 @@ class Qualities:
 
     def _bracket(self) -> Expr:
         bracket = read_bracket(self.cursor, self.operand)
-        if self.words.kind == "operator" and self.words.value != "/":
+        if (
+            self.words.kind == "operator"
+            and self.words.peek() not in OPENERS[1:]
+            and self.words.values[self.words.at : self.words.at + 2] != ["/", ""]
+        ):
             raise NotRead  # the brackets belong to a term
         ranged = self.ranged or self.words.kind == "range"
         if is_layout(bracket, self.operand, self.cursor, ranged):
@@ -238,6 +241,12 @@ class Qualities:
             last = read_term(self.cursor)
             self._skip_unit()
             return between(first, meaning(operand, page), last, page)
+        if operand.about in _EXTREMES and page.kind(operand.owner) in NUMBERS:  # 最小值为-1
+            return compared(_EXTREMES[operand.about], operand.owner, first, page)
+        if operand.about == "dims" and isinstance(first, Index):  # 维度大小等于x的第一维
+            operand = operand._replace(aspect=Aspect("size"))
+        if operand.about == "rank" and first == Const(8) and words.kinds[words.at - 3] == "support" and not self.denied:
+            return compared("<=", meaning(operand, page), first, page)  # 支持8维
         return equal(meaning(operand, page), first, page)
 
     def _plain_number(self) -> Expr | None:

@@ -1,9 +1,9 @@
 """What holds between the members of a noun phrase: sameness, broadcasting, promotion and casting."""
 
-from opspec.expr.build import apply
+from opspec.expr.build import all_of, apply
 from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Dtype, Expr, Index, Or, Slice
 from opspec.expr.types import NUMBERS, TENSORS, Kind
-from opspec.extract.prose.comparisons import equal
+from opspec.extract.prose.comparisons import either, equal
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
@@ -102,6 +102,17 @@ def sameness(column: list[Operand], cursor: Cursor) -> list[Expr]:
         return [Compare("<=", each, bound), quantified(Compare("==", each, bound), page, "any")]
     if any(operand.about == "tail" for operand in column):
         return _tail_alike(column, page)
+    partial = next((o.aspect for o in column if o.aspect and o.aspect.loosely and not o.aspect.multiplied), None)
+    if partial and any(operand.about in ("shape", "dims") for operand in column):
+        readings = [
+            [o._replace(aspect=whole) if o.about in ("shape", "dims") else o for o in column]
+            for whole in (partial, SHAPE)
+        ]
+        return [either(all_of(_equalities(reading, page)) for reading in readings)]
+    return _equalities(column, page)
+
+
+def _equalities(column: list[Operand], page: PageFacts) -> list[Expr]:
     values = [meaning(operand, page) for operand in _comparable(column)]
     # The anchor is present in every call, if any of them is: a rule about an absent argument decides nothing.
     anchor = min(range(len(column)), key=lambda at: page.order(column[at].owner))
@@ -117,7 +128,7 @@ def _comparable(column: list[Operand]) -> list[Operand]:
         return [operand._replace(aspect=SHAPE) for operand in column]
     if "axis" in abouts:
         return [o._replace(aspect=Aspect("numel")) if o.about in ("extent", "dims") else o for o in column]
-    if abouts == {"shape", "dims"}:
+    if abouts in ({"shape", "dims"}, {"shape", "rank"}):
         return [operand._replace(aspect=Aspect("dims")) for operand in column]
     if abouts & {"without", "before", "leading", "trailing"} and "dims" in abouts:
         raise NotRead
@@ -167,6 +178,8 @@ def broadcasting(column: list[Operand], cursor: Cursor) -> list[Expr]:
     shapes = tuple(dict.fromkeys(shape_of(operand, page) for operand in column))
     if len(shapes) < 2:
         raise NotRead
+    if all(isinstance(o.owner, Arg) and o.owner.name in page.matrices and o.about in (None, "shape") for o in column):
+        return together("broadcastable", tuple(Slice(shape, None, Const(-2)) for shape in shapes), page)
     if all(isinstance(shape, Apply) and shape.function == "shape" for shape in shapes):
         cursor.broadcast = tuple(operand.owner for operand in column)
         page.broadcast = page.joined(page.broadcast, cursor.broadcast)

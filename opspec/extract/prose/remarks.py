@@ -22,7 +22,7 @@ TOPIC_IS_INFO = _any(
 # From this phrase to the end of the clause, the text advises or illustrates.
 REST_IS_INFO = _any(
     r"^[^,:]{0,12}?(?:建议|推荐|常用|通常|典型|一般)",
-    r"^(?:例如|比如|举例|示例|如\W)",
+    r"^(?:例如|比如|举例|示例|如\W|即(?!使))",
     r"^[^,:]{0,12}(?<![可能法])转[换化][为成到][^,]*(?:计算|运算)",
 )
 # What comes out, which can be worded just like a demand on an output.
@@ -58,6 +58,8 @@ _CONSTRAINS = _any(
 GOVERNS = _any(r"当(?!前)|若|如果|时$|时[^间]|场景|模式|情况|对于|针对|除|下$|仅在|aclnn|路径|^在|只有")
 # An unread phrase with one of these may be an exception to what precedes it.
 QUALIFIES = _any(r"^(?:或|但|也|还可|亦|除非|另外?也)|可以?不存在|除外|例外|可省略")
+# A phrase that allows more than the clause has said so far.
+WIDENS = _any(r"也(?:可以?|允许)(?:为|是|等于|取)|除外$")
 MERELY_ADVISED = _any(r"^(?:否则|超过|超出).*(?:精度|性能)")
 CALLERS_DUTY = _any(
     r"(?:调用方|调用者|用户|使用者|上层|框架)(?:侧)?(?:需|应|须|必须|自行|保证|确保|负责)",

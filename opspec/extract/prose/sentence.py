@@ -6,13 +6,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, any_of, apply, negate, one_of
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf, arguments
-from opspec.expr.types import Kind
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf, arguments, walk
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.prose import remarks
 from opspec.extract.prose.aspects import all_but
-from opspec.extract.prose.claims import Claim, Mood, read_claim
+from opspec.extract.prose.claims import MUST, Claim, Mood, read_claim
 from opspec.extract.prose.comparisons import either
 from opspec.extract.prose.cursor import Cursor
+from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.labels import heading_scope, option_scope
 from opspec.extract.prose.lexer import NotRead, Words
 from opspec.extract.prose.nouns import read_group
@@ -57,6 +58,7 @@ class Sentence:
         self.unread: list[str] = []
         self.strangers: list[str] = []  # words that stand where a parameter would
         self._doubted = False
+        self._entered = False  # whether this clause has had a condition
         self._blocks = False  # set by an unread phrase that may govern the rest of the clause
         self._claimed = scope != base  # whether a claim has followed the latest condition
 
@@ -198,6 +200,12 @@ class Sentence:
             end = next(
                 at for at in range(end + 1, len(kinds)) if kinds[at] in ("comma", "colon", "when", "then", "end")
             )
+        if "when" in kinds[end:] and kinds[end] == "comma" and not self.cursor.subject and not self.scope.failure:
+            later = kinds.index("when", end)
+            if not {"if", "colon", "support", "same"} & set(kinds[words.at : later]) and not MUST.search(
+                words.text(words.at, later)
+            ):
+                return later  # A，B时
         if "then" in kinds[end:] and not {"if", "when", "colon"} & set(kinds[end : kinds.index("then", end)]):
             end = kinds.index("then", end)  # A，B，那么…
             return end - (kinds[end - 1] == "comma")
@@ -207,7 +215,7 @@ class Sentence:
         if "scenario" not in phrase or "support" in phrase[: phrase.index("scenario")]:
             return None
         at = words.at + phrase.index("scenario")
-        if self.in_description and kinds[at + 1] == "comma" and not words.spelling(at).endswith("下"):
+        if self.in_description and kinds[at + 1] == "comma" and words.spelling(at) == "模式" and "symbol" not in phrase:
             return None  # 填充模式，支持…
         return None if kinds[at + 1] == "end" or words.spelling(at) == "模式" and kinds[at - 1] == "string" else at
 
@@ -239,7 +247,18 @@ class Sentence:
 
     def _enter(self, condition: Expr | None, branch: bool = True) -> None:
         """A condition narrows the one just before it, and replaces one that has had its claims."""
-        outer = self.base if self._claimed else self.scope
+        outer = self.scope
+        if self._claimed and not self._entered:
+            outer = self.base
+        elif self._claimed:  # within a clause, it may be a case of an earlier condition on something else
+            about = set(arguments(condition)) if condition else set()
+            inherited = len(self.base.conditions)
+            kept = tuple(other for other in outer.conditions[inherited:] if not about & set(arguments(other)))
+            outer = replace(outer, conditions=self.base.conditions + kept)
+        self._entered = True
+        for part in walk(condition) if condition and not self.scope.failure else ():
+            if isinstance(part, Apply) and part.function == "present":
+                self.cursor.page.nullable.update(arguments(part))
         if condition is None:
             self.scope = replace(outer, blocked=True)
         else:
@@ -271,7 +290,10 @@ class Sentence:
             self._enter(option.conditions[-1])
             self.in_description = True
         else:
-            self._enter(self._named_option(end) or words.attempt(lambda: self._whole_condition(end)))
+            has_verb = {"is", "compare", "has"} & set(words.kinds[start:end])
+            self._enter(
+                self._named_option(end) or (words.attempt(lambda: self._whole_condition(end)) if has_verb else None)
+            )
         words.at = end
         return True
 
@@ -289,6 +311,9 @@ class Sentence:
         while True:
             links.append(Link(self._claim(links), after_or))
             joint = words.at + (words.kind == "comma")
+            if self.scope.failure and joint > words.at and words.kinds[joint] in ("not", "compare"):
+                words.at, after_or, cursor.continues = joint, False, True  # 不为A，不为B
+                continue
             if not joined or words.kinds[joint] not in ("also", "or") or words.kinds[joint + 1] == "end":
                 break
             after_or = words.kinds[joint] == "or"
@@ -307,7 +332,7 @@ class Sentence:
             and words.kind in ("role", "after", "unknown")
             and remarks.BEHAVIOUR.match(self._phrase_text())
         )
-        claim = None if behaviour else words.attempt(lambda: read_claim(self.cursor, self._mood))
+        claim = None if behaviour else words.attempt(self._whole_claim)
         if claim:
             self.cursor.lost = False
             return claim
@@ -317,18 +342,43 @@ class Sentence:
             next(self.products)
         if remarks.QUALIFIES.search(text) and self.found and not before and not self.scope.failure:
             self.found.pop()
-        if words.kind == "param":  # what follows is still about it
-            self.cursor.topic = (Arg(words.value),)
-        self.cursor.lost = words.kind in _NOUN_STARTS or words.peek() in _NOUN_STARTS and words.kind == "param"
-        if not remarks.is_remark(text, self.in_description):
+        harmless = remarks.is_remark(text, self.in_description)
+        self._lose_thread(harmless, text)
+        if not harmless:
             self.unread.append(text)
             self.strangers += _strangers(words, end)
-            if self.scope.failure or remarks.GOVERNS.search(text) or "product" in words.kinds[words.at : end]:
+            if self.scope.failure or remarks.GOVERNS.search(text) or self._may_select(text, end):
                 before.append(Link(None, False))
                 self._blocks = True
         words.at = end
         self.cursor.previous = ()
         return None
+
+    def _whole_claim(self) -> Claim:
+        start = self.words.at
+        claim = read_claim(self.cursor, self._mood)
+        if self.words.kind == "when" and self.words.peek() != "end":
+            raise NotRead  # it is the end of a condition whose start was missed
+        if not claim.parts and remarks.WIDENS.search(self.words.text(start, self.words.at)):
+            self.found.clear()
+        return claim
+
+    def _lose_thread(self, harmless: bool, text: str) -> None:
+        """After a phrase that was not read, a phrase without a subject may be about anything that it named."""
+        words, cursor = self.words, self.cursor
+        introduces = words.kind == "param" and harmless and words.peek() in ("is", "not", "support")
+        cursor.topic = (Arg(words.value),) if introduces else () if cursor.subject else cursor.topic
+        defines = words.ahead("symbol", "is")
+        cursor.lost = defines or words.kind in _NOUN_STARTS or (not harmless and not introduces)
+        if remarks.WIDENS.search(text):
+            self.found.clear()
+
+    def _may_select(self, text: str, end: int) -> bool:
+        """`mode为某种模式，…` and `fp16数据类型，…` may be conditions that lack their 时."""
+        words = self.words
+        if words.ahead("param", "is") and self.cursor.page.kinds[words.value] not in TENSORS:
+            return not MUST.search(text)
+        return words.kind in ("dtype", "format", "family") or "product" in words.kinds[words.at : end]
 
     def _settle(self, links: list[Link]) -> None:
         options: list[list[Claim | None]] = [[]]
@@ -356,10 +406,12 @@ class Sentence:
 
     def _is_guard(self, claims: list[Claim]) -> bool:
         """`mode为1，…` and `bias不为空，…` are conditions that lack their 时."""
-        if self.words.kind != "comma" or (self.cursor.subject and self.cursor.topic == self.cursor.subject):
+        words, cursor = self.words, self.cursor
+        explained = words.peek() in ("is", "corresponding") and words.spelling(words.at + 1) in ("表示", "代表")
+        if words.kind != "comma" or (cursor.subject and cursor.topic == cursor.subject and not explained):
             return False
         parts = [part for claim in claims for part in claim.parts]
-        selects = bool(parts) and all(_selects(part, self.scope.failure) for part in parts)
+        selects = bool(parts) and all(_selects(part, self.scope.failure, cursor.page) for part in parts)
         return selects and not any(claim.demanded for claim in claims) and not self._claimed
 
     def _failures(self, options: list[list[Claim | None]]) -> None:
@@ -399,13 +451,15 @@ def _strangers(words: Words, end: int) -> list[str]:
     ]
 
 
-def _selects(claim: Expr, failure: bool) -> bool:
+def _selects(claim: Expr, failure: bool, page: PageFacts) -> bool:
     """Whether a claim picks a case by an argument's value or presence (or, in a failure, by a dtype)."""
     match claim:
         case Arg() | Not(Arg()):
             return True
-        case Apply("present") | Compare("==", Apply("numel"), Const(0)):
+        case Apply("present") | Compare("==" | "!=", Apply("numel"), Const(0)):
             return True
+        case Not(Apply("present", (Arg(name),))):
+            return page.params[name].optional
         case Compare("==" | "in", Arg(), Const() | SetOf() | Dtype()):
             return True
         case Compare("==" | "in", Apply("dtype" | "format" | "rank"), Const() | SetOf() | Dtype() | Format()):

@@ -1,5 +1,6 @@
 """Binds the letters of written shapes, such as `(N, C)`, to dims, and turns those shapes into plain rules."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -42,6 +43,19 @@ class Symbols:
                 self.bindings.setdefault(name, []).append(Binding(value, scope, tensor))
         self._spelt = {tensor: _spelling(layouts[0]) for tensor, layouts, _ in shapes}
         in_shapes = set(self.bindings)
+        # A letter that the cells of several tensors each explain, as in `(t,)，t = 1或n`, is not one letter.
+        explained = {
+            (part.left, scope.subject)
+            for part, scope in stated
+            if isinstance(part, Compare)
+            and part.op in ("==", "in")
+            and not isinstance(part.right, Var)
+            or isinstance(part, Compare)
+            and isinstance(part.right, Var)
+            and part.right.name.startswith(SYMBOL)
+        }
+        counts = Counter(letter.name for letter, subject in explained if isinstance(letter, Var) and subject)
+        self._local = {name for name, count in counts.items() if count > 1}
         for part, scope in stated:
             match part:
                 case Compare("==", Var(name), value) if name.startswith(SYMBOL) and name not in in_shapes:
@@ -84,7 +98,9 @@ class Symbols:
             return node
         if depth > _MAX_DEFINITION_DEPTH:
             raise NotRead
-        return self.resolved(self._binding(node.name, scope).value, scope, depth + 1)
+        own = [b for b in self.bindings.get(node.name, ()) if (b.tensor,) == scope.subject and _covers(b.scope, scope)]
+        binding = own[0] if own and node.name in self._local else self._binding(node.name, scope)
+        return self.resolved(binding.value, scope, depth + 1)
 
     def _binding(self, name: str, scope: Scope) -> Binding:
         usable = [binding for binding in self.bindings.get(name, ()) if _covers(binding.scope, scope)]
@@ -120,6 +136,8 @@ class Symbols:
         try:
             if isinstance(item, Var) and item.name.startswith(SYMBOL):
                 binder = self._binding(item.name, scope).tensor
+                if item.name in self._local and binder not in (None, tensor):
+                    return None
                 if binder is not None and self._only_laid_out_alike(tensor, binder, item.name):
                     return None
                 if binder == tensor and not repeated:

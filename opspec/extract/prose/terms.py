@@ -11,7 +11,7 @@ from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.nouns import read_group, reference
-from opspec.extract.prose.operands import RANK, Aspect, Operand, meaning
+from opspec.extract.prose.operands import RANK, SHAPE, Aspect, Operand, meaning
 
 INFINITY = Const(math.inf)  # only ever the open end of a range
 _SUMS: dict[str, ArithOp] = {"+": "+", "-": "-"}
@@ -174,7 +174,7 @@ def _noun(cursor: Cursor, like: Aspect | None) -> Expr:
     if len(owners) != 1 or len(group.aspects) > 1:
         raise NotRead
     operand = Operand(owners[0], group.aspects[0] if group.aspects else None)
-    if page.kind(operand.owner) in TENSORS:
+    if page.kind(operand.owner) in TENSORS or (like == SHAPE and page.kind(operand.owner) is Kind.INT_LIST):
         operand = operand.defaulting(like)
         if like and operand.aspect and (operand.about, like.name) == ("shape", "dims"):
             raise NotRead
