@@ -1,8 +1,9 @@
 """The `opspec` command: picks a command from the table, runs it, and turns failures into exit codes.
 
-Nothing but `sys` and `os` is imported before the command is known, which keeps `opspec --help` instant.
+Only built-in modules are imported before the command is known, which keeps `opspec --help` instant.
 """
 
+import gc
 import io
 import os
 import sys
@@ -11,6 +12,15 @@ CLEAN = 0
 FINDINGS = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+
+def run_program() -> int:
+    """`main`, in a process that ends with it."""
+    # Nearly all that a run makes lives to its end, so frequent collections, and the one at exit, would find nothing.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -1,6 +1,7 @@
 """Import one command, parse its arguments and run it."""
 
 import argparse
+import os
 from importlib import import_module
 
 from opspec.cli import BAD_INPUT
@@ -8,12 +9,17 @@ from opspec.cli.output import warn
 from opspec.cli.table import COMMANDS
 from opspec.errors import OpspecError
 
+_STANDARD_OUTPUT = 1
+_HELP_WIDTH = 120
+
 
 def run_command(name: str, words: list[str]) -> int:
     """Run the command and report the failures that are the user's to mend."""
     try:
         command = import_module(f"opspec.cli.commands.{name.replace(' ', '_')}")
-        parser = argparse.ArgumentParser(prog=f"opspec {name}", description=f"{COMMANDS[name]}.", allow_abbrev=False)
+        parser = argparse.ArgumentParser(
+            prog=f"opspec {name}", description=f"{COMMANDS[name]}.", formatter_class=_formatter, allow_abbrev=False
+        )
         command.add_arguments(parser)
         # Intermixed parsing lets options stand between PATHs, but it mishandles the `--` that ends options.
         parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
@@ -32,3 +38,9 @@ def run_command(name: str, words: list[str]) -> int:
         warn(f"`opspec {name}` needs {advice}")
         return BAD_INPUT
     return status
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """Left to find the width itself, argparse imports `shutil` and three compression libraries on every run."""
+    columns = os.get_terminal_size(_STANDARD_OUTPUT).columns if os.isatty(_STANDARD_OUTPUT) else 0
+    return argparse.HelpFormatter(prog, width=min(columns or _HELP_WIDTH, _HELP_WIDTH) - 2)

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from opspec.errors import OpspecError
 from opspec.files import read_bytes
-from opspec.tree.cache import Cache
+from opspec.tree.cache import Cache, digest
 from opspec.tree.patterns import Patterns
 from opspec.tree.root import GIT_FOLDER, SETTINGS_FILE
 
@@ -52,24 +52,40 @@ def list_folder(folder: Path, root: Path, *, cache: bool = True) -> Listing:
         started = time.time_ns()
         listing = _walk(prefix, outer_files)
         listing.change_times = _change_times(prefix, listing.watched) if cache else []
-        if listing.change_times and max(listing.change_times) < started - SETTLING_NANOSECONDS:
+        if _has_settled(listing.change_times, started):
             store.put(prefix, key, listing)
             store.save()
     return listing
 
 
-def tracked_despite_ignores(folder: Path, listing: Listing) -> list[str]:
+def tracked_despite_ignores(folder: Path, root: Path, listing: Listing, *, cache: bool = True) -> list[str]:
     """Pages that git tracks although a pattern covers them, such as those of an operator called `log`."""
-    if not listing.ignored or _checkout_of(folder) is None:
+    checkout = _checkout_of(folder) if listing.ignored else None
+    if checkout is None:
         return []
+    index_time = _change_times(str(checkout), [f"{GIT_FOLDER}/index"])
+    store = Cache("tracked", root, list[str], enabled=cache and _has_settled(index_time, time.time_ns()))
+    key = digest(repr((index_time, listing.ignored)).encode())
+    tracked = store.get(str(folder), key)
+    if tracked is None:
+        tracked = _tracked_pages(folder, tuple(listing.ignored))
+        store.put(str(folder), key, tracked)
+        store.save()
+    return tracked
+
+
+def _tracked_pages(folder: Path, prefixes: tuple[str, ...]) -> list[str]:
     from opspec.tree.git import git
 
     try:
         tracked = os.fsdecode(git(folder, "ls-files", "-z", "--", *(f":(icase)*{end}" for end in PAGE_SUFFIXES)))
     except OpspecError:
         return []
-    ignored = tuple(listing.ignored)
-    return [path for path in tracked.split("\0") if path.startswith(ignored)]
+    return [path for path in tracked.split("\0") if path.startswith(prefixes)]
+
+
+def _has_settled(change_times: list[int], now: int) -> bool:
+    return bool(change_times) and max(change_times) < now - SETTLING_NANOSECONDS
 
 
 def _checkout_of(folder: Path) -> Path | None:

@@ -90,7 +90,7 @@ class _Finder:
         tree = self._tree_of(folder)
         prefix = tree.prefix_of(folder)
         listing = list_folder(folder, tree.root, cache=self._cache)
-        doubtful = listing.links + tracked_despite_ignores(folder, listing)
+        doubtful = listing.links + tracked_despite_ignores(folder, tree.root, listing, cache=self._cache)
         files = listing.files + [path for path in doubtful if tree.holds_file(folder / path)]
         tree.files.update(prefix + path for path in files)
         tree.unreadable.update(prefix + path for path in listing.unreadable)

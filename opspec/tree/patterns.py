@@ -10,11 +10,11 @@ class Patterns:
     def __init__(self, lines: Iterable[str]) -> None:
         self._rules = [rule for line in lines if (rule := _compiled(line))][::-1]
         # Nearly every path matches nothing, which one search over all the patterns shows much sooner.
-        self._any = re.compile("|".join(f"(?:{pattern.pattern})" for pattern, _ in self._rules) or "(?!)")
+        self._any = re.compile("|".join(f"(?:{pattern.pattern})" for pattern, _ in self._rules))
 
     def verdict(self, path: str) -> bool | None:
         """Whether a relative path (a folder's ends in `/`) is ignored; None if no pattern speaks of it."""
-        if not self._any.search(path):
+        if not self._rules or not self._any.search(path):
             return None
         return next((ignores for pattern, ignores in self._rules if pattern.search(path)), None)
 

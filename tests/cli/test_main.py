@@ -26,7 +26,7 @@ def test_help_imports_next_to_nothing():
         "import sys; old = set(sys.modules); import opspec.cli; opspec.cli.main(['-h']); print(*set(sys.modules) - old)"
     )
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert {name for name in printed.splitlines()[-1].split() if not name.startswith("opspec")} <= {"__future__"}
+    assert {name for name in printed.splitlines()[-1].split() if not name.startswith("opspec")} <= {"__future__", "gc"}
 
 
 def test_version(cli):
