@@ -1,7 +1,7 @@
 """What is left of a case when an implementation or a file format cannot carry all of it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -54,21 +54,20 @@ def map_members(argument: Argument, change: Callable[[Argument], Argument]) -> A
     return tuple(map(change, argument)) if isinstance(argument, tuple) else change(argument)
 
 
-def without(arguments: Arguments, *facts: str, keep: Iterable[str] = ()) -> Arguments:
-    """The arguments with these fields of their tensors blanked, except for the parameters in `keep`."""
-    blanks = dict.fromkeys(facts)
-    kept = set(keep)
+def without(arguments: Arguments, fact: str, keep: Collection[str] = ()) -> Arguments:
+    """The arguments with this field of their tensors blanked, except for the parameters in `keep`."""
 
     def blank(member: Argument) -> Argument:
-        return replace(member, **blanks) if isinstance(member, Tensor) else member
+        if isinstance(member, Tensor) and getattr(member, fact) is not None:
+            return replace(member, **{fact: None})
+        return member
 
-    return {name: value if name in kept else map_members(value, blank) for name, value in arguments.items()}
+    return {name: value if name in keep else map_members(value, blank) for name, value in arguments.items()}
 
 
-def hiding(spec: OpSpec, arguments: Arguments, names: Iterable[str]) -> Arguments:
+def hiding(spec: OpSpec, arguments: Arguments, names: Collection[str]) -> Arguments:
     """The arguments with nothing known about the named ones."""
-    kinds = spec.kinds
-    return arguments | {name: unknown(kinds[name]) for name in names}
+    return arguments | {param.name: unknown(param.kind) for param in spec.params if param.name in names}
 
 
 def storage_size(tensor: Tensor) -> int:

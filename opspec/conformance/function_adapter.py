@@ -74,7 +74,7 @@ def _require_expressible(trial: Trial, binding: Binding) -> None:
     seen = {name: map_members(value, _as_number) for name, value in without(case.args, "format").items()}
     if not oracle.forbids(seen, case.soc):
         raise Unsupported("the fault is in a format or a scalar's dtype, which Python values do not have")
-    seen = hiding(trial.spec, seen, (name for name in seen if not binding.takes(name)))
+    seen = hiding(trial.spec, seen, [name for name in seen if not binding.takes(name)])
     if not oracle.forbids(seen, case.soc):
         raise Unsupported("the fault is in a parameter that the function does not take")
     if not binding.takes_product and not all(oracle.forbids(seen, soc) for soc in trial.products):

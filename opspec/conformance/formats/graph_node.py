@@ -1,5 +1,7 @@
 """A case as a node of a graph: C++ descriptions of its tensors and attributes, in the definition's order."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from opspec.cases.case import Case
@@ -59,6 +61,7 @@ def node_of(layout: Layout, case: Case, harness: Harness, *, with_output_shapes:
     )
 
 
+@lru_cache(maxsize=1024)  # Most tensors recur from case to case.
 def _description(tensor: Tensor, constant: str = "") -> str:
     if tensor.format == "UNDEFINED":
         raise Inexpressible("ge::Format lacks the format")

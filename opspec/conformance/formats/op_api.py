@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from opspec.conformance.formats.descs import declaration
 from opspec.conformance.formats.gtest import Body, gtest_file
 from opspec.conformance.formats.harness import Harness
 from opspec.conformance.formats.output import Inexpressible, Output, nothing, require_fault, safe_name
-from opspec.cpp.spelling import identifiers, snake_case, string_literal
+from opspec.cpp.spelling import identifier, snake_case, string_literal
 from opspec.sources.find import header_for, operator_folder
 from opspec.sources.model import Prototype
 from opspec.spec.model import OpSpec
@@ -22,8 +23,7 @@ _FOLDER = "tests/ut/op_api"
 # Those that the stand-in platform of both trees maps to an architecture.
 _PRODUCTS = ("ascend950", "ascend910_93", "ascend910b", "ascend310b", "ascend310p", "ascend910")
 _HARNESS_HEADERS = ("array_desc.h", "op_api_ut.h", "scalar_desc.h", "tensor_desc.h")
-# Taken before the parameters get their variables. The space keeps a parameter of the same name apart.
-_LOCAL_NAMES = ("ut ", "workspaceSize ", "op ", "std ", "make_tuple ")
+_LOCAL_NAMES = ("ut", "workspaceSize", "make_tuple")
 
 
 def write_op_api(suite: Suite, harness: Harness) -> Output:
@@ -32,8 +32,8 @@ def write_op_api(suite: Suite, harness: Harness) -> Output:
     # All tests of a tree are one executable, so a file that does not compile would stop the others too.
     if header and not _agrees(spec, header):
         return nothing(_KIND, suite.cases, "the page's prototype differs from the header's")
-    output, oracle = Output(_KIND), Oracle(spec)
-    if tests := output.express(suite.cases, lambda case: _body(oracle, case, harness)):
+    output = Output(_KIND)
+    if tests := output.express(suite.cases, _Bodies(spec, harness).body):
         name = f"{snake_case(spec.name)}_opspec"
         preamble = [*_includes(spec, header), "", *_fixture(name, harness)]
         output.files[f"{_FOLDER}/test_{name}.cpp"] = gtest_file(spec, name, preamble, tests)
@@ -72,25 +72,35 @@ def _fixture(name: str, harness: Harness) -> list[str]:
     ]
 
 
-def _body(oracle: Oracle, case: Case, harness: Harness) -> Body:
-    spec = oracle.spec
-    require_fault(oracle, case, without(case.args, "data"), "the harness passes no tensor contents")
-    variables = list(identifiers([*_LOCAL_NAMES, *spec.kinds]).values())[len(_LOCAL_NAMES) :]
-    declarations = [
-        declaration(param, variable, case.args[param.name])
-        for param, variable in zip(spec.params, variables, strict=True)
-    ]
-    # The macro joins its two lists, so only outputs that end the prototype can go in the second.
-    split = len(variables) - len(list(takewhile(lambda param: param.role == "output", reversed(spec.params))))
-    inputs, outputs = ", ".join(variables[:split]), ", ".join(variables[split:])
-    code = min(expected_codes(spec, case))
-    return [
-        *_product_switch(case.soc, harness),
-        *declarations,
-        f"auto ut = OP_API_UT({safe_name(spec.name)}, INPUT({inputs}), OUTPUT({outputs}));",
-        "uint64_t workspaceSize = 0;",
-        f"EXPECT_EQ(ut.TestGetWorkspaceSize(&workspaceSize), {CODE_NAMES.get(code, code)});",
-    ]
+class _Bodies:
+    """Writes the tests of one API. Most arguments recur from case to case, so each is declared once."""
+
+    def __init__(self, spec: OpSpec, harness: Harness) -> None:
+        self._spec = spec
+        self._harness = harness
+        self._oracle = Oracle(spec)
+        variables: list[str] = []
+        for param in spec.params:
+            variables.append(identifier(param.name, [*_LOCAL_NAMES, *variables]))
+        self._declarers = {
+            param.name: lru_cache(maxsize=None, typed=True)(partial(declaration, param, variable))
+            for param, variable in zip(spec.params, variables, strict=True)
+        }
+        # The macro joins its two lists, so only outputs that end the prototype can go in the second.
+        split = len(variables) - len(list(takewhile(lambda param: param.role == "output", reversed(spec.params))))
+        inputs, outputs = ", ".join(variables[:split]), ", ".join(variables[split:])
+        self._call = f"auto ut = OP_API_UT({safe_name(spec.name)}, INPUT({inputs}), OUTPUT({outputs}));"
+
+    def body(self, case: Case) -> Body:
+        require_fault(self._oracle, case, without(case.args, "data"), "the harness passes no tensor contents")
+        code = min(expected_codes(self._spec, case))
+        return [
+            *_product_switch(case.soc, self._harness),
+            *(declare(case.args[name]) for name, declare in self._declarers.items()),
+            self._call,
+            "uint64_t workspaceSize = 0;",
+            f"EXPECT_EQ(ut.TestGetWorkspaceSize(&workspaceSize), {CODE_NAMES.get(code, code)});",
+        ]
 
 
 def _product_switch(soc: str | None, harness: Harness) -> Body:

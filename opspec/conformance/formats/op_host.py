@@ -1,7 +1,6 @@
 """gtest files for the tiling and the shape inference of graph-mode operators."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -60,7 +59,20 @@ def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
 
 def write_infershape(suite: Suite, layout: Layout, harness: Harness) -> Output:
     output = Output("shape inference gtest")
-    body = partial(_infershape_body, Oracle(suite.spec), layout, harness, set())
+    oracle = Oracle(suite.spec)
+    reasons: dict[object, str] = {}  # Why a call that comes again is left out.
+
+    def body(case: Case) -> Body:
+        call = case.expect, *case.args.values()
+        if call in reasons:
+            raise Inexpressible(reasons[call])
+        reasons[call] = "the same call is written for another product"
+        try:
+            return _infershape_body(oracle, layout, harness, case)
+        except Inexpressible as reason:
+            reasons[call] = str(reason)
+            raise
+
     if tests := output.express(suite.cases, body):
         name = f"{snake_case(layout.definition.name)}_opspec_infershape"
         preamble = _preamble("infershape_case_executor.h", name)
@@ -68,15 +80,13 @@ def write_infershape(suite: Suite, layout: Layout, harness: Harness) -> Output:
     return output
 
 
-def _infershape_body(oracle: Oracle, layout: Layout, harness: Harness, seen: set[object], case: Case) -> Body:
+def _infershape_body(oracle: Oracle, layout: Layout, harness: Harness, case: Case) -> Body:
     outputs = [param.name for param in oracle.spec.params if param.role == "output"]
     visible = hiding(oracle.spec, visible_arguments(oracle.spec, layout, case), outputs)
     require_fault(oracle, case, visible, "the fault is in something that shape inference is not told")
-    require_fault(oracle, replace(case, soc=None), visible, "shape inference has no product")
+    if case.expect == "invalid" and not oracle.forbids(visible, None):
+        raise Inexpressible("shape inference has no product")
     node = node_of(layout, case, harness, with_output_shapes=False)
-    if (key := (node, case.expect)) in seen:
-        raise Inexpressible("the same call is written for another product")
-    seen.add(key)
     if case.expect != "ok":
         return [*_para("InfershapeContextPara", node), "ExecuteTestCase(para, ge::GRAPH_FAILED);"]
     shapes = ", ".join(f"std::vector<int64_t>{braced(shape)}" for shape in _stated_shapes(oracle, layout, case))

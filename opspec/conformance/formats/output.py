@@ -42,7 +42,7 @@ def nothing(kind: str, cases: Sequence[Case], reason: str) -> Output:
 
 def require_fault(oracle: Oracle, case: Case, seen: Arguments, reason: str) -> None:
     """A rejected case must still be one with only what the format carries."""
-    if case.expect != "ok" and not oracle.forbids(seen, case.soc):
+    if case.expect != "ok" and seen != case.args and not oracle.forbids(seen, case.soc):
         raise Inexpressible(reason)
 
 
