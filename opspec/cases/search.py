@@ -139,8 +139,10 @@ def _is_dim(node: Expr) -> bool:
 
 
 def _preferences(space: Space) -> Iterator[Expr]:
-    """A format such as NCHW spells out a rank, whether or not the page insists on it."""
+    """What goes without saying: a list of tensors is not empty, and a format such as NCHW spells out a rank."""
     for param in space.params.values():
+        if param.kind is Kind.TENSOR_LIST:
+            yield Compare(">", apply("len", Arg(param.name)), Const(0))
         for layout in param.formats if param.kind is Kind.TENSOR else ():
             if rank := FORMATS[layout].rank:
                 tensor = Arg(param.name)

@@ -9,8 +9,9 @@ from opspec.expr.runtime import INT64
 from opspec.expr.types import TENSORS, Kind
 from opspec.spec.call import Argument, Arguments, Tensor, Unknown
 from opspec.spec.model import OpSpec, Param
-from opspec.validate.descriptions import describe, flattened, graph_mode, plain_tensor
+from opspec.validate.descriptions import describe, flattened, graph_mode
 from opspec.validate.kinds import READERS, Mismatch, unknown
+from opspec.validate.plain import plain_tensor
 
 # The end of every `…GetWorkspaceSize` prototype, which specs leave out.
 _PLUMBING = ("workspaceSize", "executor")

@@ -13,6 +13,7 @@ from opspec.spec.call import Argument, Arguments, Call, Tensor, Verdict
 from opspec.spec.model import OpSpec
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
+from opspec.validate.plain import plain_reader
 
 # Gives the spec for a call's `doc` and `api`, or raises `OpspecError`.
 SpecFinder: TypeAlias = Callable[[str | None, str], OpSpec]
@@ -44,10 +45,18 @@ class _Unreadable(Exception):
         self.verdict = Verdict.unreadable(cause, call_id)
 
 
-class _Job(NamedTuple):
-    call: Call
+class _Target(NamedTuple):
+    """What is kept for one spec on one product."""
+
     checker: Checker
-    arguments: Arguments
+    reader: ArgumentReader
+    read_plain: Callable[[Any], Arguments | None]
+
+    def read(self, call: Call) -> Arguments:
+        try:
+            return self.reader.read(call.args)
+        except OpspecError as error:
+            raise _Unreadable(error, call.id) from None
 
 
 class Answer(NamedTuple):
@@ -61,53 +70,55 @@ class CallChecker:
     def __init__(self, find_spec: SpecFinder, default_soc: str | None = None) -> None:
         self._find_spec = find_spec
         self._default_soc = default_soc
-        self._known: dict[tuple[str | None, str, str | None], tuple[ArgumentReader, Checker] | str] = {}
+        self._targets: dict[tuple[str | None, str, str | None], _Target | str] = {}
 
     def answer(self, line: bytes) -> Answer:
         try:
-            call, checker, arguments = self._read(line)
+            call = _parse(line)
+            target = self._target(call)
+            plain = target.read_plain(call.args) if target.checker.supported else None
+            verdict = target.checker.check(target.read(call)) if plain is None else target.checker.apply_rules(plain)
         except _Unreadable as error:
             return Answer(None, error.verdict)
-        return _with_id(call, checker.check(arguments))
+        return _with_id(call, verdict)
 
     def answer_with(self, engine: Engine, lines: Sequence[bytes]) -> list[Answer]:
         """The same answers from another engine, which sees the calls that reach the rules, without tensor data."""
         answers: dict[int, Answer] = {}
-        jobs: dict[int, _Job] = {}
+        jobs: dict[int, tuple[Call, Checker, Arguments]] = {}
         for position, line in enumerate(lines):
             try:
-                call, checker, arguments = self._read(line)
+                call = _parse(line)
+                target = self._target(call)
+                arguments = {name: _without_data(given) for name, given in target.read(call).items()}
             except _Unreadable as error:
                 answers[position] = Answer(None, error.verdict)
                 continue
-            if refusal := checker.precheck(arguments):
+            if refusal := target.checker.precheck(arguments):
                 answers[position] = _with_id(call, refusal)
             else:
-                jobs[position] = _Job(call, checker, {name: _without_data(given) for name, given in arguments.items()})
-        outcomes = engine([(job.checker.spec, job.checker.soc, job.arguments) for job in jobs.values()])
-        for (position, job), broken in zip(jobs.items(), outcomes, strict=True):
+                jobs[position] = call, target.checker, arguments
+        outcomes = engine([(checker.spec, checker.soc, arguments) for _, checker, arguments in jobs.values()])
+        for (position, (call, checker, arguments)), broken in zip(jobs.items(), outcomes, strict=True):
             # The engine does not say what it left undecided, and the same facts are missing for both.
-            unchecked = job.checker.check(job.arguments).unchecked
-            answers[position] = _with_id(job.call, job.checker.verdict(job.arguments, broken, unchecked))
+            answers[position] = _with_id(call, checker.verdict(arguments, broken, checker.check(arguments).unchecked))
         return [answers[position] for position in range(len(lines))]
 
-    def _read(self, line: bytes) -> _Job:
-        call = _parse(line)
+    def _target(self, call: Call) -> _Target:
         key = call.doc, call.api, call.soc
-        known = self._known.get(key) or self._known.setdefault(key, self._prepare(call))
-        if isinstance(known, str):
-            raise _Unreadable(known, call.id)
-        try:
-            return _Job(call, known[1], known[0].read(call.args))
-        except OpspecError as error:
-            raise _Unreadable(error, call.id) from None
+        target = self._targets.get(key) or self._targets.setdefault(key, self._prepare(call))
+        if isinstance(target, str):
+            raise _Unreadable(target, call.id)
+        return target
 
-    def _prepare(self, call: Call) -> tuple[ArgumentReader, Checker] | str:
+    def _prepare(self, call: Call) -> _Target | str:
+        """The cause, where the call's page, API or product is unknown."""
         try:
             spec = self._find_spec(call.doc or None, call.api)
-            return ArgumentReader(spec), Checker(spec, call.soc or self._default_soc)
+            checker = Checker(spec, call.soc or self._default_soc)
         except OpspecError as error:
             return str(error)
+        return _Target(checker, ArgumentReader(spec), plain_reader(tuple(spec.kinds.items()), spec.layer == "aclnn"))
 
 
 def _with_id(call: Call, verdict: Verdict) -> Answer:

@@ -31,6 +31,10 @@ def status_of(codes: Iterable[int]) -> Status:
     return "nullptr" if PARAM_NULLPTR in found else "invalid" if found else "ok"
 
 
+def _facts(arguments: Arguments) -> dict[str, Any]:
+    return {name: facts_of(argument) for name, argument in arguments.items()}
+
+
 class Checker:
     """Gives verdicts for one spec on one product, or with `soc` None on whatever product."""
 
@@ -48,10 +52,10 @@ class Checker:
         self._note = self._product_note()
 
     def check(self, arguments: Arguments) -> Verdict:
-        facts = {name: facts_of(argument) for name, argument in arguments.items()}
-        # Only a tensor that is not wholly known can have a negative dim, and it is the one thing that differs here.
-        if (not self.supported or facts != arguments) and (refusal := self.precheck(arguments)):
-            return refusal
+        return self.precheck(arguments) or self.apply_rules(_facts(arguments))
+
+    def apply_rules(self, facts: Mapping[str, Any]) -> Verdict:
+        """The verdict on a supported product, for arguments that are wholly known or have been through `facts_of`."""
         broken, unchecked = [], []
         for rule_id, test in self._tests:
             outcome = test(facts)
@@ -63,7 +67,7 @@ class Checker:
 
     def broken(self, arguments: Arguments) -> list[Rule]:
         """The rules that the arguments break, without the cost of wording."""
-        facts = {name: facts_of(argument) for name, argument in arguments.items()}
+        facts = _facts(arguments)
         return [self._by_id[rule_id] for rule_id, test in self._tests if test(facts) is False]
 
     def precheck(self, arguments: Arguments) -> Verdict | None:
@@ -78,7 +82,7 @@ class Checker:
 
     def verdict(self, arguments: Arguments, broken: Iterable[str], unchecked: Iterable[str] = ()) -> Verdict:
         """The verdict, in words, for an outcome that another engine has found."""
-        return self._verdict({name: facts_of(argument) for name, argument in arguments.items()}, broken, unchecked)
+        return self._verdict(_facts(arguments), broken, unchecked)
 
     def _verdict(self, facts: Mapping[str, Any], broken: Iterable[str], unchecked: Iterable[str]) -> Verdict:
         if not broken:

@@ -20,14 +20,6 @@ _DTYPE_NUMBERS = {info.value: name for name, info in dtypes.DTYPES.items()} | {-
 _FORMAT_NUMBERS = {info.value: name for name, info in formats.FORMATS.items()}
 
 
-class _Plain(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    """The usual description, which msgspec checks in one call."""
-
-    shape: tuple[int, ...]
-    dtype: str
-    format: str = "ND"
-
-
 def describe(value: Any, *, contents: bool = True, depth: int = 0) -> Argument:
     """JSON, Python values, NumPy arrays and PyTorch tensors as one kind of record.
 
@@ -44,20 +36,6 @@ def describe(value: Any, *, contents: bool = True, depth: int = 0) -> Argument:
     if isinstance(value, (Tensor, Scalar)):
         return _normalised(value)
     return _from_library(value, contents)
-
-
-def plain_tensor(description: object) -> Tensor | None:
-    """The quick way for a description that needs no repair; None for any other."""
-    is_bare_record = type(description) is Tensor and description.strides is None and description.data is None
-    try:
-        plain = msgspec.convert(description, _Plain, from_attributes=is_bare_record)
-    except msgspec.ValidationError:
-        return None
-    shape = plain.shape
-    if shape and (min(shape) < 0 or max(shape) >= INT64.stop):
-        return None
-    known = plain.dtype in dtypes.DTYPES and plain.format in formats.FORMATS
-    return Tensor(shape, plain.dtype, plain.format) if known else None
 
 
 def dtype_of(given: object) -> str:

@@ -67,9 +67,9 @@ def _python_api(bench: Bench) -> None:
 
 def _arrays(rows: int, columns: int) -> tuple[Any, Any, Any]:
     return (
-        np.empty((2, rows, columns), "float32"),
-        np.empty(columns, "float32"),
-        np.empty((2, rows, columns), "float32"),
+        np.zeros((2, rows, columns), "float32"),
+        np.zeros(columns, "float32"),
+        np.zeros((2, rows, columns), "float32"),
     )
 
 
@@ -86,7 +86,7 @@ def _caller(check: Check, shapes: int) -> Callable[[], object]:
 def _require_rejections(name: str, check: Check) -> None:
     """A checker that lets bad calls through would be quick for the wrong reason."""
     x, weight, y = _arrays(3, 4)
-    deep = np.empty((1,) * 8 + (4,), "float32")
+    deep = np.zeros((1,) * 8 + (4,), "float32")
     integers = (x.astype("int32"), weight.astype("int32"), y.astype("int32"))
     for bad in (
         integers,

@@ -1,0 +1,85 @@
+"""A short cut for the usual call, whose arguments are complete and need no repair: msgspec reads it in one go.
+
+Whatever does not fit these types is left to the general reader, which gives the same result for what does.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Optional, TypeAlias
+
+import msgspec
+from msgspec.structs import astuple
+
+from opspec.catalog.dtypes import DTYPES
+from opspec.catalog.formats import FORMATS
+from opspec.expr.runtime import INT64
+from opspec.expr.types import ELEMENT, Kind
+from opspec.spec.call import Arguments, Scalar, Tensor
+
+if TYPE_CHECKING:
+    _Dtype: TypeAlias = str
+    _Format: TypeAlias = str
+else:
+    _Dtype, _Format = Literal[tuple(DTYPES)], Literal[tuple(FORMATS)]
+_Int = Annotated[int, msgspec.Meta(ge=INT64[0], le=INT64[-1])]
+_Dim = Annotated[int, msgspec.Meta(ge=0, le=INT64[-1])]
+
+
+class _PlainTensor(Tensor, frozen=True, forbid_unknown_fields=True):
+    shape: tuple[_Dim, ...]
+    dtype: _Dtype
+    format: _Format = "ND"
+    strides: None = None
+    data: None = None
+
+
+class _PlainScalar(Scalar, frozen=True):
+    value: bool | _Int | float
+    dtype: _Dtype
+
+
+_TYPES: dict[Kind, Any] = {
+    Kind.TENSOR: _PlainTensor,
+    Kind.SCALAR: _PlainScalar,
+    Kind.INT: _Int,
+    Kind.FLOAT: float,
+    Kind.BOOL: bool,
+    Kind.STRING: str,
+    Kind.DTYPE: _Dtype,
+    Kind.FORMAT: _Format,
+    Kind.OPAQUE: None,
+}
+_TYPES |= {kind: tuple.__class_getitem__((_TYPES[element], ...)) for kind, element in ELEMENT.items()}
+
+
+def plain_tensor(description: object) -> Tensor | None:
+    try:
+        plain = msgspec.convert(description, _PlainTensor, from_attributes=type(description) is Tensor)
+    except msgspec.ValidationError:
+        return None
+    return Tensor(plain.shape, plain.dtype, plain.format)
+
+
+@lru_cache(maxsize=1 << 12)
+def plain_reader(kinds: tuple[tuple[str, Kind], ...], by_position: bool) -> Callable[[Any], Arguments | None]:
+    """Reads a call's `args` as JSON gave them. All facts of the result are known, so rules can read it as it is."""
+    if not all(name.isidentifier() for name, _ in kinds):  # msgspec refuses some names for fields.
+        return lambda given: None
+    names = {f"p{number}": name for number, (name, _) in enumerate(kinds)}
+    types = [Optional[_TYPES[kind]] for _, kind in kinds]  # noqa: UP045 - not all of them have `|`
+    fields = [(field, annotation, None) for field, annotation in zip(names, types, strict=True)]
+    schemas: dict[type, type[msgspec.Struct]] = {
+        container: msgspec.defstruct(
+            "Plain", fields, rename=names, array_like=container is list, forbid_unknown_fields=True
+        )
+        for container in ((dict, list) if by_position else (dict,))
+    }
+    in_order = tuple(names.values())
+
+    def read(given: Any) -> Arguments | None:
+        try:
+            return dict(zip(in_order, astuple(msgspec.convert(given, schemas[type(given)]))))  # noqa: B905
+        except (msgspec.ValidationError, KeyError):
+            return None
+
+    return read
