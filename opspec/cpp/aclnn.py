@@ -44,8 +44,11 @@ def aclnn_entry(title: str, rules: RulesFunction) -> str:
     views = [_view(each, rules, facts.get(each.name, set())) for each in spec.params]
     reporter = call("aclnn::LogAs", string_literal(spec.name), "onFailure")
     product = "aclnn::CurrentProduct()" if rules.uses_product else "Product::UNKNOWN"
-    body = statement(call(rules.name, reporter, product, *views), 1, "return ")
-    return definition(f"OPSPEC_ENTRY aclnnStatus Check{title}", [*parameters, ON_FAILURE], [body])
+    body = [
+        statement(reporter, 1, "const Reporter reporter = "),
+        statement(call(rules.name, "reporter", product, *views), 1, "return "),
+    ]
+    return definition(f"OPSPEC_ENTRY aclnnStatus Check{title}", [*parameters, ON_FAILURE], body)
 
 
 def _view(param: Param, rules: RulesFunction, facts: set[str]) -> Code:

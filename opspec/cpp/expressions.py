@@ -91,6 +91,14 @@ class Translator(NamedTuple):
         """The expression, of the type that `TYPES` gives for its kind."""
         return self._typed(self._term(node), self._kind(node)).code
 
+    def inside(self, loop: nodes.Over) -> "Translator":
+        variable = identifier(loop.var, self.variables.values())
+        return Translator(kinds_inside(loop, self.kinds), {**self.variables, loop.var: variable})
+
+    def source(self, loop: nodes.Over) -> Code:
+        """What a loop runs over. `range(n)` has no kind, so `code` cannot give it."""
+        return self._term(loop.source).code
+
     def _kind(self, node: Expr) -> Kind:
         return kind_of(node, self.kinds)
 
@@ -195,16 +203,15 @@ class Translator(NamedTuple):
         return Term(Group("", (left.within(binding), right.within(binding + 1)), f" {node.op[0]}"), binding)
 
     def _loop(self, node: nodes.Over) -> Term:
-        variable = identifier(node.var, self.variables.values())
-        inside = Translator(kinds_inside(node, self.kinds), {**self.variables, node.var: variable})
+        inside = self.inside(node)
         item = TYPES[inside.kinds[node.var]]
         declared = f"const {item}&" if item in ("Tensor", "Scalar") else item
         if Var(node.var) in nodes.walk(node.body):
-            declared += f" {variable}"
+            declared += f" {inside.variables[node.var]}"
         kind = self._kind(node)
         result = f" -> {TYPES[kind]}" if node.fold == "sum" else ""
         body = Group(f"[&]({declared}){result} {{ return ", (inside._as(node.body, kind).code,), "", "; }")
-        return Term(call(node.fold.title(), self._term(node.source).code, body))
+        return Term(call(node.fold.title(), self.source(node), body))
 
     def _applied(self, node: Apply) -> Term:
         function, args = node.function, list(node.args)

@@ -7,7 +7,7 @@ from opspec.cpp.aclnn import aclnn_entry
 from opspec.cpp.layout import comment
 from opspec.cpp.op_host import op_host_entries
 from opspec.cpp.placement import Placement
-from opspec.cpp.rules import RulesFunction
+from opspec.cpp.rules import RulesFunction, required_name
 from opspec.cpp.selection import Cause, Omission, Selection, select
 from opspec.cpp.spelling import comment_line, snake_case
 from opspec.sources.model import Definition
@@ -61,6 +61,10 @@ def render(spec: OpSpec, title: str, definition: Definition | None = None) -> He
 def _in_graph_mode(placement: Placement) -> Selection:
     spec = placement.spec
     rules, unsupported, omissions = select(spec, placement.left_out())
+    # An attribute with a default is never missing, so nothing is lost with the rule that requires it.
+    attrs = [name for name, placed in placement.placed.items() if placed.slot.role == "attr"]
+    idle = {rule.id for rule in spec.rules if required_name(rule) in attrs}
+    omissions = [omission for omission in omissions if omission.rule not in idle]
     for product in filter(placement.definition.products.__contains__, unsupported):
         reason = f"the page marks {product} as unsupported, but the definition configures it"
         omissions.append(Omission("left-out", reason, spec.product_lines.get(product, spec.line)))

@@ -1,7 +1,6 @@
 """Breaks C++ into lines as upstream's style does: 120 columns, with continuations aligned after the bracket."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +9,7 @@ from opspec.cpp.spelling import comment_line, one_line, string_literal
 WIDTH = 120
 INDENT = "    "
 _NARROWEST = 40  # Columns; an aligned continuation that would have fewer is indented instead.
+_WORD = re.compile(r" *\S+(?: = \{\},?)? *")  # A value stays with its label.
 _UNBREAKABLE = re.compile(r" *(?:[!-~]{1,60}|.)[、，。；：）]?")
 
 
@@ -71,7 +71,20 @@ def _is_table(code: Code) -> bool:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, drop_whitespace=False, break_long_words=False, break_on_hyphens=False) or [""]
+    return _fill(_WORD.findall(text), width)
+
+
+def _fill(pieces: Iterable[str], width: int) -> list[str]:
+    """Chinese takes two columns a character, as it takes two bytes in GBK."""
+    lines, used = [""], 0
+    for piece in pieces:
+        columns = len(piece) if piece.isascii() else len(piece.encode("gbk", "replace"))
+        if used and used + columns > width:
+            lines.append("")
+            used = 0
+        lines[-1] += piece
+        used += columns
+    return lines
 
 
 def _filled(group: Group, start: int, reserved: int) -> str:
@@ -91,15 +104,8 @@ def _filled(group: Group, start: int, reserved: int) -> str:
 
 
 def comment(text: str, depth: int = 0, bullet: str = "") -> list[str]:
-    """Lines of comment. Chinese may break anywhere, and takes two columns a character as it takes two bytes in GBK."""
+    """Lines of comment. Chinese may break anywhere."""
     room = WIDTH - len(INDENT) * depth - len("// ") - len(bullet)
-    lines, used = [""], 0
-    for piece in _UNBREAKABLE.findall(" ".join(one_line(text).split())):
-        width = len(piece.encode("gbk", "replace"))
-        if used + width > room:
-            lines.append("")
-            used = 0
-        lines[-1] += piece
-        used += width
+    lines = _fill(_UNBREAKABLE.findall(" ".join(one_line(text).split())), room)
     leads = [bullet] + [" " * len(bullet)] * len(lines)
     return [INDENT * depth + comment_line(lead + line.strip()) for lead, line in zip(leads, lines, strict=False)]

@@ -22,8 +22,12 @@ def op_host_entries(title: str, rules: RulesFunction, placement: Placement) -> s
         else:
             views.append("{}")
     product = f"op_host::CurrentProduct({context})" if rules.uses_product else "Product::UNKNOWN"
-    checking = call(rules.name, f"op_host::LogTo({context}, onFailure)", product, *views)
-    body = [*reading, statement(call("op_host::ToGraphStatus", checking), 1, "return ")]
+    body = [
+        *reading,
+        statement(call("op_host::LogTo", context, "onFailure"), 1, "const Reporter reporter = "),
+        statement(product, 1, "const Product product = "),
+        statement(call("op_host::ToGraphStatus", call(rules.name, "reporter", "product", *views)), 1, "return "),
+    ]
     shared = f"Check{title}Context"
     parameters = [f"const Context* {context}", "OnFailure onFailure"]
     template = "template <typename Context>\n" + definition(f"OPSPEC_ENTRY ge::graphStatus {shared}", parameters, body)

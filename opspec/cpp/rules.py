@@ -7,21 +7,17 @@ from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
 from opspec.catalog.products import PRODUCTS
 from opspec.cpp.catalog import product_constant, status_constant
 from opspec.cpp.expressions import TYPES, Translator
-from opspec.cpp.layout import INDENT, Code, Group, Prose, call, comment, statement
+from opspec.cpp.layout import INDENT, Code, Group, Prose, call, comment, flat, statement
+from opspec.cpp.messages import message
 from opspec.cpp.selection import Selection
 from opspec.cpp.spelling import identifiers, string_literal
 from opspec.expr import nodes
-from opspec.expr.nodes import Apply, Arg, Compare, Expr, Implies, Var
-from opspec.expr.printer import show
+from opspec.expr.nodes import Apply, Arg, Expr, Implies, Over
 from opspec.expr.types import TENSORS, Kind
-from opspec.expr.wording import describe, describe_value
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.checker import UNSUPPORTED_PRODUCT
 
-_MOST_VALUES = 8  # in one message
-_LONGEST_MESSAGE = 400  # characters before the values; a table of combinations would otherwise fill the log
-_FACTS = frozenset({"present", "dtype", "format", "shape", "rank", "numel", "len"})
-_COMPUTED = frozenset({"promote", "broadcast", "reduced", "product", "ceil_div", "min", "max"})
+_ABOUT = "// A check passes if it needs an argument that is absent, or a dim that is not known."
 
 
 def view_type(kind: Kind) -> str:
@@ -61,15 +57,17 @@ class RulesFunction:
                 for name, kind in self.spec.kinds.items()
             ),
         ]
-        return definition(f"OPSPEC_RULES Status {self.name}", parameters, [*body, f"{INDENT}return STATUS_SUCCESS;"])
+        body.append(f"{INDENT}return STATUS_SUCCESS;")
+        return f"{_ABOUT}\n" + definition(f"OPSPEC_RULES Status {self.name}", parameters, body)
 
     def _supported(self) -> list[str]:
         if not self.selection.unsupported:
             return []
         supported = " or ".join(filter(None, ", ".join(self.spec.supported).rsplit(", ", 1)))
-        message = Prose(f"the product must be {supported}; got " if supported else "no product is supported; got ")
+        demand = f"the product must be {supported}" if supported else "no product is supported"
+        pattern = Prose(demand.replace("{", "{{") + "; got {}")
         condition = Group("!", (call("IsOneOf", "product", *map(product_constant, self.selection.unsupported)),))
-        return [statement(call("OPSPEC_CHECK", condition, string_literal(UNSUPPORTED_PRODUCT), message, "product"), 1)]
+        return [statement(call("OPSPEC_CHECK", condition, string_literal(UNSUPPORTED_PRODUCT), pattern, "product"), 1)]
 
     def _blocks(self, rules: list[Rule]) -> Iterator[list[str]]:
         """Paragraphs of checks: those for every product, then one `if` for each set of products."""
@@ -92,28 +90,27 @@ class RulesFunction:
             yield from [_guarded(self._translator.code(condition), paragraphs, depth)] if condition else paragraphs
 
     def _check(self, rule: Rule, depth: int) -> str:
-        claim = rule.tree.then if isinstance(rule.tree, Implies) else rule.tree
-        if required := _required(rule):
-            return statement(call("OPSPEC_CHECK_REQUIRED", self.variables[required], string_literal(rule.id)), depth)
-        arguments = [self._translator.code(claim), string_literal(rule.id), *self._message(rule.tree, claim)]
-        if rule.code == PARAM_INVALID:
-            return statement(call("OPSPEC_CHECK", *arguments), depth)
-        return statement(call("OPSPEC_CHECK_WITH_STATUS", status_constant(rule.code), *arguments), depth)
+        rule_id = string_literal(rule.id)
+        if required := required_name(rule):
+            return statement(call("OPSPEC_CHECK_REQUIRED", self.variables[required], rule_id), depth)
+        tested = rule.tree.then if isinstance(rule.tree, Implies) else rule.tree
+        translator, loop = self._translator, None
+        macro, leading = "OPSPEC_CHECK", []
+        if rule.code != PARAM_INVALID:
+            macro, leading = "OPSPEC_CHECK_WITH_STATUS", [status_constant(rule.code)]
+        elif isinstance(tested, Over) and tested.fold == "all" and _outlives_statement(tested.source):
+            translator, loop, tested = translator.inside(tested), tested, tested.body
+            macro, leading = "OPSPEC_CHECK_EACH", [translator.variables[loop.var], flat(translator.source(loop))]
+        pattern, values = message(rule.tree, tested, translator.kinds, loop)
+        arguments = (translator.code(tested), rule_id, Prose(pattern), *map(translator.code, values))
+        return statement(call(macro, *leading, *arguments), depth)
 
-    def _message(self, rule: Expr, claim: Expr) -> list[Code]:
-        """What is expected, in words, and then the actual values: `"…; got rank(x) = ", x.Rank()`."""
-        expected = describe(rule)
-        if len(expected) > _LONGEST_MESSAGE:
-            expected = expected[:_LONGEST_MESSAGE].rsplit(" ", 1)[0] + " ..."
-        shown = [term for term in dict.fromkeys(_telling(claim)) if not _is_opaque(term, self.spec)][:_MOST_VALUES]
-        if len(shown) == 1 and expected.startswith(f"{describe_value(shown[0])} must be "):
-            return [Prose(f"{expected}; got "), self._translator.code(shown[0])]
-        parts: list[Code] = []
-        for term in shown:
-            lead = ", " if parts else f"{expected}; got "
-            pair = (Prose(f"{lead}{show(term)} = "), self._translator.code(term))
-            parts += [Group("", pair)] if parts else pair
-        return parts or [Prose(expected)]
+
+def _outlives_statement(items: Expr) -> bool:
+    """False for a list that may be a view of a temporary, over which a loop cannot run."""
+    if isinstance(items, nodes.Slice):
+        return _outlives_statement(items.base)
+    return isinstance(items, Arg) or (isinstance(items, Apply) and items.function in ("shape", "range"))
 
 
 def _scope(rule: Rule) -> Code | None:
@@ -135,7 +132,7 @@ def _condition(rule: Rule) -> Expr | None:
     return rule.tree.condition if isinstance(rule.tree, Implies) else None
 
 
-def _required(rule: Rule) -> str | None:
+def required_name(rule: Rule) -> str | None:
     match rule.tree:
         case Apply("present", (Arg(name),)) if rule.code == PARAM_NULLPTR:
             return name
@@ -145,26 +142,6 @@ def _required(rule: Rule) -> str | None:
 def _sentence(rule: Rule) -> str:
     """The page's words for a rule. A cell such as `1-8` says little by itself, and a parameter's name nothing."""
     text = rule.places[0].text if rule.places else ""
-    if _required(rule):
+    if required_name(rule):
         return ""
-    return f"From the table: {text}" if rule.origin == "table" and text else text
-
-
-def _is_opaque(term: Expr, spec: OpSpec) -> bool:
-    return isinstance(term, Arg) and spec.kinds[term.name] is Kind.OPAQUE
-
-
-def _telling(node: Expr) -> Iterator[Expr]:
-    """The terms whose values explain a failure: facts about arguments, then what a comparison computed from them."""
-    if isinstance(node, Arg) or (isinstance(node, Apply) and node.function in _FACTS and isinstance(node.args[0], Arg)):
-        yield Apply("shape", node.args) if isinstance(node, Apply) and node.function == "numel" else node
-        return
-    for child in nodes.children(node):
-        yield from _telling(child)
-    if isinstance(node, Compare) or (isinstance(node, Apply) and node.function == "castable"):
-        yield from filter(_is_computed, nodes.children(node))
-
-
-def _is_computed(node: Expr) -> bool:
-    computed = isinstance(node, nodes.Arith) or (isinstance(node, Apply) and node.function in _COMPUTED)
-    return computed and not any(isinstance(part, Var) for part in nodes.walk(node))
+    return f"In the table: {text}" if rule.origin == "table" and text and text.replace("、", "").isascii() else text

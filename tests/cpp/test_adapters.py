@@ -90,12 +90,15 @@ def test_plain_structs(tmp_path):
         "all(rank(t) == 1 for t in parts)",
         "sizes[0] == n + 1",
         "scales[0] < 2",
+        '"{}" == "{{"',
     )
     done = run_program("plain.cpp", [render(spec, "Demo")], tmp_path)
     assert done.returncode == 0
-    assert [line.partition("; got ")[2] for line in done.stderr.splitlines()[1:]] == [
+    *lines, braces = done.stderr.splitlines()
+    assert braces.startswith('"{}" must be "{{" [')
+    assert [line.partition("; got ")[2] for line in lines[1:]] == [
         "float32 [2, 3] [opspec contiguous(x)]",
-        "parts = [int8 [unknown], int8 []] [opspec all(rank(t) == 1 for t in parts)]",
+        "rank(parts[i]) = 0, i = 1 [opspec all(rank(t) == 1 for t in parts)]",
         "sizes = [4], n = 7, n + 1 = 8 [opspec sizes[0] == n + 1]",
         "scales = [2.5] [opspec scales[0] < 2]",
     ]

@@ -76,7 +76,7 @@ def test_lines_fit():
     spec = make_spec(PARAMS, *(random_rule(rng, depth=2) for _ in range(200)))
     spec = replace(spec, rules=tuple(replace(rule, id=f"rule-{n}") for n, rule in enumerate(spec.rules)))
     assert [line for line in render(spec, "Demo").text.splitlines() if len(line) > WIDTH] == []
-    assert [len(line) for line in comment("维度，" * 30)] == [60, 36]
+    assert [len(line) for line in comment("维度，" * 30)] == [61, 35]
 
 
 def test_spellings():

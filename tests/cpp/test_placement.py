@@ -60,6 +60,10 @@ def test_a_rule_is_kept(rule):
     assert left_out(rule) == []
 
 
+def test_a_required_attribute_with_a_default_is_not_worth_a_report():
+    assert left_out(params="axis:int") == []
+
+
 def test_a_product_that_the_definition_configures_is_not_rejected():
     assert left_out(products={"ascend950": False}) == [
         "the page marks ascend950 as unsupported, but the definition configures it"

@@ -43,18 +43,20 @@ int main()
     EXPECT(valid.Check() == 0 && allocations == before && standins::log[0] == '\0');
 
     AFTER(c.self = nullptr, 161001, "E 161001 aclnnDemo: x must not be null [opspec present(x)]");
+    AFTER(c.parts.items[1] = nullptr, 161001, "parts must not be null");
     AFTER(c.count = nullptr, 161001, "count must not be null");
     AFTER(c.x.shape = {-2}, 161002, "no dim of x may be negative; got [-2]");
+    AFTER(c.part.shape = {-1}, 161002, "no dim of parts may be negative; got [float32 [-1], float32 [-1]]");
     AFTER(c.x.dtype = ge::DT_INT32, 161002, "must be float32 or bfloat16; got int32");
     AFTER(c.x.dtype = static_cast<ge::DataType>(77), 161002, "got 77");
     AFTER(c.x.format = static_cast<ge::Format>(0x1000000 | ge::FORMAT_FRACTAL_NZ), 161002, "FRACTAL_NZ");
     AFTER(c.x.strides[0] = 1, 161002, "contiguous(x)");
     AFTER(c.bias = &c.part, 161002, "shape(bias) = [4], shape(x) = [2, 3]");
-    AFTER(c.part.format = ge::FORMAT_NCHW, 161002, "[float32 [4] NCHW, float32 [4] NCHW]");
+    AFTER(c.part.format = ge::FORMAT_NCHW, 161002, "got format(parts[i]) = NCHW, i = 0");
     AFTER(c.alpha.value = 0.2, 161002, "0.2");
     AFTER((c.alpha = {9, ge::DT_COMPLEX64}), 0, "");
     AFTER(c.dims.items[0] = 1, 161002, "dims = [1, -1]");
-    AFTER(c.scales.items[0] = 0.5F, 161002, "[0.5]");
+    AFTER(c.scales.items[0] = 0.5F, 161002, "scales[i] = 0.5, i = 0");
     AFTER(c.mask.items[0] = false, 161002, "[false, false, false, false]");
     AFTER(c.cube = -1, 561002, "E 561002");
     AFTER(c.seed = ULLONG_MAX, 0, "");

@@ -48,7 +48,7 @@ int main()
 
     AFTER(TilingContext, n.inputs.anchors[0].count = 0, false, "E node: x must not be null");
     AFTER(TilingContext, (n.inputs.anchors[1] = {1, 1}), false, "shape(bias) = [5]");
-    AFTER(TilingContext, n.In(2) = {}, false, "parts = [float32 [5], float32 []]");
+    AFTER(TilingContext, n.In(2) = {}, false, "rank(parts[i]) = 0, i = 1");
     AFTER(TilingContext, n.In(3) = {2}, false, "shape(gain) = [2]");
     AFTER(TilingContext, n.outputs.anchors[0].count = 1, false, "len(pieces) = 1");
     AFTER(TilingContext, (n.Out(2) = {2, 4}), false, "shape(y) = [2, 4], shape(x) = [2, 3]");

@@ -63,6 +63,7 @@ inline Arg<IntList> View(const aclIntArray* array)
     return array == nullptr ? Arg<IntList>() : IntList(array->GetData(), array->Size());
 }
 
+// A list that holds a null pointer counts as null itself.
 template <typename Item, typename Stored, Item (*CONVERT)(Stored), typename Array>
 Arg<List<Item>> ViewItems(const Array* array)
 {
@@ -70,7 +71,15 @@ Arg<List<Item>> ViewItems(const Array* array)
         return Arg<List<Item>>();
     }
     const Stored* items = array->GetData();
-    return List<Item>(items, array->Size(),
+    const size_t count = array->Size();
+    if constexpr (std::is_pointer_v<Stored>) {
+        for (size_t i = 0; i < count; ++i) {
+            if (items[i] == nullptr) {
+                return Arg<List<Item>>();
+            }
+        }
+    }
+    return List<Item>(items, count,
                       [](const void* source, size_t i) { return CONVERT(static_cast<const Stored*>(source)[i]); });
 }
 

@@ -13,11 +13,42 @@ class Message {
 public:
     const char* Text() const { return text_; }
 
+    // Adds the pattern, with a value in place of each `{}`. `{{` stands for a brace.
+    template <typename... Values>
+    void Print(const char* pattern, const Values&... values)
+    {
+        ((pattern = AddUpToHole(pattern), Add(values)), ...);
+        AddUpToHole(pattern);
+    }
+
+private:
+    static constexpr const char* UNKNOWN = "unknown";
+
+    // Returns what follows the hole.
+    const char* AddUpToHole(const char* pattern)
+    {
+        for (; *pattern != '\0'; ++pattern) {
+            if (pattern[0] == '{' && pattern[1] != '\0' && *++pattern == '}') {
+                return pattern + 1;
+            }
+            Put(*pattern);
+        }
+        return pattern;
+    }
+
     // Text that does not fit is dropped.
+    bool IsFull() const { return size_ + 1 == sizeof(text_); }
+    void Put(char letter)
+    {
+        if (!IsFull()) {
+            text_[size_++] = letter;
+        }
+    }
+
     void Add(const char* text)
     {
-        for (; *text != '\0' && size_ + 1 < sizeof(text_); ++text) {
-            text_[size_++] = *text;
+        for (; *text != '\0' && !IsFull(); ++text) {
+            Put(*text);
         }
     }
     void Add(Truth truth) { Add(truth.known ? (truth.value ? "true" : "false") : UNKNOWN); }
@@ -44,7 +75,7 @@ public:
         if (string.text == nullptr) {
             Add(UNKNOWN);
         } else {
-            AddAll("\"", string.text, "\"");
+            Print("\"{}\"", string.text);
         }
     }
 
@@ -54,13 +85,13 @@ public:
             Add("null");
             return;
         }
-        AddAll(tensor.dtype, " ", tensor.shape);
+        Print("{} {}", tensor.dtype, tensor.shape);
         if (tensor.format != FORMAT_ND) {
-            AddAll(" ", tensor.format);
+            Print(" {}", tensor.format);
         }
     }
 
-    void Add(const Scalar& scalar) { AddAll(scalar.dtype, " ", scalar.value); }
+    void Add(const Scalar& scalar) { Print("{} {}", scalar.dtype, scalar.value); }
 
     template <typename Items, typename Item>
     void Add(const Sequence<Items, Item>& items)
@@ -70,20 +101,11 @@ public:
             return;
         }
         Add("[");
-        for (size_t i = 0; i < items.size && size_ + 1 < sizeof(text_); ++i) {
-            AddAll(i == 0 ? "" : ", ", static_cast<const Items&>(items).At(i));
+        for (size_t i = 0; i < items.size && !IsFull(); ++i) {
+            Print(i == 0 ? "{}" : ", {}", static_cast<const Items&>(items).At(i));
         }
         Add("]");
     }
-
-    template <typename... Parts>
-    void AddAll(const Parts&... parts)
-    {
-        (Add(parts), ...);
-    }
-
-private:
-    static constexpr const char* UNKNOWN = "unknown";
 
     void AddName(const char* name, Int number)
     {
