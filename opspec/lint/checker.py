@@ -9,7 +9,7 @@ from opspec.lint.excerpt import excerpt
 from opspec.lint.facts import Disk, Files
 from opspec.lint.finding import Finding, Outcome
 from opspec.lint.page import Page
-from opspec.lint.registry import matching, selected
+from opspec.lint.registry import matching, rule_named, selected
 from opspec.lint.rule import Fault, LintRule
 from opspec.lint.selection import Selection, selectors
 from opspec.lint.suppression import Suppressions
@@ -23,7 +23,8 @@ class Checker:
     def __init__(self, disk: Disk, settings: Settings, selection: Selection) -> None:
         self.disk = disk
         self.products = settings.catalog
-        self._rules = selected(*selection.over(settings.lint))
+        # By name, because a checker is pickled for spawned workers and a rule cannot be.
+        self._rules = [rule.name for rule in selected(*selection.over(settings.lint))]
         self._ignored_by_path = [
             (Patterns([pattern]), {rule.name for selector in selectors(ignored) for rule in matching(selector)})
             for pattern, ignored in settings.lint.per_file_ignores.items()
@@ -31,7 +32,7 @@ class Checker:
 
     def rules_for(self, path: str) -> list[LintRule]:
         ignored = {name for pattern, names in self._ignored_by_path if pattern.matches(path) for name in names}
-        return [rule for rule in self._rules if rule.name not in ignored]
+        return [rule_named(name) for name in self._rules if name not in ignored]
 
     def page(self, path: str, text: str) -> Page:
         return Page(path, text, self.products, Files(self.disk))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from opspec.errors import OpspecError
@@ -96,16 +96,25 @@ def _plan_page(checker: Checker, rules_for: RulesFor, unsafe: bool, path: str) -
 def _fixed_safely(page: Page, rules: Sequence[LintRule]) -> tuple[Page, int, list[str]]:
     """The fixed page, the number of fixes, and the rules whose fixes had to be left out."""
     fixed, count = _settled(page, rules)
-    if not count or meaning(fixed.specs) == meaning(page.specs):
+    if _means_the_same(fixed, page):
         return fixed, count, []
     refused = list(rules)
     total = 0
     for rule in rules:
         fixed, count = _settled(page, [rule])
-        if meaning(fixed.specs) == meaning(page.specs):
+        if _means_the_same(fixed, page):
             page, total = fixed, total + count
             refused.remove(rule)
     return page, total, [rule.name for rule in refused]
+
+
+def _means_the_same(fixed: Page, page: Page) -> bool:
+    """Specs are dear to make. They come from outlines alone, so outlines that differ only in names are proof enough."""
+    return fixed is page or _outlined(fixed) == _outlined(page) or meaning(fixed.specs) == meaning(page.specs)
+
+
+def _outlined(page: Page) -> str:
+    return page.products.with_current_names(json.encode(page.outlines).decode())
 
 
 def _settled(page: Page, rules: Sequence[LintRule], *, unsafe: bool = False) -> tuple[Page, int]:

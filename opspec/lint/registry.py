@@ -27,12 +27,7 @@ GROUPS = (
 @cache
 def rules_of(group: str) -> tuple[LintRule, ...]:
     """The rules that the group's module holds, in the order in which it defines them."""
-    try:
-        module = import_module(f"opspec.lint.rules.{group.replace('-', '_')}")
-    except ModuleNotFoundError as error:
-        if error.name != f"opspec.lint.rules.{group.replace('-', '_')}":
-            raise
-        return ()
+    module = import_module(f"opspec.lint.rules.{group.replace('-', '_')}")
     return tuple(found for found in vars(module).values() if isinstance(found, LintRule) and found.group == group)
 
 
@@ -53,6 +48,11 @@ def matching(selector: str) -> list[LintRule]:
     in_full = [name for name in names if name.endswith(f"/{selector}")]
     hint = did_you_mean(selector, in_full or [*GROUPS, *names, "all", "default"])
     raise OpspecError(f"unknown rule or group {selector!r}{hint or '; see `opspec lint --list-rules`'}")
+
+
+@cache
+def rule_named(name: str) -> LintRule:
+    return matching(name)[0]
 
 
 def selected(select: Iterable[str], ignore: Iterable[str] = ()) -> list[LintRule]:

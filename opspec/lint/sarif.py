@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from opspec.lint.finding import Finding
 from opspec.lint.manual import explanation
-from opspec.lint.registry import matching
+from opspec.lint.registry import rule_named
 from opspec.lint.rule import LintRule
 
 _Json = dict[str, object]
@@ -15,7 +15,7 @@ _Json = dict[str, object]
 def sarif_log(findings: Sequence[Finding], errors: Sequence[str]) -> _Json:
     """`errors` are the messages about files that could not be read."""
     names = sorted({finding.rule for finding in findings})
-    driver = {"name": "opspec", "version": version("opspec"), "rules": [_rule(matching(name)[0]) for name in names]}
+    driver = {"name": "opspec", "version": version("opspec"), "rules": [_rule(rule_named(name)) for name in names]}
     notifications = [{"level": "error", "message": {"text": error}} for error in errors]
     run = {
         "tool": {"driver": driver},

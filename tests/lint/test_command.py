@@ -6,8 +6,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from opspec.lint.checker import Checker
+from opspec.lint.engine import BY_SETTINGS, disk_of
+from opspec.lint.fixing import plan_fixes
 from opspec.lint.manual import reference
+from opspec.lint.rule import Fault, replacing
+from opspec.lint.rules.product import nested_term
+from opspec.tree.pages import find_trees
 
 OLD, NEW = "Atlas 训练系列产品", "Atlas训练系列产品"
 REPOSITORY = Path(__file__).parents[2]
@@ -114,3 +121,20 @@ def test_the_rule_reference_is_current():
 def test_the_example_tree_is_clean(cli):
     result = cli("lint", "--select", "default,drift", REPOSITORY / "ops")
     assert (result.status, result.out) == (0, "")
+
+
+def test_a_fix_that_would_change_the_spec_is_left_out(tree):
+    products = f"| 产品 | 是否支持 |\n|---|---|\n| <term><term>{NEW}</term></term> | √ |\n"
+    parameters = "| 参数名 | 输入/输出 | 数据类型 |\n|---|---|---|\n| x | 输入 | FLOAT |\n"
+    text = f"# Demo\n## 产品支持情况\n{products}## 参数说明\n{parameters}"
+    (found,) = find_trees([tree({"README.md": text})])
+    checker = Checker(disk_of(found, cache=False), found.settings, BY_SETTINGS)
+
+    def widen(page):
+        at = page.locate(9, "FLOAT")
+        return [Fault(at, "", edits=replacing(at, "INT8"))] if "FLOAT" in page.text else []
+
+    rules = [replace(nested_term, name="dtype/reckless", check=widen), nested_term]
+    plan = plan_fixes(found, checker, lambda _: rules)
+    assert [change.after for change in plan.changes] == [text.replace("<term><", "<").replace("></term>", ">")]
+    assert plan.refusals == ["README.md: dtype/reckless not fixed, as that would change the spec"]

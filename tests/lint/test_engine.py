@@ -2,10 +2,13 @@
 
 import json
 import os
+import pickle
 
 import pytest
 
 from opspec.lint import checker, facts
+from opspec.lint.engine import BY_SETTINGS, disk_of
+from opspec.tree.pages import find_trees
 
 OLD = "Atlas 训练系列产品"
 SPACED, GONE = "product/misspaced-name", "link/missing-file"
@@ -161,3 +164,9 @@ def test_a_bad_baseline_is_named(tree, cli, text, cause):
     tree({"a.md": OLD, ".opspec-baseline.json": text})
     result = cli("lint")
     assert (result.status, cause in result.err) == (2, True)
+
+
+def test_a_checker_can_be_sent_to_a_spawned_worker(tree):
+    (found,) = find_trees([tree({"a.md": OLD})])
+    check = checker.Checker(disk_of(found, cache=False), found.settings, BY_SETTINGS).check
+    assert pickle.loads(pickle.dumps(check))("a.md") == check("a.md")
