@@ -75,8 +75,19 @@ def _bare_type(param: CParam) -> str:
     return param.ctype.replace("const ", "")
 
 
+def _roles(api: Api) -> dict[str, str]:
+    """Headers tag outputs as `[in]` as often as not, so types and names decide. Some declare every tensor `const`."""
+    params = api.first.params[:-2]
+    roles = {param.name: _role(param) for param in params}
+    tensors = [param.name for param in params if "Tensor" in param.ctype]
+    if tensors and "Inplace" in api.name and "inout" not in roles.values():
+        roles[tensors[0]] = "inout"
+    elif tensors and set(roles.values()) == {"input"}:
+        roles[tensors[-1]] = "output"
+    return roles
+
+
 def _role(param: CParam) -> str:
-    """Headers tag outputs as `[in]` as often as not, so the type and the name decide."""
     name = param.name.removesuffix("Optional")
     if name.endswith("Ref"):
         return "inout"
@@ -88,8 +99,9 @@ def _role(param: CParam) -> str:
 
 def _first_phase(api: Api, definition: Definition | None) -> Iterator[str]:
     params, plumbing = api.first.params[:-2], api.first.params[-2:]
-    slots = place(definition, [(p.name, _role(p), _ir_name(p)) for p in params]) if definition else {}
-    rows = [_row(param, slots[param.name].dtypes if param.name in slots else ()) for param in params]
+    roles = _roles(api)
+    slots = place(definition, [(p.name, roles[p.name], _ir_name(p)) for p in params]) if definition else {}
+    rows = [_row(p, roles[p.name], slots[p.name].dtypes if p.name in slots else ()) for p in params]
     rows += [[*_plumbing_row(param, "输出"), *"-----"] for param in plumbing]
     required = [p.name for p in params if p.ctype.startswith(("acl", "const acl")) and "*" in p.ctype]
     required = [name for name in required if not name.endswith("Optional")]
@@ -122,8 +134,8 @@ def _plumbing_row(param: CParam, role: str) -> list[str]:
     return [_label(param), role, _PLUMBING.get(_bare_type(param), todo("填写描述"))]
 
 
-def _row(param: CParam, kernel_dtypes: Sequence[str]) -> list[str]:
-    start = [_label(param), "可选" * param.name.endswith("Optional") + _ROLES[_role(param)], todo("填写描述"), "-"]
+def _row(param: CParam, role: str, kernel_dtypes: Sequence[str]) -> list[str]:
+    start = [_label(param), "可选" * param.name.endswith("Optional") + _ROLES[role], todo("填写描述"), "-"]
     if "Tensor" in param.ctype or "Scalar" in param.ctype:
         dtypes = dtype_list(_stated_dtypes(param.comment) or kernel_dtypes) or todo("填写类型")
         return [*start, dtypes, *(["ND", todo("填写"), todo("填写")] if "Tensor" in param.ctype else "---")]

@@ -7,6 +7,7 @@ from opspec.expr.nodes import arguments
 from opspec.expr.types import Kind
 from opspec.lint.page import Page
 from opspec.lint.rule import Fault, rule
+from opspec.lint.rules import screening
 from opspec.lint.rules.sample_pages import PRODUCT, readme
 from opspec.spec.call import Scalar
 from opspec.spec.model import Diagnostic, OpSpec, Param, Rule
@@ -16,10 +17,13 @@ _Y = "y | 输出 | 商。 | FLOAT、INT32 | ND"
 _LINE_NUMBER = re.compile(r"\bline \d+")
 
 
-def _diagnostics(page: Page, code: str) -> list[Diagnostic]:
+def _diagnostics(specs: list[OpSpec], code: str) -> list[Diagnostic]:
     """Each once, though two APIs share their 约束说明."""
-    found = {(each.line, each.message): each for spec in page.specs for each in spec.diagnostics if each.code == code}
-    return list(found.values())
+    return list(dict.fromkeys(each for spec in specs for each in spec.diagnostics if each.code == code))
+
+
+def _screened(page: Page, screen: screening.Screen, code: str) -> list[Diagnostic]:
+    return _diagnostics(screening.screened_specs(page, screen, lambda spec: _diagnostics([spec], code)), code)
 
 
 @rule(
@@ -32,7 +36,7 @@ def contradiction(page: Page) -> Iterator[Fault]:
 
     Until this is mended, a table outranks a sentence, and of two sentences neither is checked.
     """
-    for found in _diagnostics(page, "contradiction"):
+    for found in _screened(page, screening.rival_limits, "contradiction"):
         other = _LINE_NUMBER.search(found.message)
         message = _LINE_NUMBER.sub("another place", found.message)
         yield Fault(page.locate(found.line), message, f"see {other[0]}" if other else "")
@@ -45,11 +49,15 @@ def contradiction(page: Page) -> Iterator[Fault]:
 )
 def default_out_of_range(page: Page) -> Iterator[Fault]:
     """A parameter's default breaks the page's own rule for that parameter, on every supported product."""
-    for spec in page.specs:
-        for param in spec.params:
-            if param.default is not None and (broken := _broken_by_default(spec, param)):
-                message = f"the default of `{param.name}`, {param.default!r}, breaks `{broken.expr}`"
-                yield Fault(page.locate(param.line, "默认"), message, f"the rule is on line {broken.line}")
+    for spec in screening.screened_specs(page, screening.limits_on_defaults, _bad_defaults):
+        for param, broken in _bad_defaults(spec):
+            message = f"the default of `{param.name}`, {param.default!r}, breaks `{broken.expr}`"
+            yield Fault(page.locate(param.line, "默认"), message, f"the rule is on line {broken.line}")
+
+
+def _bad_defaults(spec: OpSpec) -> list[tuple[Param, Rule]]:
+    with_default = (param for param in spec.params if param.default is not None)
+    return [(param, broken) for param in with_default if (broken := _broken_by_default(spec, param))]
 
 
 def _broken_by_default(spec: OpSpec, param: Param) -> Rule | None:
@@ -77,8 +85,29 @@ def unsupported_product(page: Page) -> Iterator[Fault]:
 
     Either the note or the mark is out of date. A note never grants support, so it is not read.
     """
-    for line, message in {found.line: found.message for found in _diagnostics(page, "unsupported-product")}.items():
-        yield Fault(page.locate(line), message, "drop the note, or mark the product as supported")
+    for found in _screened(page, screening.notes_on_unsupported_products, "unsupported-product"):
+        yield Fault(page.locate(found.line), found.message, "drop the note, or mark the product as supported")
+
+
+@rule(
+    "constraint/unknown-name",
+    severity="warning",
+    bad=readme(_X, _Y, constraint="- out的shape必须与x一致。"),
+    good=readme(_X, _Y, constraint="- y的shape必须与x一致。"),
+)
+def unknown_name(page: Page) -> Iterator[Fault]:
+    """A constraint is about a name that is no parameter of the page, so it cannot be checked.
+
+    The name is usually the one that the API or an older version uses. For return codes, see
+    `param/unknown-in-return-code`.
+    """
+    rows = (row for interface in page.layout.interfaces for row in interface.return_rows)
+    failures = [row.description for row in rows if row.description]
+    for found in _screened(page, screening.strange_names, "unknown-name"):
+        at = page.locate(found.line)
+        if not any(at.start < failure.end and failure.start < at.end for failure in failures):
+            message, _, hint = found.message.partition("; ")
+            yield Fault(page.locate(found.line, message.split("`")[1]), message, hint)
 
 
 @rule(
@@ -88,7 +117,8 @@ def unsupported_product(page: Page) -> Iterator[Fault]:
 )
 def bad_comment(page: Page) -> Iterator[Fault]:
     """An `<!-- opspec: … -->` comment cannot be read, so it has no effect."""
-    for found in _diagnostics(page, "bad-comment"):
+    steered = any(comment.text.lower().startswith("opspec") for comment in page.document.comments)
+    for found in _diagnostics(page.specs if steered else [], "bad-comment"):
         yield Fault(page.locate(found.line, "opspec"), found.message)
 
 

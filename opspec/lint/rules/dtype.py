@@ -19,8 +19,9 @@ from opspec.lint.rules.sample_pages import readme
 _TAG_OR_WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|([A-Za-z](?:\w|\\_)*)", re.ASCII)
 _PLAIN_LIST = re.compile(r"[\w\s、,，/]+[。.]?", re.ASCII)
 _SEPARATOR = re.compile(r"\s*[、,，/]\s*")
-# A slip in lower case is looked for only in words with a digit, which variables and English seldom are.
-_CANDIDATE = re.compile(r"[A-Z][A-Z](?:\w|\\_){2,}|loat\d+", re.ASCII)
+_UPPER_CASE = re.compile(r"[A-Z][A-Z][\w\\]{2,}", re.ASCII)
+_LOWER_CASE = re.compile(r"loat\d+")
+_LAST_WORD = re.compile(r"[\w\\]+\Z", re.ASCII)
 _C_TYPE = re.compile(r"(u?int(?:8|16|32|64)|bfloat16)_t", re.IGNORECASE)
 _ATTRIBUTE_TYPE = re.compile(r"(?:list_?)*(?:int|float|bool|string)", re.IGNORECASE)
 _FULL_NAME = re.compile(r"(?:DT_|ACL_).*|FLOAT(?:32|64)")
@@ -97,15 +98,14 @@ def unknown_name(page: Page) -> Iterator[Fault]:
 
 
 def _prose_candidates(page: Page) -> Iterator[_Word]:
-    if not any(meant_dtype(word) or word[0] == "l" for word in set(_CANDIDATE.findall(page.document.masked))):
-        return
-    text = page.shared(prose)
-    for match in _CANDIDATE.finditer(text):
-        start = match.start()
-        while start and text[start - 1].isascii() and (text[start - 1].isalnum() or text[start - 1] == "_"):
-            start -= 1
-        if (word := _TAG_OR_WORD.match(text, start)) and word[1]:
-            yield _Word(*word.span(), word[1].replace("\\", ""))
+    masked = page.document.masked
+    seen = set(_UPPER_CASE.findall(masked))
+    # A slip in lower case is looked for only in words with a digit, which variables and English seldom are.
+    seen.update(masked[max(match.start() - 2, 0) : match.end()] for match in _LOWER_CASE.finditer(masked))
+    if any(meant_dtype(word.replace("\\", "")) for text in seen for word in _LAST_WORD.findall(text)):
+        for match in _TAG_OR_WORD.finditer(page.shared(prose)):
+            if match[1] and (_UPPER_CASE.search(match[1]) or _LOWER_CASE.search(match[1])):
+                yield _Word(*match.span(), match[1].replace("\\", ""))
 
 
 @rule("dtype/unknown-format", bad=_example("FLOAT", "ND、NCWH"), good=_example("FLOAT", "ND、NCHW"))

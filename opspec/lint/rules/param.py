@@ -47,6 +47,7 @@ _TERMS = frozenset(
         "true",
         "false",
         "nullptr",
+        "infershape",
     )
 )
 

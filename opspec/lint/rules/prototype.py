@@ -25,7 +25,7 @@ _FIRST_PHASE_END = ("uint64_t* workspaceSize", "aclOpExecutor** executor")
 _SECOND_PHASE = ("void* workspace", "uint64_t workspaceSize", "aclOpExecutor* executor", "aclrtStream stream")
 _RETURN_TYPE = re.compile(r"(?:Status|Error)\s+\Z")
 # The stock phrases by which a page speaks of its own two phases. Elsewhere it may rightly name any API.
-_OWN_FUNCTION = re.compile(r"(第一段接口|先调用|再调用)[\s“”\"'`*\[]*(acl[A-Za-z]\w+)", re.ASCII)
+_OWN_FUNCTION = re.compile(r"(第一段接口|先调用|再调用)[\s“”\"'`*\[]*(acl[A-Za-z]\w+(?:\*\w+\*\w*)?)", re.ASCII)
 _API_NAME = re.compile(r"acl[A-Za-z]\w+", re.ASCII)
 
 
