@@ -25,13 +25,13 @@ def meant_dtype(word: str) -> str | None:
     bare = _PREFIX.sub("", word.upper())
     if len(bare) > 20 or not _RESEMBLANCE.search(bare) or dtype_named(word) or _OTHER_TERMS.fullmatch(bare):
         return None
-    slips = [target for target in _TARGETS if _one_slip_apart(bare, target)]
     if not _BUILT_LIKE_A_DTYPE.fullmatch(bare):
+        slips = (target for target in _TARGETS if _one_slip_apart(bare, target))
         # Short names have neighbours that are words of their own, such as `INTS` and `FLOATS`.
         return next((slip for slip in slips if not slip.isalpha() or sorted(slip) == sorted(bare)), None)
-    from difflib import get_close_matches
+    from difflib import SequenceMatcher
 
-    return next(iter(get_close_matches(bare, slips or _TARGETS, n=1, cutoff=0)), None)
+    return max(_TARGETS, key=lambda target: (target[0] == bare[0], SequenceMatcher(None, bare, target).ratio()))
 
 
 def _one_slip_apart(word: str, target: str) -> bool:

@@ -64,7 +64,7 @@ def test_an_api_page_reads_back_as_its_header(cli, demo):
     assert summary(opspec.load(page, name="aclnnDemo")) == [
         ("self", "input", "tensor", False, None, ("float16", "int8")),
         ("biasOptional", "input", "tensor", True, None, ("int32",)),
-        ("dim", "input", "int", False, None, ("int64",)),
+        ("dim", "input", "int", False, None, ()),
         ("y", "output", "tensor", False, None, ()),
     ]
     assert summary(opspec.load(page, name="aclnnInplaceDemo"))[0][:2] == ("selfRef", "inout")
