@@ -1,5 +1,6 @@
 """YAML and JSON files that users keep, to and from typed records, with errors that give the line."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -14,6 +15,13 @@ Route = Sequence[str | int]  # The keys and positions that lead to a value.
 MAX_NESTING = 32
 MAX_ALIASED_VALUES = 10_000
 
+_SPACE = r"[ \u00a0\u3000]"
+# The indent with any dash, a plain key with its colon, and a list that takes the rest of the line and quotes nothing.
+_LINE_START = re.compile(
+    rf"""^({_SPACE}*(?:-{_SPACE}+)?)(?:([A-Za-z][\w-]*)(?:：{_SPACE}*|:{_SPACE}+)([\[［【][^\n"'#]*(?=$|\ \#))?)?""",
+    re.MULTILINE,
+)
+_PLAIN = str.maketrans("\u00a0\u3000，、［］【】", "  ,,[][]")
 _TYPE_WORDS = {
     "array": "a list",
     "boolean": "true or false",
@@ -59,6 +67,11 @@ class _Dumper(yaml.CSafeDumper):
         """Whether two equal values are one object is an accident, which must not show in the bytes."""
         return True
 
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """Quotes keep text on one line, and keep its start from being taken for mistyped punctuation."""
+        is_at_risk = "\n" in value or value[:1] != value[:1].translate(_PLAIN)
+        return super().represent_scalar(tag, value, '"' if is_at_risk else style)
+
 
 def write_yaml(data: object) -> str:
     """Plain data in the order given, with each innermost list or mapping on one line."""
@@ -67,16 +80,31 @@ def write_yaml(data: object) -> str:
 
 def parse_yaml(text: str, name: str, *, values_as_text: bool = False) -> list[Any]:
     """Each document of a YAML text. `name` is the file, for messages."""
+    text = _with_plain_punctuation(text)
     try:
         _enforce_limits(text)
         return list(yaml.load_all(text, _TextLoader if values_as_text else _Loader))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
-        hint = _full_width_hint(text, line) or _full_width_hint(text, line - 1)
-        raise OpspecError(f"{name}:{line}: {error.problem}{hint}") from None
+        raise OpspecError(f"{name}:{line}: {error.problem}") from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # The last three: `!!int x` and such.
         raise OpspecError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _with_plain_punctuation(text: str) -> str:
+    """Mend what a Chinese input method makes of indents, colons and lists, which YAML would take for text."""
+
+    def mended(line: re.Match[str]) -> str:
+        indent, key, items = line.groups("")
+        return indent.translate(_PLAIN) + (f"{key}: " if key else "") + items.translate(_PLAIN)
+
+    return _LINE_START.sub(mended, text)
+
+
+def field_name(key: object) -> str:
+    """A key as records spell it: `Extend-Select` is `extend_select`."""
+    return str(key).lower().replace("-", "_")
 
 
 def _enforce_limits(text: str) -> None:
@@ -150,6 +178,7 @@ def require_version(data: object, field: str, newest: int) -> int:
 
 def located(mistake: Mistake, text: str, name: str, document: int = 0) -> OpspecError:
     """The mistake with its file and line. JSON is YAML too, so this serves both."""
+    text = _with_plain_punctuation(text)
     try:
         _enforce_limits(text)
         node = list(yaml.compose_all(text, _Loader))[document]
@@ -160,17 +189,13 @@ def located(mistake: Mistake, text: str, name: str, document: int = 0) -> Opspec
         if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
             start = node = node.value[step]
         elif isinstance(node, yaml.MappingNode):
-            start, node = next((pair for pair in node.value if pair[0].value == str(step)), (node, node))
+            start, node = next(
+                (pair for pair in node.value if field_name(pair[0].value) == field_name(step)), (node, node)
+            )
         else:
             break
         line = start.start_mark.line + 1
-    return OpspecError(f"{name}:{line}: {mistake}{_full_width_hint(text, line)}")
-
-
-def _full_width_hint(text: str, line: int) -> str:
-    written = "".join(text.split("\n")[line - 1 : line])
-    suspect = "：" in written.partition(":")[0] or written.startswith("\u3000")
-    return "; YAML needs a plain `: ` and plain spaces, not full-width ones" if suspect else ""
+    return OpspecError(f"{name}:{line}: {mistake}")
 
 
 def json_schema(record_type: type, title: str) -> dict[str, Any]:

@@ -23,7 +23,10 @@ def read_spec_file(path: str | Path) -> list[OpSpec]:
     name = display_path(path)
     if not name.lower().endswith((".yaml", ".yml", ".json", ".jsonl")):
         raise OpspecError(f"{name}: neither a page (.md) nor a spec file (.yaml, .json, .jsonl)")
-    return parse_specs(read_text(path, MAX_SPEC_FILE_SIZE), name)
+    specs = parse_specs(read_text(path, MAX_SPEC_FILE_SIZE), name)
+    if not specs:
+        raise OpspecError(f"{name}: holds no spec")
+    return specs
 
 
 def parse_specs(text: str, name: str) -> list[OpSpec]:

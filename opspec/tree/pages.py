@@ -1,6 +1,7 @@
 """From the PATHs on a command line to trees and their pages."""
 
 import os
+import stat
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from opspec.errors import OpspecError, did_you_mean
 from opspec.files import display_path
 from opspec.tree.listing import PAGE_SUFFIXES, list_folder, tracked_despite_ignores
 from opspec.tree.patterns import Patterns
-from opspec.tree.root import absolute, find_root
+from opspec.tree.root import Roots
 from opspec.tree.settings import Settings, load_settings
 
 
@@ -39,15 +40,23 @@ def find_trees(paths: Iterable[str | Path], *, cache: bool = True) -> list[Tree]
     both, because pre-commit names every file.
     """
     finder = _Finder(cache)
-    for path in map(absolute, paths):
-        if path.is_dir():
-            finder.add_folder(path)
-        elif path.exists():
-            finder.add_file(path)
+    for path in map(os.path.abspath, map(str, paths)):
+        try:
+            mode = os.stat(path).st_mode  # noqa: PTH116 - pre-commit names a thousand files, and Path is slow
+        except FileNotFoundError:
+            raise _missing(Path(path)) from None
+        except OSError as error:
+            raise OpspecError(f"{display_path(path)}: {error.strerror}") from None
+        if stat.S_ISDIR(mode):
+            finder.add_folder(Path(path))
         else:
-            siblings = [child.name for child in path.parent.iterdir()] if path.parent.is_dir() else []
-            raise OpspecError(f"{display_path(path)}: no such file or folder{did_you_mean(path.name, siblings)}")
+            finder.add_file(path)
     return [found.as_tree() for found in finder.trees.values()]
+
+
+def _missing(path: Path) -> OpspecError:
+    siblings = [child.name for child in path.parent.iterdir()] if path.parent.is_dir() else []
+    return OpspecError(f"{display_path(path)}: no such file or folder{did_you_mean(path.name, siblings)}")
 
 
 class _Found:
@@ -60,8 +69,10 @@ class _Found:
         self.files: set[str] = set()
         self.unreadable: set[str] = set()
 
-    def prefix_of(self, folder: Path) -> str:
-        return "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
+    def prefix_of(self, folder: str) -> str:
+        """What goes before a name in an absolute folder to make it relative to the root."""
+        below = folder.removeprefix(str(self.root)).replace(os.sep, "/").strip("/")
+        return f"{below}/" if below else ""
 
     def holds_file(self, path: Path) -> bool:
         """False for a link that leaves the tree: a contributor's link must not publish a file of this machine."""
@@ -80,15 +91,16 @@ class _Finder:
     def __init__(self, cache: bool) -> None:
         self.trees: dict[Path, _Found] = {}
         self._cache = cache
-        self._by_folder: dict[Path, _Found] = {}
+        self._roots = Roots()
 
-    def add_file(self, path: Path) -> None:
-        tree = self._tree_of(path.parent)
-        tree.files.add(tree.prefix_of(path.parent) + path.name)
+    def add_file(self, path: str) -> None:
+        folder, name = os.path.split(path)
+        tree = self._tree_of(folder)
+        tree.files.add(tree.prefix_of(folder) + name)
 
     def add_folder(self, folder: Path) -> None:
-        tree = self._tree_of(folder)
-        prefix = tree.prefix_of(folder)
+        tree = self._tree_of(str(folder))
+        prefix = tree.prefix_of(str(folder))
         listing = list_folder(folder, tree.root, cache=self._cache)
         doubtful = listing.links + tracked_despite_ignores(folder, tree.root, listing, cache=self._cache)
         files = listing.files + [path for path in doubtful if tree.holds_file(folder / path)]
@@ -98,10 +110,8 @@ class _Finder:
             if not tree.excluded.matches(prefix + inner):
                 self.add_folder(folder / inner)
 
-    def _tree_of(self, folder: Path) -> _Found:
-        if folder not in self._by_folder:
-            root = find_root(folder)
-            if root not in self.trees:
-                self.trees[root] = _Found(root)
-            self._by_folder[folder] = self.trees[root]
-        return self._by_folder[folder]
+    def _tree_of(self, folder: str) -> _Found:
+        root = self._roots.of(folder)
+        if root not in self.trees:
+            self.trees[root] = _Found(root)
+        return self.trees[root]

@@ -14,16 +14,31 @@ def absolute(path: str | Path) -> Path:
 
 
 def find_root(path: str | Path) -> Path:
-    """The nearest folder with settings or a git checkout.
-
-    A plain copy of a tree has neither, and is known by its operator list. Failing that, the root is the current
-    folder if it holds the path, or else the path's own folder.
-    """
+    """The root of the tree that holds a file or folder."""
     start = absolute(path)
-    folder = start if start.is_dir() else start.parent
-    ancestors = [folder, *folder.parents]
-    for markers in ((SETTINGS_FILE, GIT_FOLDER), (_OPERATOR_LIST,)):
-        for ancestor in ancestors:
-            if any(os.path.lexists(f"{ancestor}/{marker}") for marker in markers):
-                return ancestor
-    return Path.cwd() if Path.cwd() in ancestors else folder
+    return Roots().of(str(start if start.is_dir() else start.parent))
+
+
+class Roots:
+    """Finds the roots for many folders, looking into each of their ancestors only once."""
+
+    def __init__(self) -> None:
+        self._marked: dict[tuple[str, tuple[str, ...]], Path | None] = {}
+
+    def of(self, folder: str) -> Path:
+        """The nearest folder, from an absolute one up, that has settings or is a git checkout.
+
+        A plain copy of a tree is neither, and is known by its operator list. Failing that, the root is the current
+        folder if it holds this one, or else this one.
+        """
+        marked = self._nearest(folder, (SETTINGS_FILE, GIT_FOLDER)) or self._nearest(folder, (_OPERATOR_LIST,))
+        return marked or (Path.cwd() if Path(folder).is_relative_to(Path.cwd()) else Path(folder))
+
+    def _nearest(self, folder: str, markers: tuple[str, ...]) -> Path | None:
+        if (folder, markers) not in self._marked:
+            parent = os.path.dirname(folder)  # noqa: PTH120 - pre-commit names a thousand files, and Path is slow
+            if any(os.access(f"{folder}/{marker}", os.F_OK) for marker in markers):
+                self._marked[folder, markers] = Path(folder)
+            else:
+                self._marked[folder, markers] = self._nearest(parent, markers) if parent != folder else None
+        return self._marked[folder, markers]

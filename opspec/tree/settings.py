@@ -62,7 +62,7 @@ def parse_settings(text: str, name: str) -> Settings:
     if len(documents) > 1:
         raise OpspecError(f"{name}: holds several YAML documents; remove the `---` between them")
     try:
-        return _checked(_without_empty_values(documents[0])) if documents else Settings()
+        return _checked(_tidied(documents[0])) if documents else Settings()
     except Mistake as mistake:
         raise located(mistake, text, name) from None
 
@@ -81,10 +81,20 @@ def _checked(data: Any) -> Settings:
     return settings
 
 
-def _without_empty_values(data: Any) -> Any:
-    """A key whose entries are all commented out means the same as no key."""
-    if isinstance(data, dict):
-        return {key: _without_empty_values(value) for key, value in data.items() if value is not None}
+def _tidied(data: Any, route: tuple[str, ...] = ()) -> Any:
+    """Keys in any letter case; and a key whose entries are all commented out means the same as no key."""
+    from opspec.datafile import Mistake, field_name
+
     if isinstance(data, list):
         return [item for item in data if item is not None]
-    return data
+    if not isinstance(data, dict):
+        return data
+    tidy = {}
+    for key, value in data.items():
+        is_users_own = route in (("lint", "per_file_ignores"), ("products",))
+        name = key if is_users_own else field_name(key)
+        if name in tidy:
+            raise Mistake((*route, name), f"{name!r} is given twice")
+        if value is not None:
+            tidy[name] = _tidied(value, (*route, name))
+    return tidy

@@ -44,10 +44,12 @@ def test_printed_specs_load_back(cli, ops, form):
 def test_an_unreadable_file_does_not_stop_the_run(cli, ops, page):
     page.write_bytes(page.read_text("utf-8").encode("gbk"))
     Path("notes.txt").touch()
-    outcome = cli("spec", ops, "notes.txt", "--format", "jsonl")
+    Path("empty.yaml").touch()
+    outcome = cli("spec", ops, "notes.txt", "empty.yaml", "--format", "jsonl")
     assert (outcome.status, len(outcome.rows)) == (2, 4)
     assert f"{page}:3: not UTF-8" in outcome.err
     assert "notes.txt: neither a page" in outcome.err
+    assert "empty.yaml: holds no spec" in outcome.err
 
 
 def test_diagnostics_are_located(cli, page, edit):

@@ -61,6 +61,10 @@ broadcastable(shape(a), shape(b), shape(c))
 the shapes of a, b and c must be broadcastable together
 a、b与c的shape必须满足broadcast关系
 
+shape(y)[0] == values(ids)[-1] + 1
+dim 0 of y must equal the last element of ids plus 1
+y的第0维必须等于ids的最后一个元素加1
+
 shape(y)[2] == (shape(x)[2] - k) // s + 1
 dim 2 of y must equal (shape(x)[2] - k) // s + 1
 y的第2维必须等于(shape(x)[2] - k) // s + 1

@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import cycle
 
 import jsonschema
 import pytest
@@ -13,6 +14,9 @@ from tests.specs import make_spec
 
 SPEC = make_spec("x n:int? >y", "dtype(x) in {float16, int8}", "n > 0 implies rank(y) == n")
 AWKWARD = [
+    "\nx：【1，2】",
+    "【1，2】",
+    "\u3000",
     *"-?:#&*!|>'\"%@`{}[],~ \t\n\r\0\x1b\x85\u2028\ufeff中😀",
     "null",
     "no",
@@ -55,9 +59,9 @@ def test_the_first_format_still_opens():
 
 def test_any_text_and_default_load_back_and_fit_the_schema():
     rng = random.Random(0)
+    texts = [*AWKWARD, *("".join(rng.choices(AWKWARD, k=3)) for _ in range(40))]
     schema = jsonschema.Draft202012Validator(spec_schema())
-    for default in DEFAULTS * 8:
-        text = "".join(rng.choices(AWKWARD, k=rng.randrange(4)))
+    for default, text in zip(cycle(DEFAULTS), texts):
         spec = replace(SPEC, summary=text, params=tuple(replace(param, default=default) for param in SPEC.params))
         for name, written in (("a.yaml", dump_yaml(spec)), ("a.json", dump_json(spec))):
             assert repr(parse_specs(written, name)) == repr([spec])

@@ -45,6 +45,14 @@ def test_settings_read_alike_however_they_were_saved(load):
     assert load("\ufeff" + FULL.replace("\n", "\r\n").replace('"', "").rstrip()) == clean
 
 
+def test_settings_read_alike_however_they_were_typed(load):
+    clean = load("exclude: [a/, B/]\nlint:\n  extend_select:\n  - drift\n  per_file_ignores: {A-b.md: [link]}\n")
+    typed = "Exclude：【a/，B/】 # 注\nLINT：\n\u3000Extend-Select:\n\u3000-\u3000drift\n"
+    typed += " per_file_ignores:\u00a0{A-b.md: [link]}"
+    assert load(typed) == clean
+    assert clean.lint.per_file_ignores == {"A-b.md": ("link",)}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -56,7 +64,7 @@ def test_settings_read_alike_however_they_were_saved(load):
         ("\nproducts:\n  ascend960: {marker: a}\n", r":2: .*needs a name"),
         ("version: 2\nnew_field: 1\n", r":1: version is 2.*upgrade opspec"),
         ("exclude: [a]\nexclude: [b]\n", r":2: 'exclude' is given twice"),
-        ("exclude：[a]\n", r":1: .*not full-width"),
+        ("Lint:\n  Select: link\n", r":2: 'select' must be a list"),
         ("lint:\n\tignore: []\n", r":2: "),
         ("exclude: [a]\n---\nlint: {}\n", "several YAML documents"),
         ("exclude: !!python/object/apply:print [a]\n", r":1: .*constructor"),

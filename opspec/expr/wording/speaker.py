@@ -137,30 +137,32 @@ class Speaker:
         return [self._listed(operands, "last and")]
 
     def _item(self, base: Expr, index: Expr) -> str:
-        unit, whole = self._indexed(base)
         match index:
             case Const(-1):
-                return self._phrase(f"last {unit}", whole)
+                return self._part_of(base, "last")
             case Const(int(position)) if position < 0:
-                return self._phrase(f"{unit} from the end", whole, str(-position))
-        return self._phrase(f"{unit} at", whole, self._position(index))
+                return self._part_of(base, "from the end", str(-position))
+        return self._part_of(base, "at", self._position(index))
 
     def _slice(self, node: Slice) -> str:
-        unit, whole = self._indexed(node.base)
         match node.start, node.stop:
+            case None, None:
+                return self.value(node.base)
             case None, Const(-1):
-                return self._phrase(f"all but the last {unit}", whole)
+                return self._part_of(node.base, "all but the last")
             case None, Const(int(stop)) if stop < 0:
-                return self._phrase(f"all but the last {unit}s", whole, str(-stop))
+                return self._part_of(node.base, "all but the last few", str(-stop))
         ends = [self._position(end) for end in (node.start, node.stop) if end is not None]
-        if not ends:
-            return self.value(node.base)
-        extent = "between" if len(ends) == 2 else "from" if node.stop is None else "before"
-        return self._phrase(f"{unit}s {extent}", whole, *ends)
+        return self._part_of(node.base, "between" if len(ends) == 2 else "before" if node.stop else "from", *ends)
 
-    def _indexed(self, base: Expr) -> tuple[str, str]:
-        tensor = _tensor_of_shape(base)
-        return ("dim", self.value(tensor)) if tensor else ("item", self._operand(base))
+    def _part_of(self, base: Expr, template: str, *positions: str) -> str:
+        """Some dims of a shape, elements of a tensor, or items of another list."""
+        match base:
+            case Apply("shape" | "values" as function, (tensor,)):
+                unit, whole = _SOURCE_ITEMS[function], self.value(tensor)
+            case _:
+                unit, whole = "item", self._operand(base)
+        return self._book.values[template].format(whole, *positions, unit=self._phrase(f"unit {unit}"))
 
     def _position(self, index: Expr) -> str:
         words = self.value(index)
