@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from msgspec import Struct, json
+from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.errors import OpspecError
@@ -110,11 +110,20 @@ def _fixed_safely(page: Page, rules: Sequence[LintRule]) -> tuple[Page, int, lis
 
 def _means_the_same(fixed: Page, page: Page) -> bool:
     """Specs are dear to make. They come from outlines alone, so outlines that differ only in names are proof enough."""
-    return fixed is page or _outlined(fixed) == _outlined(page) or meaning(fixed.specs) == meaning(page.specs)
+    if fixed is page:
+        return True
+    has_grids = any(outline.grids for outline in (*page.outlines, *fixed.outlines))
+    return (not has_grids and _outlined(fixed) == _outlined(page)) or meaning(fixed.specs) == meaning(page.specs)
 
 
 def _outlined(page: Page) -> str:
-    return page.products.with_current_names(json.encode(page.outlines).decode())
+    """The outlines as text, with current product names. Each passage gives its parent by position."""
+    parts: list[object] = []
+    for outline in page.outlines:
+        positions = {passage: position for position, passage in enumerate(outline.passages)}
+        parts.append(replace(outline, passages=()))
+        parts += ((replace(each, parent=None), each.parent and positions.get(each.parent)) for each in outline.passages)
+    return page.products.with_current_names(repr(parts))
 
 
 def _settled(page: Page, rules: Sequence[LintRule], *, unsafe: bool = False) -> tuple[Page, int]:
