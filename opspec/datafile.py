@@ -80,7 +80,7 @@ def write_yaml(data: object) -> str:
 
 def parse_yaml(text: str, name: str, *, values_as_text: bool = False) -> list[Any]:
     """Each document of a YAML text. `name` is the file, for messages."""
-    text = _with_plain_punctuation(text)
+    text = with_plain_punctuation(text)
     try:
         _enforce_limits(text)
         return list(yaml.load_all(text, _TextLoader if values_as_text else _Loader))
@@ -92,7 +92,7 @@ def parse_yaml(text: str, name: str, *, values_as_text: bool = False) -> list[An
         raise OpspecError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
 
 
-def _with_plain_punctuation(text: str) -> str:
+def with_plain_punctuation(text: str) -> str:
     """Mend what a Chinese input method makes of indents, colons and lists, which YAML would take for text."""
 
     def mended(line: re.Match[str]) -> str:
@@ -178,7 +178,7 @@ def require_version(data: object, field: str, newest: int) -> int:
 
 def located(mistake: Mistake, text: str, name: str, document: int = 0) -> OpspecError:
     """The mistake with its file and line. JSON is YAML too, so this serves both."""
-    text = _with_plain_punctuation(text)
+    text = with_plain_punctuation(text)
     try:
         _enforce_limits(text)
         node = list(yaml.compose_all(text, _Loader))[document]
