@@ -40,7 +40,7 @@ def _listed(files: Files, index: str) -> frozenset[str] | None:
 
 
 def _entries(page: Page) -> Iterator[_Entry]:
-    if page.path in (OPERATOR_LIST, API_LIST):
+    if page.path.endswith((OPERATOR_LIST, API_LIST)):
         for row in (row for table in page.document.tables for row in table.body):
             for cell in row.cells[:2]:
                 if link := _TARGET.search(page.document.raw(cell)):
@@ -75,18 +75,18 @@ def unlisted_page(page: Page) -> Iterator[Fault]:
     `scripts/` needs an entry. An entry for a page that is gone is a broken link.
     """
     parts = page.path.split("/")
-    if parts[0] in _UNRELEASED:
-        return
-    if len(parts) == 3 and page.name.lower() == "readme.md":
-        wanted, indexes = posixpath.dirname(page.path), [OPERATOR_LIST]
-    elif len(parts) == 4 and page.name.startswith("aclnn"):
-        wanted, indexes = page.path, [API_LIST, API_MENU]
+    if page.name.lower() == "readme.md":
+        depth, wanted, indexes = 3, page.folder, [OPERATOR_LIST]
     else:
+        depth, wanted, indexes = 4, page.path, [API_LIST, API_MENU] * page.name.startswith("aclnn")
+    # The indexes stand beside the categories, which need not be at the root of the repository.
+    above, own = parts[:-depth], parts[-depth:]
+    if len(own) < depth or own[0] in _UNRELEASED:
         return
-    for index in indexes:
+    for index in (posixpath.join(*above, index) for index in indexes):
         listed = page.files.shared(_listed, index)
         if listed is not None and wanted not in listed and page.layout.interfaces:
-            hint = f"add an entry that links to ../../{page.path}"
+            hint = f"add an entry that links to ../../{'/'.join(own)}"
             yield Fault(page.layout.title or page.locate(1), f"{index} does not list this page", hint, related=index)
 
 
@@ -102,7 +102,7 @@ def wrong_name(page: Page) -> Iterator[Fault]:
 
     This is what a copied row looks like when only half of it was changed. Letter case and underscores are not compared.
     """
-    for entry in page.shared(_all_entries):
+    for entry in _entries(page):
         name = posixpath.basename(entry.target).removesuffix(".md")
         labels = {_letters(label) for label in entry.cell.text.split("&")}
         if labels.isdisjoint(map(_letters, name.split("&"))) and page.files.kind(entry.target) != "missing":
@@ -122,8 +122,8 @@ def wrong_category(page: Page) -> Iterator[Fault]:
 
     The fix is safe, since it is offered only where the link leads to an operator that exists.
     """
-    for row, cell, target in page.shared(_all_entries):
-        stated, category = row.cells[0], target.partition("/")[0]
+    for row, cell, target in _entries(page):
+        stated, category = row.cells[0], posixpath.basename(posixpath.dirname(target))
         names_a_folder = stated is not cell and re.fullmatch(r"[a-z0-9_]+", stated.text)
         if names_a_folder and stated.text not in target.split("/") and page.files.kind(target) == "folder":
             edits = replacing(stated, category) if stated.rowspan == 1 else ()
@@ -137,11 +137,7 @@ def repeated_entry(page: Page) -> Iterator[Fault]:
     The two rows drift apart, since an edit usually reaches only one.
     """
     seen = set()
-    for entry in page.shared(_all_entries):
+    for entry in _entries(page):
         if (key := (entry.cell.text, entry.target)) in seen:
             yield Fault(entry.cell, f"`{entry.cell.text}` is listed twice", "keep one of the rows")
         seen.add(key)
-
-
-def _all_entries(page: Page) -> list[_Entry]:
-    return list(_entries(page))
