@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.errors import OpspecError
+from opspec.extract.outline import Passage
 from opspec.files import display_path, holds, read_exact_text, write_if_changed
 from opspec.lint.checker import Checker, faults, unreadable
 from opspec.lint.engine import Track
@@ -110,20 +111,23 @@ def _fixed_safely(page: Page, rules: Sequence[LintRule]) -> tuple[Page, int, lis
 
 def _means_the_same(fixed: Page, page: Page) -> bool:
     """Specs are dear to make. They come from outlines alone, so outlines that differ only in names are proof enough."""
-    if fixed is page:
-        return True
-    has_grids = any(outline.grids for outline in (*page.outlines, *fixed.outlines))
-    return (not has_grids and _outlined(fixed) == _outlined(page)) or meaning(fixed.specs) == meaning(page.specs)
+    return fixed is page or _outlined(fixed) == _outlined(page) or meaning(fixed.specs) == meaning(page.specs)
 
 
 def _outlined(page: Page) -> str:
-    """The outlines as text, with current product names. Each passage gives its parent by position."""
+    """The outlines as text, with current product names."""
     parts: list[object] = []
     for outline in page.outlines:
-        positions = {passage: position for position, passage in enumerate(outline.passages)}
-        parts.append(replace(outline, passages=()))
-        parts += ((replace(each, parent=None), each.parent and positions.get(each.parent)) for each in outline.passages)
+        parts += replace(outline, passages=(), grids=()), _flat(outline.passages)
+        for grid in outline.grids:
+            parts += replace(grid, table=None, rows=(), pieces={}), _flat([grid.table])
+            parts += map(_flat, (*grid.rows, *grid.pieces.values()))
     return page.products.with_current_names(repr(parts))
+
+
+def _flat(passages: Iterable[Passage]) -> list[object]:
+    """Each with its parent's line for its parent, which would otherwise be repeated for every child."""
+    return [replace(passage, parent=passage.parent and passage.parent.line) for passage in passages]
 
 
 def _settled(page: Page, rules: Sequence[LintRule], *, unsafe: bool = False) -> tuple[Page, int]:
