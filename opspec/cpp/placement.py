@@ -70,9 +70,12 @@ class Placement:
                         yield f"the definition makes {name} optional"
                     elif slots[name].role == "attr":
                         yield f"{name} has a default in the definition, so it is always given"
+        allowed = list(self._allowed(rule, slots))
+        if not allowed:
+            return
         test = evaluator(rule.tree, self.spec.kinds)
         unknown = {name: facts_of(self._described(name)) for name in names}
-        for words, known in self._allowed(rule, slots):
+        for words, known in allowed:
             if test(unknown | {name: facts_of(argument) for name, argument in known.items()}) is False:
                 yield f"the definition allows {words}"
 
@@ -95,8 +98,11 @@ class Placement:
             words = ", ".join(f"{dtype} for {name}" for name, dtype in row.items())
             yield words, {name: self._described(name, dtype) for name, dtype in row.items()}
 
+    def _holds_on(self, rule: Rule, product: str) -> bool:
+        return rule.applies_to(product if product in self.spec.products else None)
+
     def _dtype_rows(self, rule: Rule, slots: dict[str, Slot]) -> Iterator[dict[str, str]]:
-        products = [product for product in self.definition.products if rule in self.spec.rules_for(product)]
+        products = [product for product in self.definition.products if self._holds_on(rule, product)]
         for name, slot in slots.items():
             pooled = () if rule.products or rule.replaced_on else slot.dtypes
             by_product = (dtype for product in products for dtype in slot.dtypes_by_product.get(product, ()))

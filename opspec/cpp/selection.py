@@ -33,7 +33,7 @@ def select(spec: OpSpec, left_out: Mapping[str, str] = {}) -> Selection:
         if not rule.enforced:
             omissions.append(Omission("duty", sentence, rule.line, rule.id))
             continue
-        if _reads_contents(rule.tree):
+        if "values(" in rule.expr and any(map(_is_contents, walk(rule.tree))):
             omissions.append(Omission("contents", sentence, rule.line, rule.id))
             if False not in _outcomes(rule.tree):
                 continue
@@ -53,10 +53,6 @@ def _unknown_product(rule: Rule) -> str | None:
 
 def _is_contents(node: Expr) -> bool:
     return isinstance(node, Apply) and node.function == "values"
-
-
-def _reads_contents(node: Expr) -> bool:
-    return any(map(_is_contents, walk(node)))
 
 
 def _outcomes(node: Expr) -> set[bool]:
