@@ -55,7 +55,7 @@ def search_entry(url: str, title: str, text: str, *, summary: str = "", code: st
     for word in _WORD.findall(title):
         for whole in _word_terms(word)[:1]:
             weights[whole] += _WHOLE_TITLE_WEIGHT
-    return Entry(url, title, text, weights)
+    return Entry(url, title, f"{summary} {text}".lstrip(), weights)
 
 
 def shard_count(pages: int) -> int:

@@ -77,11 +77,11 @@
     const marked = (words) => words.split(pattern).map((part, index) => (index % 2 ? element("mark", "", part) : part));
     const start = Math.max(0, text.search(pattern) - 24);
     const excerpt = (start ? "…" : "") + text.slice(start, start + 140);
+    const folder = decodeURIComponent(url).replace(/^(\.\.\/)+|[^/]*$/g, "");
     const link = element(
       "a",
       "hit",
-      element("b", "", ...marked(title)),
-      element("small", "", decodeURIComponent(url).replace(/^(\.\.\/)+|[^/]*$/g, "")),
+      element("div", "", element("b", "", ...marked(title)), element("small", "", folder)),
       element("span", "", ...marked(excerpt)),
     );
     link.href = base + url;
