@@ -1,6 +1,6 @@
 """Runs the chosen rules on one page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from opspec.document.limits import LimitError
 from opspec.errors import OpspecError
@@ -37,16 +37,17 @@ class Checker:
     def page(self, path: str, text: str) -> Page:
         return Page(path, text, self.products, Files(self.disk))
 
-    def check(self, path: str) -> Outcome | str:
+    def check(self, path: str, gather: Callable[[Page], bytes] | None = None) -> Outcome | str:
         """A page's findings, or why it cannot be read."""
         file = f"{self.disk.root}/{path}"
         try:
             page = self.page(path, read_exact_text(file))
             findings = [_finding(page, rule, fault) for rule, fault in faults(page, self.rules_for(path))]
+            gathered = gather(page) if gather else b""
         except OpspecError as error:
             return unreadable(file, error)
         findings.sort(key=lambda finding: (finding.line, finding.column, finding.rule))
-        return Outcome(findings, page.files.stamps)
+        return Outcome(findings, page.files.stamps, gathered)
 
 
 def unreadable(file: str, error: OpspecError) -> str:

@@ -15,6 +15,7 @@ from opspec.tree.pages import Tree, find_trees
 
 # Wraps the results of a long job, given how many there will be, to show progress.
 Track = Callable[[Iterable[Any], int], Iterable[Any]]
+Gather = Callable[[Any], bytes]  # Is given a `Page`, which a warm run does not import.
 
 BY_SETTINGS = Selection()
 
@@ -22,15 +23,24 @@ BY_SETTINGS = Selection()
 class Report(Struct):
     findings: list[Finding]  # By path and position.
     errors: list[str]  # A message for each file that could not be read.
+    gathered: dict[str, bytes] = {}
 
 
 def lint_tree(
-    tree: Tree, selection: Selection = BY_SETTINGS, *, cache: bool = True, track: Track | None = None
+    tree: Tree,
+    selection: Selection = BY_SETTINGS,
+    *,
+    cache: bool = True,
+    track: Track | None = None,
+    gather: Gather | None = None,
 ) -> Report:
-    """The findings on `tree.pages`, before any baseline is applied."""
+    """The findings on `tree.pages`, before any baseline is applied.
+
+    `gather` takes something else from each page while it is parsed. That is cached with the findings.
+    """
     disk = disk_of(tree, cache=cache)
     # Each selection has its own files, so that a hook and a CI run do not evict each other.
-    kind = f"lint-{digest(repr(selection).encode()).hex()[:8]}"
+    kind = f"lint-{digest(repr((selection, gather and gather.__name__)).encode()).hex()[:8]}"
     store = Cache(kind, tree.root, Outcome, salt=tree.settings, enabled=cache)
     # Stamped before they are read: a page that changes in between is then checked again next time.
     keys = {path: disk.content_stamp(path).encode() for path in tree.pages}
@@ -39,14 +49,15 @@ def lint_tree(
         if (kept := store.get(path, key)) and disk.still_holds(kept.stamps):
             outcomes[path] = kept
     if stale := [path for path in tree.pages if path not in outcomes]:
-        for outcome, path in zip(_check(disk, tree, selection, stale, track), stale, strict=True):
+        for outcome, path in zip(_check(disk, tree, selection, stale, track, gather), stale, strict=True):
             outcomes[path] = outcome
             if isinstance(outcome, Outcome):
                 store.put(path, keys[path], outcome)
         store.save()
     report = Report([], [f"{display_path(tree.path(folder))}: cannot read the folder" for folder in tree.unreadable])
-    for outcome in map(outcomes.__getitem__, tree.pages):
-        if isinstance(outcome, Outcome):
+    for path in tree.pages:
+        if isinstance(outcome := outcomes[path], Outcome):
+            report.gathered[path] = outcome.gathered
             report.findings += outcome.findings
         else:
             report.errors.append(outcome)
@@ -67,10 +78,10 @@ def _all_pages(tree: Tree, cache: bool) -> list[str]:
 
 
 def _check(
-    disk: Disk, tree: Tree, selection: Selection, paths: list[str], track: Track | None
+    disk: Disk, tree: Tree, selection: Selection, paths: list[str], track: Track | None, gather: Gather | None
 ) -> Iterable[Outcome | str]:
     from opspec.lint.checker import Checker
     from opspec.tree.workers import parallel_map
 
-    outcomes = parallel_map(Checker(disk, tree.settings, selection).check, paths)
+    outcomes = parallel_map(partial(Checker(disk, tree.settings, selection).check, gather=gather), paths)
     return track(outcomes, len(paths)) if track else outcomes

@@ -31,3 +31,4 @@ class Outcome(Struct, frozen=True, gc=False, array_like=True):
 
     findings: list[Finding]
     stamps: dict[str, str]
+    gathered: bytes = b""  # See `lint_tree`.

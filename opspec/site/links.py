@@ -47,7 +47,7 @@ class SiteMap:
 
     def __init__(self, root: Path, pages: Iterable[str], repository: Repository | None = None) -> None:
         self.root = root.resolve()
-        self._repository = repository
+        self.repository = repository
         self.files: dict[str, str] = {}
         self._folder_pages: dict[str, str] = {}
         taken = {CATALOGUE, HEALTH, GUIDES}
@@ -67,7 +67,7 @@ class SiteMap:
 
     def source_link(self, path: str) -> str | None:
         """Where the repository shows a file, if its address is set."""
-        return self._repository.link(path) if self._repository else None
+        return self.repository.link(path) if self.repository else None
 
     def holds_picture(self, path: str) -> bool:
         """Whether a picture may be published: a link that leaves the tree could point at anything."""
@@ -86,6 +86,7 @@ class LinkRewriter:
         self._site = site
         self._page = page
         self.pictures: set[str] = set()
+        self.looked_for_pictures = False  # If so, the result depends on more than the page and the map.
 
     def rewrite(self, clean: str) -> str:
         return _IMAGE.sub(self._image, _HREF.sub(self._anchor, clean))
@@ -119,16 +120,22 @@ class LinkRewriter:
         return f'<a class="picture"{href}>{attributes.get("alt") or escape(url)}</a>'
 
     def _publish(self, path: str) -> str | None:
-        if not (path.lower().endswith(_PICTURES) and self._site.holds_picture(path)):
+        if not self._is_picture(path, _PICTURES):
             return None
         self.pictures.add(path)
         return self._relative(path)
 
     def _embed(self, path: str) -> str | None:
         """An SVG file with an address of its own could run scripts in the site's name; inside `<img>` it cannot."""
-        if not (path.lower().endswith(".svg") and self._site.holds_picture(path)):
+        if not self._is_picture(path, (".svg",)):
             return None
         return "data:image/svg+xml;base64," + b64encode((self._site.root / path).read_bytes()).decode()
+
+    def _is_picture(self, path: str, suffixes: tuple[str, ...]) -> bool:
+        if not path.lower().endswith(suffixes):
+            return False
+        self.looked_for_pictures = True
+        return self._site.holds_picture(path)
 
     def _path(self, url: str) -> str:
         path = unquote(re.split("[#?]", url, maxsplit=1)[0]).replace("\\", "/")

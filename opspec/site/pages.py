@@ -8,10 +8,9 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from opspec.document.limits import LimitError
 from opspec.document.parse import Document, parse_document
 from opspec.errors import OpspecError
-from opspec.files import display_path, read_exact_text
+from opspec.files import read_exact_text
 from opspec.site.constraints import Constraint, constraints_of
 from opspec.site.content import Content, render_content
 from opspec.site.examples import Example, examples_of
@@ -22,6 +21,7 @@ from opspec.site.operators import Operator, page_label
 from opspec.site.search import Entry, plain_text, search_entry
 from opspec.spec.files import file_names, to_record
 from opspec.spec.model import OpSpec
+from opspec.tree.cache import digest
 
 _UNQUOTABLE = re.compile(r"<(pre|math)\b.*?</\1>", re.DOTALL)
 
@@ -62,7 +62,7 @@ class BuiltPage(Struct, frozen=True):
     pictures: set[str]
     entry: Entry
     inputs: list[dict[str, str]]  # `Matrix.inputs` of each spec.
-    problem: str | None
+    key: bytes | None  # For the cache; None if the page must be built each time.
 
 
 class PageBuilder(Struct, frozen=True):
@@ -74,29 +74,33 @@ class PageBuilder(Struct, frozen=True):
     def build(self, page: str) -> BuiltPage:
         """A page that cannot be read still gets its file, so that links to it hold."""
         file = self.site.files[page]
-        document, problem = self._read(page)
+        readable = self._read(page)
+        document = readable or parse_document("")
         specs = self.specs.get(page, [])
         cards = [self._card(specs[number], number, name) for number, name in enumerate(file_names(specs, "json"))]
         links = LinkRewriter(self.site, page)
         content = render_content(document, self.frame.catalog, links, [c for card in cards for c in card.constraints])
         title = content.title or " & ".join(spec.name for spec in specs) or page
         summary = self.frame.catalog.with_current_names(specs[0].summary) if specs else ""
-        files = {file: self._render(page, title, summary, content, cards, unreadable=problem is not None)}
+        files = {file: self._render(page, title, summary, content, cards, unreadable=readable is None)}
         folder = posixpath.dirname(file)
         files.update((posixpath.join(folder, c.download), msgspec.json.encode(to_record(c.spec))) for c in cards)
         text = plain_text(_UNQUOTABLE.sub(" ", content.html))
         code = " ".join(document.raw(fence.code) for fence in document.fences)
         entry = search_entry(relative_url(file, ""), title, text, summary=summary, code=code)
-        return BuiltPage(title, files, links.pictures, entry, [card.matrix.inputs for card in cards], problem)
+        key = self.key(page, document.text) if readable and not links.looked_for_pictures else None
+        return BuiltPage(title, files, links.pictures, entry, [card.matrix.inputs for card in cards], key)
 
-    def _read(self, page: str) -> tuple[Document, str | None]:
-        path = self.site.root / page
+    def key(self, page: str, text: str) -> bytes:
+        """What a built page depends on, besides the frame and the site map."""
+        return digest(repr((self._family(page), self.operators.get(page))).encode() + text.encode())
+
+    def _read(self, page: str) -> Document | None:
+        """The linter has already reported why a page cannot be read."""
         try:
-            return parse_document(read_exact_text(path)), None
-        except LimitError as error:
-            return parse_document(""), f"{display_path(path)}:{error.line}: {error}"
-        except OpspecError as error:
-            return parse_document(""), str(error)
+            return parse_document(read_exact_text(self.site.root / page))
+        except OpspecError:
+            return None
 
     def _card(self, spec: OpSpec, number: int, file: str) -> Card:
         constraints = constraints_of(spec, f"os-{number}", self.frame.catalog)
@@ -115,10 +119,14 @@ class PageBuilder(Struct, frozen=True):
             content=content,
             cards=cards,
             operator=operator,
-            family=[self._relative(other, page, operator) for other in operator.pages] if operator else [],
+            family=self._family(page),
             source=self.site.source_link(page),
             unreadable=unreadable,
         )
+
+    def _family(self, page: str) -> list[Relative]:
+        operator = self.operators.get(page)
+        return [self._relative(other, page, operator) for other in operator.pages] if operator else []
 
     def _relative(self, other: str, page: str, operator: Operator) -> Relative:
         url = relative_url(self.site.files[other], self.site.files[page])

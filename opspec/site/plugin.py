@@ -68,7 +68,7 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
             source = read_source(Path(self.config.tree), cache=self.config.cache, progress=self.progress)
             repo_url = config.repo_url or source.settings.site.repository
             setting = Setting(config.site_name, repo_url, self._manual_url(files), self._preview)
-            self.reference = build_reference(source, setting, self.progress)
+            self.reference = build_reference(source, setting, cache=self.config.cache, progress=self.progress)
         except OpspecError as error:
             raise PluginError(str(error)) from None
         for problem in self.reference.problems:

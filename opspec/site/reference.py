@@ -3,9 +3,13 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
 
 from msgspec import Struct
 
+from opspec.errors import OpspecError
+from opspec.files import read_exact_text
 from opspec.site.catalogue import catalogue_page
 from opspec.site.frame import Frame, asset_files
 from opspec.site.health import health_page
@@ -14,7 +18,10 @@ from opspec.site.operators import operators_by_page
 from opspec.site.pages import BuiltPage, PageBuilder
 from opspec.site.search import Entry, shard_count
 from opspec.site.source import Progress, Source
+from opspec.tree.cache import Cache
 from opspec.tree.workers import parallel_map
+
+_LIBRARIES = ("Jinja2", "math-core", "nh3", "Pygments")  # An upgrade, such as a fix to the sanitiser, must take effect.
 
 
 class Setting(Struct, frozen=True):
@@ -35,14 +42,13 @@ class Reference(Struct, frozen=True):
     problems: list[str]
 
 
-def build_reference(source: Source, setting: Setting, progress: Progress) -> Reference:
+def build_reference(source: Source, setting: Setting, *, cache: bool, progress: Progress) -> Reference:
     operators = operators_by_page(source.pages, source.specs)
     guides = [page for page in source.pages if page not in operators]
     frame = _frame(source, setting, has_guides=bool(guides))
     site = SiteMap(source.folder, source.pages, source.repository(setting.repo_url))
     builder = PageBuilder(frame, site, source.specs, operators)
-    results = progress(parallel_map(builder.build, source.pages), len(source.pages), label="rendering")
-    built: dict[str, BuiltPage] = {page: result for result, page in zip(results, source.pages, strict=True)}
+    built = _build_pages(builder, cache, progress)
     files = dict(asset_files())
     for page in built.values():
         files.update(page.files)
@@ -51,8 +57,26 @@ def build_reference(source: Source, setting: Setting, progress: Progress) -> Ref
     if guides:
         files[GUIDES] = _guides_page(builder, {page: built[page].title for page in guides})
     pictures = sorted({picture for page in built.values() for picture in page.pictures})
-    problems = source.problems + [page.problem for page in built.values() if page.problem]
-    return Reference(frame, site, files, pictures, [page.entry for page in built.values()], problems)
+    return Reference(frame, site, files, pictures, [page.entry for page in built.values()], source.problems)
+
+
+def _build_pages(builder: PageBuilder, cache: bool, progress: Progress) -> dict[str, BuiltPage]:
+    site = builder.site
+    salt = repr((builder.frame, site.files, site.repository, [version(library) for library in _LIBRARIES]))
+    store = Cache("site", site.root, BuiltPage, salt=salt, enabled=cache)
+    built: dict[str, BuiltPage] = {}
+    for page in site.files:
+        with suppress(OpspecError):
+            if kept := store.get(page, builder.key(page, read_exact_text(site.root / page))):
+                built[page] = kept
+    stale = [page for page in site.files if page not in built]
+    results = progress(parallel_map(builder.build, stale), len(stale), label="rendering")
+    for result, page in zip(results, stale, strict=True):
+        built[page] = result
+        if result.key:
+            store.put(page, result.key, result)
+    store.save()
+    return {page: built[page] for page in site.files}
 
 
 def _frame(source: Source, setting: Setting, has_guides: bool) -> Frame:

@@ -1,26 +1,29 @@
 """Everything that the site is built from: a folder's pages, their specs and their lint findings."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.lint.engine import lint_tree
+from opspec.lint.page import Page
 from opspec.site.health import Fault
 from opspec.site.links import Repository
 from opspec.spec.model import OpSpec
-from opspec.tree.loader import load_specs
 from opspec.tree.pages import Tree, find_trees
 from opspec.tree.root import GIT_FOLDER, absolute, find_root
 from opspec.tree.settings import Settings, load_settings
 
 # Wraps the results of a long job, given their number and a label, to show progress.
 Progress = Callable[..., Iterable[Any]]
+
+_SPECS = msgspec.json.Decoder(list[OpSpec])
 
 
 class Source(Struct, frozen=True):
@@ -53,20 +56,21 @@ def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
     pages = sorted(_inside(folder, tree, page) for tree in trees for page in tree.pages)
     if not pages:
         raise OpspecError(f"{display_path(folder)}: holds no Markdown pages")
-    specs: defaultdict[str, list[OpSpec]] = defaultdict(list)
-    listed = set(pages)
-    for spec in load_specs([folder], base=folder, cache=cache, track=partial(progress, label="reading")).specs:
-        if spec.doc in listed and spec not in specs[spec.doc]:  # Spec files in the folder are not published.
-            specs[spec.doc].append(spec)
-    faults = [
-        Fault(_inside(folder, tree, finding.path), finding.rule, finding.severity)
-        for tree in trees
-        for finding in lint_tree(tree, cache=cache, track=partial(progress, label="linting")).findings
-    ]
-    problems = [
-        f"{display_path(tree.path(each))}: cannot read the folder" for tree in trees for each in tree.unreadable
-    ]
-    return Source(folder, load_settings(find_root(folder)), pages, dict(specs), faults, problems)
+    source = Source(folder, load_settings(find_root(folder)), pages, {}, [], [])
+    for tree in trees:
+        # The linter parses every page anyway, so the specs are taken from it rather than read a second time.
+        report = lint_tree(tree, cache=cache, track=partial(progress, label="reading"), gather=_packed_specs)
+        inside = {page: _inside(folder, tree, page) for page in tree.pages}
+        for page, packed in report.gathered.items():
+            if specs := _SPECS.decode(packed):
+                source.specs[inside[page]] = [replace(spec, doc=inside[page]) for spec in specs]
+        source.faults.extend(Fault(inside[each.path], each.rule, each.severity) for each in report.findings)
+        source.problems.extend(report.errors)
+    return source
+
+
+def _packed_specs(page: Page) -> bytes:
+    return msgspec.json.encode(page.specs)
 
 
 def _inside(folder: Path, tree: Tree, page: str) -> str:

@@ -164,3 +164,19 @@ def test_the_preview_follows_edits_and_stops_on_ctrl_c(tree):
             assert "Traceback" not in server.communicate(timeout=30)[1]
         finally:
             server.kill()
+
+
+def test_a_cached_build_equals_a_fresh_one_after_any_change(cli, tree, tmp_path):
+    api = tree / "activation/log_softmax_grad/docs/aclnnLogSoftmaxBackward.md"
+    changes = [
+        lambda: (tree / "quant/scale/missing.png").write_bytes(b"\x89PNG"),
+        lambda: api.write_text(read(api).replace("LogSoftmaxBackward", "Renamed"), encoding="utf-8"),
+        lambda: (tree / "optim/apply_ftrl/README.md").unlink(),
+        lambda: (tree / ".opspec.yaml").write_text("products: {ascend950: {name: Nova}}\n"),
+    ]
+    cli("site", tree, "-o", tmp_path / "cached")
+    for change in changes:
+        change()
+        cli("site", tree, "-o", tmp_path / "cached")
+        cli("site", tree, "-o", tmp_path / "fresh", "--no-cache")
+        assert contents(tmp_path / "cached") == contents(tmp_path / "fresh")
