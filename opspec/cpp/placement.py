@@ -123,6 +123,7 @@ def _accessor(param: Param, slot: Slot) -> str | None:
 
 def _why_unplaced(param: Param, slot: Slot | None) -> str:
     if slot is None:
-        return f"the definition has no {param.ir_name or param.name}"
+        hint = "" if param.ir_name else f"; if it has another name there, add <!-- opspec: name {param.name} = NAME -->"
+        return f"the definition has no {param.ir_name or param.name}{hint}"
     declared = f"{slot.attr_type} attribute" if slot.role == "attr" else f"{slot.presence} {slot.role}"
     return f"{param.name} is of kind {param.kind.value} on the page, but the definition has it as {declared}"

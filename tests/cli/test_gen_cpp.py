@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 OPS = Path(__file__).parents[2] / "ops"
 README = Path("ops/index/sparse_segment_mean/README.md")
@@ -86,6 +87,19 @@ def test_a_hand_written_file_is_not_replaced(gen):
     done = gen()
     assert (done.status, HEADER.read_text()) == (2, "// mine\n")
     assert "opspec did not write it" in done.err
+
+
+def test_the_hook_runs_the_check(gen, cli):
+    hooks = yaml.safe_load((OPS.parent / ".pre-commit-hooks.yaml").read_text("utf-8"))
+    _, *entry = next(hook["entry"] for hook in hooks if hook["id"] == "opspec-gen-cpp").split()
+    assert cli(*entry, "ops", "-o", "out").status == 1
+    gen()
+    assert cli(*entry, "ops", "-o", "out").status == 0
+
+
+def test_a_file_is_no_output_folder(gen):
+    HEADER.parent.touch()
+    assert gen().err == "opspec: out: is a file; -o takes a folder\n"
 
 
 def test_no_page_is_an_error(gen):

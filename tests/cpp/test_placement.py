@@ -37,7 +37,10 @@ def left_out(*rules, params="x w? parts:tensor_list size:int? other? >y axis:int
         ("axis >= 0", "the definition allows axis to default to -1"),
         ("present(w)", "the definition makes w optional"),
         ("rank(x) == 1 implies not present(axis)", "axis has a default in the definition, so it is always given"),
-        ("rank(other) == rank(x)", "the definition has no other"),
+        (
+            "rank(other) == rank(x)",
+            "the definition has no other; if it has another name there, add <!-- opspec: name other = NAME -->",
+        ),
         ("size > 0", "size is of kind int on the page, but the definition has it as required input"),
     ],
 )

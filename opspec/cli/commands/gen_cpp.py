@@ -50,6 +50,8 @@ def run(args: Namespace) -> int:
     from opspec.cli.inputs import load_inputs
     from opspec.cpp.folder import Source
 
+    if args.output.is_file():
+        raise OpspecError(f"{display_path(args.output)}: is a file; -o takes a folder")
     loaded = load_inputs(args.paths, cache=args.cache)
     sources = [
         Source(root, replace(spec, doc=display_path(spec.doc, root)))
@@ -64,7 +66,10 @@ def run(args: Namespace) -> int:
     if args.format == "jsonl":
         print_json_lines(map(_record, results))
     else:
-        _print_text(results, args)
+        for line in (line for result in results for line in _lines(result, args.check)):
+            print(inert(line))
+        if not errors:
+            note(_summary(results, args))
     for error in errors:
         warn(error)
     outdated = args.check and any(result.state != "unchanged" for result in results)
@@ -143,18 +148,21 @@ def _record(result: Result) -> dict[str, object]:
     return record
 
 
-def _print_text(results: list[Result], args: Namespace) -> None:
-    for path, state, source, header in results:
-        if state == "orphaned":
-            print(inert(f"{display_path(path)}: no page gives this header any more; delete it"))
-        elif state == "stale":
-            print(inert(f"{display_path(path)}: {'stale' if path.exists() else 'missing'}"))
-        elif source and header and not args.check:
-            first_lines = {omission.text: omission.line for omission in reversed(header.left_out)}
-            for reason, line in sorted(first_lines.items(), key=lambda item: item[1]):
-                rules = [each.rule for each in header.left_out if each.text == reason and each.rule]
-                what = f"{counted(len(rules), 'rule')} left out: " if rules else ""
-                print(inert(f"{display_path(source.page)}:{line}: {what}{reason}"))
+def _lines(result: Result, checking: bool) -> Iterator[str]:
+    path, state, source, header = result
+    if state == "orphaned":
+        yield f"{display_path(path)}: no page gives this header any more; delete it"
+    elif state == "stale":
+        yield f"{display_path(path)}: {'stale' if path.exists() else 'missing'}"
+    elif source and header and not checking:
+        first_lines = {omission.text: omission.line for omission in reversed(header.left_out)}
+        for reason, line in sorted(first_lines.items(), key=lambda item: item[1]):
+            rules = [each.rule for each in header.left_out if each.text == reason and each.rule]
+            what = f"{counted(len(rules), 'rule')} left out: " if rules else ""
+            yield f"{display_path(source.page)}:{line}: {what}{reason}"
+
+
+def _summary(results: list[Result], args: Namespace) -> str:
     headers = counted(sum(result.header is not None for result in results), "header")
     changed = sum(result.state in ("written", "stale") for result in results)
     if not changed:
@@ -163,4 +171,4 @@ def _print_text(results: list[Result], args: Namespace) -> None:
         outcome = f"{counted(changed, 'file')} to regenerate; run the same command without --check"
     else:
         outcome = f"{counted(changed, 'file')} written"
-    note(f"{headers} in {display_path(args.output)}: {outcome}")
+    return f"{headers} in {display_path(args.output)}: {outcome}"
