@@ -7,12 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from opspec.catalog.dtypes import dtype_named
-from opspec.expr.build import any_of, one_of
+from opspec.expr.build import any_of, implies, one_of
 from opspec.expr.nodes import Arg, Dtype, Expr
 from opspec.extract.grids.choices import Combinations, Special
 from opspec.extract.grids.decisions import Decisions, uncovered_dtypes
 from opspec.extract.outline import Grid, Passage
 from opspec.extract.prose.effects import Permitted
+from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.operands import DTYPE, Operand, meaning
 from opspec.extract.prose.reader import Clause, Reader
 from opspec.extract.prose.scope import Found, Scope
@@ -49,13 +50,14 @@ def read_tables(tables: list[Table], reader: Reader) -> list[Clause]:
     uncovered = uncovered_dtypes([row for table in tables for row in table.combinations.rows], page)
     for scope, pooled in _pools(placed, page.supported):
         rows = [row for table in pooled for row in table.combinations.rows]
-        is_complete = any(table.grid.parent and _INVOLVING.match(table.grid.parent.text) for table in pooled)
+        involved = _involved(pooled, page)
         for row in rows:
             clauses[row.cells].unread = False
             nullable = [field.param for field, values in row.allowed.items() if Special.NULL in values]
             clauses[row.cells].found.append(Found(scope, (), tuple(Permitted(name, "null") for name in nullable)))
-        for conditions, claim, summed_up in Decisions(rows, {} if is_complete else uncovered, page):
-            found = Found(replace(scope, conditions=scope.conditions + conditions), (claim,), tabular=True)
+        for conditions, claim, summed_up in Decisions(rows, {} if involved else uncovered, page):
+            stated = implies(involved, claim) if involved else claim
+            found = Found(replace(scope, conditions=scope.conditions + conditions), (stated,), tabular=True)
             for row in summed_up:
                 clauses[row.cells].found.append(found)
     return list(clauses.values())
@@ -73,18 +75,14 @@ def _place(table: Table, reader: Reader) -> _Placed | None:
     if scope.failure or scope.informative:
         return None
     scenario = None
-    conditions = scope.conditions
     lead_in = whole.parent
     while lead_in and reader.scope_under(lead_in).blocked:
-        if involving := _INVOLVING.match(lead_in.text):
-            conditions += (_involves(involving[1], table, reader),)
-        elif not _only_announces(lead_in.text, reader):
+        if not _only_announces(lead_in.text, reader) and not (lead_in is whole.parent and _involved_dtypes(table)):
             if scenario or not _SCENARIO.search(lead_in.text):
                 return None
             scenario = lead_in
         lead_in = lead_in.parent
-    if scenario:
-        conditions = reader.scope_under(scenario.parent).conditions
+    conditions = reader.scope_under(scenario.parent if scenario else whole).conditions
     return _Placed(table, Scope(products=scope.products, conditions=conditions, enforced=scope.enforced), scenario)
 
 
@@ -97,11 +95,21 @@ def _only_announces(text: str, reader: Reader) -> bool:
     )
 
 
-def _involves(text: str, table: Table, reader: Reader) -> Expr:
+def _involved_dtypes(table: Table) -> list[Dtype]:
     """`涉及COMPLEX32、HIFLOAT8的，只支持…`: the table holds where any of its columns has one of these dtypes."""
-    dtypes = [Dtype(name) for word in _WORD.findall(text) if (name := dtype_named(word))]
-    fields = [field for field in table.combinations.fields if field.about == "dtype"]
-    return any_of(one_of(meaning(Operand(Arg(field.param), DTYPE), reader.page), dtypes) for field in fields)
+    involving = _INVOLVING.match(table.grid.parent.text) if table.grid.parent else None
+    return [Dtype(name) for word in _WORD.findall(involving[1] if involving else "") if (name := dtype_named(word))]
+
+
+def _involved(tables: list[Table], page: PageFacts) -> Expr | None:
+    options = [
+        one_of(meaning(Operand(Arg(field.param), DTYPE), page), dtypes)
+        for table in tables
+        if (dtypes := _involved_dtypes(table))
+        for field in table.combinations.fields
+        if field.about == "dtype"
+    ]
+    return any_of(options) if options else None
 
 
 def _covering_scenarios(placed: list[_Placed], reader: Reader) -> list[_Placed]:

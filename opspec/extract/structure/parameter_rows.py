@@ -135,7 +135,19 @@ def _op_type_grid(table: Table) -> ParameterTable | None:
             columns[Column.ROLE] = 0
             columns.pop(Column.RANK, None)  # Here it holds the shapes of a sample run.
             return ParameterTable(table, columns, list(_grid_body(table.rows[number + 1 :], header, columns)))
-    return None
+    if table.width != 2:
+        return None
+    columns = {column: index for index, column in enumerate((Column.ROLE, Column.NAME, Column.DTYPE, Column.FORMAT))}
+    return ParameterTable(table, columns, [_spread(row, columns) for row in table.body])
+
+
+def _spread(row: Row, columns: dict[Column, int]) -> Row:
+    """`算子输入 | name: x<br>data type: …<br>format: ND` as a cell for each column."""
+    role, summary = row.cells[:2]
+    lines = (line.replace("：", ":").partition(":") for line in summary.text.replace("<br>", "\n").split("\n"))
+    values = {column_of(key): value.strip() for key, _, value in lines}
+    values.setdefault(Column.DTYPE, values.get(Column.TYPE, ""))
+    return replace(row, cells=[role, *(replace(summary, text=values.get(column, "")) for column in list(columns)[1:])])
 
 
 def _grid_body(rows: list[Row], header: Row, columns: dict[Column, int]) -> Iterator[Row]:

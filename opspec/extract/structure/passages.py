@@ -211,7 +211,7 @@ class PassageReader:
     def _read_cell(self, cell: Cell, context: _Context, extra: tuple[Directive, ...] = ()) -> None:
         # A list of dtypes that is broken over lines is still one list.
         is_whole = context.source in _VALUE_SOURCES and "：" not in cell.text and ":" not in cell.text
-        if is_whole or cell.end - cell.start == len(cell.text):
+        if is_whole or "\n" not in cell.text:
             self._add(cell.text, cell, context, extra)
         else:
             self._read_text(cell, context, extra)
