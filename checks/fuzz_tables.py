@@ -33,21 +33,30 @@ HEADERS = (
     "算子类型(OpType)",
 )
 VALUES = (
-    *NAMES, "输入", "输出", "可选属性", "FLOAT16", "FLOAT32/INT8", "null/INT32", "ND", "NCHW", "1-8", "-", "", "与x一致", "T", "1",
-    "<ul><li>当mode为1时：<ul><li>shape与x一致。</li></ul></li></ul>", "默认值为1", "ACLNN_ERR_PARAM_INVALID", "161002",
-    "<term>Atlas A2系列产品</term>", "√",
+    *NAMES, "输入", "输出", "可选属性", "FLOAT16", "FLOAT32/INT8", "null/INT32", "ND", "NCHW", "1-8", "-", "", "T", "1",
+    "<ul><li>当mode为1时：<ul><li>shape与x一致。</li></ul></li></ul>", "与x一致", "默认值为1", "(B, H)", "√",
+    "ACLNN_ERR_PARAM_INVALID", "161002", "<term>Atlas A2系列产品</term>",
 )  # fmt: skip
 SPLINTERS = (
-    "<table>", "</table>", "<tr>", "</tr>", "<td>", "</td>", "<th>", '<td rowspan="3">', "<td colspan=2>", '<td rowspan="0">',
-    "<td colspan=x>", "<td rowspan=²>", "<ul>", "</ul>", "<li>", "<br>", "<", ">", "|", "\\|", "|---|", "`", "```", "~~~", "$", "$$",
-    "<!--", "-->", '<!-- npu="A3" id1 -->', "<!-- end id1 -->", "<!-- opspec: ignore -->", "\n", "\n\n", "\r\n", "\r", "\n- ", "\n    ",
-    "\n## ", "\n> ", "\t", "\ufeff", "\u200b", "\x00", "\x05", "&#x110000;", "&lt;", "**", "[", "](", "<details><summary>", "</details>",
+    "<table>", "</table>", "<tr>", "</tr>", "<td>", "</td>", "<th>", '<td rowspan="3">', "<td colspan=2>",
+    '<td rowspan="0">', "<td colspan=x>", "<td rowspan=²>", "<ul>", "</ul>", "<li>", "<br>", "<", ">", "|", "\\|",
+    "|---|", "`", "```", "~~~", "$", "$$", "<!--", "-->", '<!-- npu="A3" id1 -->', "<!-- end id1 -->",
+    "<!-- opspec: ignore -->", "\n", "\n\n", "\r\n", "\r", "\n- ", "\n    ", "\n## ", "\n> ", "\t", "\ufeff", "\u200b",
+    "\x00", "\x05", "&#x110000;", "&lt;", "**", "[", "](", "<details><summary>", "</details>",
 )  # fmt: skip
 HEADINGS = ("参数说明", "约束说明", "产品支持情况", "aclnnFooGetWorkspaceSize", "返回值")
 PROTOTYPE = (
     "## 函数原型\n\n```cpp\naclnnStatus aclnnFooGetWorkspaceSize(const aclTensor* x, int64_t mode, aclTensor* y)\n```\n"
 )
-PARAMETERS = "## 参数说明\n\n|参数名|输入/输出|数据类型|\n|-|-|-|\n|x|输入|FLOAT16、INT8|\n|bias|可选输入|INT32|\n|mode|属性|INT|\n|y|输出|FLOAT16|\n"
+PARAMETERS = """## 参数说明
+
+| 参数名 | 输入/输出 | 数据类型 |
+|---|---|---|
+| x | 输入 | FLOAT16、INT8 |
+| bias | 可选输入 | INT32 |
+| mode | 属性 | INT |
+| y | 输出 | FLOAT16 |
+"""
 
 
 def random_table(rng: random.Random) -> str:

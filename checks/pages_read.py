@@ -39,9 +39,8 @@ def main() -> int:
             else:
                 silent += not page.diagnostics
                 print(f"{path}: {page.diagnostics[0].message if page.diagnostics else 'no spec and NO DIAGNOSTIC'}")
-    print(
-        f"{with_spec} of {pages} pages give a spec ({with_spec / max(pages, 1):.2%}); {silent} of the rest give no diagnostic"
-    )
+    print(f"{with_spec} of {pages} pages give a spec ({with_spec / max(pages, 1):.2%})")
+    print(f"{silent} of the rest give no diagnostic")
     return int(with_spec < TARGET * pages or silent > 0)
 
 

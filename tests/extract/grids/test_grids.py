@@ -14,7 +14,7 @@ PARAMETERS = (
     f"x | 输入 | - | {LISTED} | ND",
     f"w | 输入 | - | {LISTED} | ND",
     f"bias | 可选输入 | - | {LISTED} | ND",
-    "layout | 属性 | - | STRING | -",
+    "layout | 属性 | 表示排布，如BSH、TND。 | STRING | -",
     "mode | 属性 | - | INT | -",
     f"y | 输出 | - | {LISTED} | ND",
 )
@@ -158,6 +158,11 @@ def test_random_tables_allow_exactly_their_rows():
             ),
             {"mode == 1 implies rank(x) == 2", "numel(x) != 0"},
         ),
+        (
+            pipe_table("参数名 | BSH | TND", "x | (B, S, H) | (T, H)"),
+            {'layout == "BSH" implies rank(x) == 3', 'layout == "TND" implies rank(x) == 2'},
+        ),
+        ("mode支持的取值如下：\n\n" + pipe_table("取值 | 含义", "0 | 求和", "2 | 平均"), {"mode in {0, 2}"}),
         # Alternatives, a scenario that is not understood, and a column that may be a condition.
         (pipe_table("layout | x shape", "BSH | (B, S, H)", "BSH/TND | (T, H)"), set()),
         (pipe_table("场景 | 约束", "增量推理 | x的维度必须为2。"), set()),

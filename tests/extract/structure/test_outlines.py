@@ -61,7 +61,8 @@ aclnnStatus {name}(void *workspace, uint64_t workspaceSize, aclOpExecutor *execu
         pipe_table("产品 | 是否支持", "Atlas A2 训练系列产品/Atlas A2 推理系列产品 | √", "Atlas 推理系列产品 | x"),
         pipe_table("是否支持 | 产品", "Yes | Atlas A2系列产品", "No | Atlas推理系列产品"),
         pipe_table("产品 | Atlas A2系列产品 | Atlas推理系列产品", "是否支持 | ✓ | ✗"),
-        "<table><tr><th>产品</th><th>是否支持</th></tr><tr><td>Atlas A2系列产品<td>支持<tr><td>Atlas推理系列产品<td>不支持</table>",
+        "<table><tr><th>产品</th><th>是否支持</th></tr>"
+        "<tr><td>Atlas A2系列产品<td>支持<tr><td>Atlas推理系列产品<td>不支持</table>",
         '<!-- npu="910b" id1 -->\n- <term>Atlas A2系列产品</term>：支持\n<!-- end id1 -->\n- Atlas推理系列产品: 不支持',
         "- Atlas A2系列产品\n- Atlas推理系列产品（暂不支持）\n\n注：Atlas A3系列产品正在适配。",
         "本算子支持Atlas A2系列产品，不支持Atlas推理系列产品。",
@@ -128,9 +129,12 @@ def test_rows_with_several_names_and_names_in_several_rows():
         "- 输入：\n  - x：数据。\n- 输出：\n  - y：结果。",
         f"### 输入\n\n{pipe_table('参数名 | 描述', 'x | 数据。')}\n\n### 输出\n\n{pipe_table('参数名 | 描述', 'y | 结果。')}",
         pipe_table("DType | 类型 | Name", "FLOAT | 输入 | x", "FLOAT | 输出 | y"),
-        "<table><tr><th>算子类型(OpType)</th><th colspan=3>Demo</th></tr><tr><td></td><td>name</td><td>data type</td>"
-        "<td>format</td></tr><tr><td rowspan=3>算子输入</td></tr><tr><td>x</td><td>half</td><td>ND</td></tr>"
-        "<tr><td>算子输出</td><td>y</td><td>half</td><td>ND</td></tr><tr><td>核函数名</td><td colspan=3>demo</td></tr></table>",
+        "<table><tr><th>算子类型(OpType)</th><th colspan=3>Demo</th></tr>"
+        "<tr><td></td><td>name</td><td>data type</td>"
+        "<td>format</td></tr><tr><td rowspan=3>算子输入</td></tr>"
+        "<tr><td>x</td><td>half</td><td>ND</td></tr>"
+        "<tr><td>算子输出</td><td>y</td><td>half</td><td>ND</td></tr>"
+        "<tr><td>核函数名</td><td colspan=3>demo</td></tr></table>",
         pipe_table(
             "算子类型 (OpType) | Demo", "算子输入 | name: x<br>format: ND", "算子输出 | name: y", "核函数名 | demo"
         ),
@@ -152,7 +156,8 @@ def test_a_ragged_row_is_read_by_content_and_reported():
 
 
 def test_rows_under_one_spanning_name_are_alternatives():
-    table = "<table><tr><th>参数名<th>输入/输出<th>数据类型<tr><td rowspan=2>x<td rowspan=2>输入<td>INT8<tr><td>FLOAT16</table>"
+    table = "<table><tr><th>参数名<th>输入/输出<th>数据类型"
+    table += "<tr><td rowspan=2>x<td rowspan=2>输入<td>INT8<tr><td>FLOAT16</table>"
     assert read_page(readme(notes=table), "README.md").specs[0].params[0].dtypes == ("float16", "int8")
 
 
@@ -205,10 +210,13 @@ def test_what_makes_a_pointer_optional(usage, null_failure, optional):
 @pytest.mark.parametrize(
     "returns",
     [
-        "\n<table><tr><th>返回值<th>错误码<th>描述<tr><td rowspan=2>ACLNN_ERR_PARAM_NULLPTR<td rowspan=2>361001<td>甲。"
+        "\n<table><tr><th>返回值<th>错误码<th>描述"
+        "<tr><td rowspan=2>ACLNN_ERR_PARAM_NULLPTR<td rowspan=2>361001<td>甲。"
         "<tr><td>ACLNN_ERR_PARAM_INVALID<td>161002<td>乙。<tr><td>丙。</table>",
-        "\n```text\n第一段接口完成入参校验：\n161001(ACLNN_ERR_PARAM_NULLPTR)：1. 甲。\n161002 (ACLNN_ERR_PARAM_INVALID): 1.乙。\n  2. 丙。\n```",
-        "  aclnnStatus：返回状态码。\n  - 返回161001（ACLNN\\_ERR\\_PARAM\\_NULLPTR）：甲。\n  - 返回161002：\n    - 乙。\n    - 丙。",
+        "\n```text\n第一段接口完成入参校验：\n161001(ACLNN_ERR_PARAM_NULLPTR)：1. 甲。\n"
+        "161002 (ACLNN_ERR_PARAM_INVALID): 1.乙。\n  2. 丙。\n```",
+        "  aclnnStatus：返回状态码。\n  - 返回161001（ACLNN\\_ERR\\_PARAM\\_NULLPTR）：甲。\n"
+        "  - 返回161002：\n    - 乙。\n    - 丙。",
     ],
 )
 def test_return_codes(returns):
@@ -251,7 +259,8 @@ def parents(found, source):
         ("### A\n\nB\n\n#### C\n\nD\n\n### E\n", {"A": None, "B": "A", "C": "A", "D": "C", "E": None}),
         ("**A**\n\n- B\n\n**C**\n\nD", {"A": None, "B": "A", "C": None, "D": "C"}),
         (
-            "<details>\n<summary>A</summary>\n\n- B\n  </details>\n\n<details><summary>C</summary>\n\nD\n</details>\n\nE",
+            "<details>\n<summary>A</summary>\n\n- B\n  </details>\n\n"
+            "<details><summary>C</summary>\n\nD\n</details>\n\nE",
             {"A": None, "B": "A", "C": None, "D": "C", "E": None},
         ),
     ],
