@@ -16,8 +16,6 @@ from opspec.spec.model import OpSpec
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
 
-_ROUNDS = 8
-
 
 def conflicting_rules(spec: OpSpec, soc: str | None) -> tuple[str, ...]:
     """The ids of the rules that the search could not meet along with the others; empty if it found a valid call."""
@@ -77,6 +75,6 @@ def _candidates(accepting: OpSpec, rejecting: Checker, rule_id: str | None) -> I
     for rule in rejecting.rules:
         same_kinds = all(finder.space.kinds[name] is kinds[name] for name in arguments(rule.tree))
         if same_kinds and rule.expr not in held and rule_id in (None, rule.id):
-            args = finder.valid_call((*absent, Not(rule.tree)), _ROUNDS, any_size=True)
+            args = finder.valid_call((*absent, Not(rule.tree)), insist=True)
             if args:
                 yield {name: args[name] for name in accepting.kinds}

@@ -1,7 +1,7 @@
 """Find the calls for one set of rules: a plain valid one, its variations, and those that break each rule."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from math import prod
 from random import Random
@@ -10,10 +10,11 @@ from typing import NamedTuple
 from opspec.cases import coverage
 from opspec.cases.boundaries import Situation, ways_to_fail, ways_to_hold
 from opspec.cases.names import mark, name_for
-from opspec.cases.search import Goal, Problem, State
+from opspec.cases.problem import Problem, State
+from opspec.cases.search import Effort, Goal, solve
 from opspec.cases.space import Space
 from opspec.cases.values import default_of
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, ListOf, Not
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, ListOf, Not, walk
 from opspec.expr.printer import show
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments, Tensor
@@ -23,7 +24,12 @@ from opspec.validate.descriptions import flattened
 
 MAX_VALID_ELEMENTS = 1 << 20  # A bound beyond this is tested from the outside only.
 _MAX_WAYS = 96  # For one rule.
-_BASIC_ROUNDS = 24
+
+_FOR_BASIC = Effort(rounds=24, plain_rounds=24, patience=6)
+_FOR_LISTED = Effort(rounds=8, plain_rounds=6, patience=4)  # For what the page says is allowed, so is likely to be.
+_FOR_VARIATION = Effort(rounds=4, plain_rounds=1, patience=2)
+_FOR_BREAKING = Effort(rounds=5, plain_rounds=2, patience=2)
+_ONCE = Effort(rounds=1, plain_rounds=1, patience=2)
 
 
 class Found(NamedTuple):
@@ -50,7 +56,7 @@ class Finder:
     def basic(self) -> State:
         """A small valid call with as many optional arguments as can be, or the nearest that there is to one."""
         start = self.problem.state(self.space.guesses)
-        found = self.problem.solve(start, Goal(()), self._random("basic"), rounds=_BASIC_ROUNDS, patience=6)
+        found = solve(self.problem, start, Goal(()), self._random("basic"), _FOR_BASIC)
         return found or start
 
     @property
@@ -66,39 +72,40 @@ class Finder:
         situations = [Situation((claim,)) for aspect in aspects for claim in aspect]
         for rule in self.space.rules:
             situations += islice(ways_to_hold(rule.tree, self.space.kinds), _MAX_WAYS)
-        self._cover(found, situations, "valid", words=1)
+        self._cover(found, situations, words=1)
         if pairwise:
             reached = [[claim for claim in aspect if self._is_covered(found, (claim,))] for aspect in aspects]
-            self._cover(found, coverage.pairs(reached), "valid", words=2)
+            self._cover(found, coverage.pairs(reached), words=2)
         return found
 
-    def _cover(self, found: list[Found], situations: Iterable[Situation], prefix: str, words: int) -> None:
+    def _cover(self, found: list[Found], situations: Iterable[Situation], words: int) -> None:
         for claims in dict.fromkeys(situation.claims for situation in situations):
             if not self._is_covered(found, claims) and (args := self.valid_call(claims)):
-                found.append(Found(self._name(prefix, claims, words), args))
+                found.append(Found(self._name("valid", claims, words), args))
 
     def _is_covered(self, found: list[Found], claims: tuple[Expr, ...]) -> bool:
         first, meets = self.space.part(claims[-1]).evaluate, self.problem.meets
         return any(first(call.args) and meets(call.args, claims) for call in found)
 
-    def valid_call(self, claims: tuple[Expr, ...], rounds: int = 4, any_size: bool = False) -> Arguments | None:
-        """A valid call, of modest size unless `any_size`, for which the claims hold."""
+    def valid_call(self, claims: tuple[Expr, ...], insist: bool = False) -> Arguments | None:
+        """A valid call for which the claims hold. To `insist` is to search for longer, and to accept any size."""
         start = self._with_default(claims[-1])
-        state = self.problem.solve(start, Goal(claims), self._random(name_for(claims[-1])), rounds)
+        effort = _FOR_LISTED if insist or _picks_from_a_list(claims[-1]) else _FOR_VARIATION
+        state = solve(self.problem, start, Goal(claims), self._random(name_for(claims[-1])), effort)
         if state is None or self.problem.rules(state):
             return None
         # A position out of range leaves a rule undecided, which is no proof that the call is valid.
-        doubtful = [
-            rule for rule in self.problem.rules(state, None) if rule not in self.problem.rules(self.basic, None)
-        ]
-        too_large = not any_size and _largest(state.args) > max(MAX_VALID_ELEMENTS, 4 * _largest(self.basic.args))
+        doubtful = any(fault is None and at not in self.basic.faults for at, fault in state.faults.items())
+        too_large = not insist and _largest(state.args) > max(MAX_VALID_ELEMENTS, 4 * _largest(self.basic.args))
         return None if doubtful or too_large else state.args
 
     def _with_default(self, claim: Expr) -> State:
         """An argument that is to be left out first gets its default, so that the outputs fit what will happen."""
         match claim:
             case Not(Apply("present", (Arg(name),))) if has_default := _has_default(self.space.params[name]):
-                return self.problem.solve(self.basic, Goal((has_default,)), self._random(name)) or self.basic
+                return (
+                    solve(self.problem, self.basic, Goal((has_default,)), self._random(name), _FOR_LISTED) or self.basic
+                )
         return self.basic
 
     def rejected_calls(self) -> Iterator[Found]:
@@ -113,7 +120,7 @@ class Finder:
 
     def one_breaking(self, rule: Rule) -> Found | None:
         """A call that breaks the rule, and as few others as possible."""
-        return self._break(Goal((Not(rule.tree),), rule), rounds=6)
+        return self._break(Goal((Not(rule.tree),), rule), _FOR_BREAKING)
 
     def _breaking(self, rule: Rule, lists: frozenset[str]) -> list[Found]:
         """A call for each way to break the rule alone; failing that, the one call that breaks the fewest others."""
@@ -127,7 +134,9 @@ class Finder:
         for claims in dict.fromkeys(ways):
             if len(ways) > 1 or not self.problem.meets(plain.args, claims):
                 call = (
-                    None if self._is_covered(found, claims) else self._break(Goal(claims, rule, (), others), rounds=4)
+                    None
+                    if self._is_covered(found, claims)
+                    else self._break(Goal(claims, rule, (), others), _FOR_BREAKING)
                 )
                 if call and len(call.broken) <= len(plain.broken):
                     found.append(call._replace(name=self._name(plain.name, claims[:-1])))
@@ -139,16 +148,16 @@ class Finder:
         for way in ways_to_fail(rule.tree, self.space.kinds):
             claims = (*way.claims, Not(rule.tree))
             if not self._is_covered(strays, claims):
-                call = self._break(Goal(claims, rule, lists), rounds=1)
+                call = self._break(Goal(claims, rule, lists), _ONCE)
                 if call and all(other.id in lists for other in call.broken):
                     strays.append(call._replace(name=self._name(call.name, way.claims)))
                     yield strays[-1]
 
-    def _break(self, goal: Goal, rounds: int) -> Found | None:
+    def _break(self, goal: Goal, effort: Effort) -> Found | None:
         claims, rule = goal.claims, goal.target
         assert rule is not None
         random = self._random(f"{rule.id} {name_for(claims[-2]) if len(claims) > 1 else ''}")
-        state = self.problem.solve(self.basic, goal, random, rounds)
+        state = solve(self.problem, self.basic, goal, random, effort)
         if state is None:
             return None
         broken = tuple(other for other in self.problem.rules(state) if other.enforced)
@@ -162,6 +171,14 @@ class Finder:
             name += "-again"
         self._names.add(name)
         return name
+
+
+@lru_cache(maxsize=1 << 14)
+def _picks_from_a_list(claim: Expr) -> bool:
+    return any(
+        isinstance(node, (Dtype, Format)) or (isinstance(node, Apply) and node.function == "present")
+        for node in walk(claim)
+    )
 
 
 def _has_default(param: Param) -> Expr | None:

@@ -1,54 +1,21 @@
 """Break and repair: make a goal true, then mend the rules that this broke, one at a time and without undoing it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from opspec.cases import values
 from opspec.cases.claims import make
 from opspec.cases.draft import Draft, Stuck
-from opspec.cases.space import Space
-from opspec.catalog.formats import FORMATS
-from opspec.expr.build import apply
-from opspec.expr.lower import Evaluator, named_in, rule_evaluator
-from opspec.expr.nodes import (
-    Apply,
-    Arg,
-    Arith,
-    Compare,
-    Const,
-    Expr,
-    Format,
-    IfElse,
-    Implies,
-    Index,
-    ListOf,
-    Or,
-    Slice,
-    walk,
-)
-from opspec.expr.types import Kind
-from opspec.spec.call import Argument, Arguments, Tensor
+from opspec.cases.likeness import carried_along
+from opspec.cases.problem import Problem, State
+from opspec.expr.nodes import Apply, Arith, Expr, IfElse, Implies, Index, ListOf, Or, Slice, walk
 from opspec.spec.model import Rule
 
 _ATTEMPTS = 4  # At one repair.
 # What a fault costs, against 1 for a broken rule.
 _UNDECIDED_COST = 0.25
 _SLIGHT_COST = 1 / 64
-
-
-class Constraint(NamedTuple):
-    claim: Expr
-    evaluate: Evaluator
-    names: tuple[str, ...]
-    rule: Rule | None  # None for a mere preference.
-
-
-class State(NamedTuple):
-    args: Arguments
-    # By position of the constraint: False if it is broken, None if it is undecided though its arguments are given.
-    faults: dict[int, bool | None]
 
 
 class Goal(NamedTuple):
@@ -58,75 +25,29 @@ class Goal(NamedTuple):
     tolerated: int = 0  # How many others are known to break along with it.
 
 
-class Problem:
-    """The rules of a spec on one product, and the search among them."""
+class Effort(NamedTuple):
+    rounds: int  # Each starts afresh.
+    plain_rounds: int  # Enough where the faults are in rules without arithmetic or branches, which leave few choices.
+    patience: int  # How often one rule is repaired in a round.
 
-    def __init__(self, space: Space) -> None:
-        self.space = space
-        self.constraints = [
-            Constraint(rule.tree, rule_evaluator(rule.expr, space.kinds), named_in(rule.expr), rule)
-            for rule in space.rules
-        ]
-        for claim in _preferences(space):
-            part = space.part(claim)
-            self.constraints.append(Constraint(claim, part.evaluate, part.names, None))
-        self._about: dict[str, list[int]] = {name: [] for name in space.params}
-        for position, constraint in enumerate(self.constraints):
-            for name in constraint.names:
-                self._about[name].append(position)
 
-    def state(self, args: Arguments) -> State:
-        return State(args, self._faults(args, range(len(self.constraints))))
-
-    def after(self, before: State, args: Arguments, changed: Collection[str]) -> State:
-        """The state for arguments that differ from those before in the named ones alone."""
-        affected = {position for name in changed for position in self._about[name]}
-        kept = {position: fault for position, fault in before.faults.items() if position not in affected}
-        return State(args, kept | self._faults(args, affected))
-
-    def _faults(self, args: Arguments, positions: Collection[int]) -> dict[int, bool | None]:
-        faults: dict[int, bool | None] = {}
-        constraints = self.constraints
-        for position in positions:
-            outcome = constraints[position].evaluate(args)
-            if not outcome and (outcome is False or None not in [args[name] for name in constraints[position].names]):
-                faults[position] = outcome
-        return faults
-
-    def rules(self, state: State, outcome: bool | None = False) -> list[Rule]:
-        """The broken rules, duties included; with `outcome` None, those left undecided by a position out of range."""
-        found = (
-            self.constraints[position].rule for position in sorted(state.faults) if state.faults[position] is outcome
-        )
-        return [rule for rule in found if rule]
-
-    def meets(self, args: Arguments, claims: tuple[Expr, ...]) -> bool:
-        part = self.space.part
-        for claim in claims:  # noqa: SIM110 - this is the innermost loop, and all() is twice as slow
-            if not part(claim).evaluate(args):
-                return False
-        return True
-
-    def _is_intricate(self, state: State) -> bool:
-        return any(_is_intricate(self.constraints[position].claim) for position in state.faults)
-
-    def solve(self, start: State, goal: Goal, random: Random, rounds: int = 1, patience: int = 2) -> State | None:
-        """The state with the fewest faults that meets the goal; None if the goal itself was not met.
-
-        Each of the `rounds` starts afresh. In one, a rule is repaired at most `patience` times.
-        """
-        best: State | None = None
-        for number in range(rounds):
-            run = _Run(self, goal, random)
-            entered = run.enter(start, daring=number > 0)
-            found = entered and run.repair(entered, patience)
-            if found and (best is None or run.cost(found) < run.cost(best)):
-                best = found
-            if best and (run.cost(best) < run.forced + _UNDECIDED_COST or run.is_hopeless):
-                break
-            if best and goal.claims and not self._is_intricate(best) and number >= bool(goal.target):
-                break  # Plain rules leave few choices, so another round would end the same way.
-        return best
+def solve(problem: Problem, start: State, goal: Goal, random: Random, effort: Effort) -> State | None:
+    """The state with the fewest faults that meets the goal; None if the goal itself was not met."""
+    best: State | None = None
+    for number in range(1, effort.rounds + 1):
+        run = _Run(problem, goal, random)
+        entered = run.enter(start, daring=number > 1)
+        found = entered and run.repair(entered, effort.patience)
+        if found and (best is None or run.cost(found) < run.cost(best)):
+            best = found
+        if best is None:
+            continue
+        if run.cost(best) < run.forced + _UNDECIDED_COST or run.is_hopeless:
+            break
+        faulty = (problem.constraints[position].claim for position in best.faults)
+        if number >= effort.plain_rounds and not any(map(_is_intricate, faulty)):
+            break
+    return best
 
 
 @lru_cache(maxsize=1 << 14)
@@ -138,18 +59,6 @@ def _is_dim(node: Expr) -> bool:
     return isinstance(node, Index) and isinstance(node.base, Apply)
 
 
-def _preferences(space: Space) -> Iterator[Expr]:
-    """What goes without saying: a list of tensors is not empty, and a format such as NCHW spells out a rank."""
-    for param in space.params.values():
-        if param.kind is Kind.TENSOR_LIST:
-            yield Compare(">", apply("len", Arg(param.name)), Const(0))
-        for layout in param.formats if param.kind is Kind.TENSOR else ():
-            if rank := FORMATS[layout].rank:
-                tensor = Arg(param.name)
-                has_layout = Compare("==", apply("format", tensor), Format(layout))
-                yield Implies(has_layout, Compare("==", apply("rank", tensor), Const(rank)))
-
-
 class _Run:
     """One walk from a start towards a goal."""
 
@@ -159,9 +68,7 @@ class _Run:
         self.random = random
         self.settled: set[str] = set()
         self.repairs = [0] * len(problem.constraints)
-        self.forced = float(
-            goal.tolerated
-        )  # The cost of the faults that the goal itself causes, and that no repair can mend.
+        self.forced: float = goal.tolerated  # The cost of the faults that the goal causes and no repair can mend.
         self._named = {name for claim in goal.claims for name in problem.space.part(claim).names}
 
     @property
@@ -213,17 +120,12 @@ class _Run:
             if draft := self._draft(start, None, daring or attempt > 0):
                 self.settled |= draft.changed
                 alone = self.problem.after(start, draft.args, draft.changed)
-                return alone if self.goal.target and not self.cost(alone) else self._carried_along(start, alone, draft)
+                is_done = self.goal.target and not self.cost(alone)
+                return alone if is_done else self._alone_or_together(start, alone, draft)
         return None
 
-    def _carried_along(self, start: State, alone: State, draft: Draft) -> State:
-        """Tensors that were alike stay alike if they may. That is what most operators want, said or not."""
-        space, args = self.problem.space, dict(alone.args)
-        for name in sorted(draft.changed):
-            old, new = _first(start.args[name]), _first(alone.args[name])
-            if isinstance(old, Tensor) and isinstance(new, Tensor):
-                for other in args.keys() - draft.changed:
-                    args[other] = _alike(space, other, args[other], old, new)
+    def _alone_or_together(self, start: State, alone: State, draft: Draft) -> State:
+        args = carried_along(self.problem.space, start.args, alone.args, draft.changed)
         moved = [name for name in args if args[name] is not alone.args[name]]
         if not moved or not self.problem.meets(args, self.goal.claims):
             return alone
@@ -282,26 +184,3 @@ class _Run:
             return None
         self.settled |= best[2]
         return best[1]
-
-
-def _first(argument: Argument) -> Argument:
-    return argument[-1] if isinstance(argument, tuple) and argument else argument
-
-
-def _alike(space: Space, name: str, argument: Argument, old: Tensor, new: Tensor) -> Argument:
-    """The argument, with the change from `old` to `new` made to whatever it shared with `old`."""
-    if isinstance(argument, tuple) and space.kinds[name] is Kind.TENSOR_LIST:
-        return tuple(_alike(space, name, item, old, new) for item in argument)
-    if not isinstance(argument, Tensor):
-        return argument
-    if argument.shape == old.shape != new.shape and new.shape is not None:
-        argument = values.with_shape(argument, new.shape, name in space.with_data)
-    if argument.format == old.format != new.format and new.format in space.params[name].formats:
-        argument = Tensor(argument.shape, argument.dtype, new.format, argument.strides, argument.data)
-    if new.strides and not old.strides and argument.shape:
-        argument = Tensor(
-            argument.shape, argument.dtype, argument.format, values.loose_strides(argument.shape), argument.data
-        )
-    if argument.dtype == old.dtype != new.dtype and new.dtype and new.dtype in space.dtypes.get(name, (new.dtype,)):
-        return values.with_dtype(argument, new.dtype)
-    return argument
