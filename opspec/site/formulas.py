@@ -5,7 +5,9 @@ from html import escape
 
 from math_core import LatexError, LatexToMathML
 
-_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+# math-core recurses for each group and command, and a few thousand levels crash the process. Macros would multiply them.
+_MOST_COMMANDS = 1000
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, max_expansions=1)
 
 _STRUCTURE = re.compile(r"\\begin\b|\\end\b|\\\\|\\.|[{}&]", re.DOTALL)
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
@@ -29,6 +31,8 @@ def formula_html(latex: str, *, display: bool) -> str:
 
 
 def _convert(latex: str, display: bool) -> str | None:
+    if latex.count("\\") + latex.count("{") > _MOST_COMMANDS:
+        return None
     try:
         return _CONVERTER.convert_with_local_state(latex, displaystyle=display)
     except LatexError:

@@ -1,10 +1,12 @@
 """Pages come from outside contributors: keep their structure, and drop whatever could run or load."""
 
 import re
+from collections import Counter
 
 import nh3
 
 from opspec.document.inline import ATTRIBUTES, INLINE_TAGS
+from opspec.document.limits import MAX_NESTING
 
 _TAGS = {
     *("a", "abbr", "b", "blockquote", "br", "caption", "center", "code", "col", "colgroup", "dd", "del", "details"),
@@ -16,6 +18,7 @@ _TAGS = {
     "os-slot",
 }
 _KNOWN = _TAGS | set(INLINE_TAGS.split("|"))
+_VOID = {"br", "col", "hr", "img"}
 _CELL = {"rowspan", "colspan", "align", "scope", "style"}
 _ATTRIBUTES = {
     "*": {"id", "title", "data-for"},
@@ -33,7 +36,7 @@ _ATTRIBUTES = {
 }
 _OWN_ID_PREFIX = "os-"  # The theme's ids: a page must not stand in for one of them.
 # The look-ahead only saves time: it passes over the commonest tags.
-_ANGLE = re.compile(rf"<(?!/?(?:td|tr|th|li|ul|p|term)>|col style=\"[^<>]*>)(?:/?([A-Za-z][\w-]*)(?={ATTRIBUTES}>))?")
+_ANGLE = re.compile(rf"<(?!/?(?:td|tr|th|li|p)>|col style=\"[^<>]*>)(?:/?([A-Za-z][\w-]*)(?={ATTRIBUTES}>))?")
 _CLOSED = re.compile(r"</([A-Za-z][\w-]*)\s*>")
 _SLOT = re.compile(r'<os-slot data-slot="(\d{1,9})"></os-slot>')
 
@@ -58,10 +61,15 @@ _CLEANER = nh3.Cleaner(
 def sanitize(html: str) -> str:
     """Well-formed HTML in canonical form, with allowed tags and attributes alone."""
     markup = _KNOWN | {name.lower() for name in _CLOSED.findall(html)}
+    depths: Counter[str] = Counter()
 
     def keep_text(angle: re.Match[str]) -> str:
         """`vector<int>` and `a<b，` are text, which a browser would take for tags and hide."""
-        return angle[0] if (angle[1] or "").lower() in markup else "&lt;" + angle[0][1:]
+        name = (angle[1] or "").lower()
+        if name not in _VOID:
+            depths[name] = max(depths[name] + (-1 if angle[0].startswith("</") else 1), 0)
+        # Parsing HTML takes time that grows with the square of its depth.
+        return angle[0] if name in markup and depths[name] <= 2 * MAX_NESTING else "&lt;" + angle[0][1:]
 
     return _CLEANER.clean(_ANGLE.sub(keep_text, html))
 

@@ -1,5 +1,6 @@
 """Everything that the site is built from: a folder's pages, their specs and their lint findings."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ from opspec.tree.settings import Settings, load_settings
 # Wraps the results of a long job, given their number and a label, to show progress.
 Progress = Callable[..., Iterable[Any]]
 
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _SPECS = msgspec.json.Decoder(list[OpSpec])
 
 
@@ -52,11 +54,14 @@ def require_folder(path: Path) -> Path:
 
 def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
     folder = require_folder(path)
-    trees = find_trees([folder], cache=cache)
+    found = find_trees([folder], cache=cache)
+    misnamed = [tree.path(page) for tree in found for page in tree.pages if _NOT_UTF8.search(page)]
+    trees = [replace(tree, pages=[page for page in tree.pages if not _NOT_UTF8.search(page)]) for tree in found]
     pages = sorted(_inside(folder, tree, page) for tree in trees for page in tree.pages)
     if not pages:
         raise OpspecError(f"{display_path(folder)}: holds no Markdown pages")
-    source = Source(folder, load_settings(find_root(folder)), pages, {}, [], [])
+    problems = [f"{display_path(path)}: left out, because its name is not UTF-8" for path in misnamed]
+    source = Source(folder, load_settings(find_root(folder)), pages, {}, [], problems)
     for tree in trees:
         # The linter parses every page anyway, so the specs are taken from it rather than read a second time.
         report = lint_tree(tree, cache=cache, track=partial(progress, label="reading"), gather=_packed_specs)

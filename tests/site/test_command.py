@@ -180,3 +180,11 @@ def test_a_cached_build_equals_a_fresh_one_after_any_change(cli, tree, tmp_path)
         cli("site", tree, "-o", tmp_path / "cached")
         cli("site", tree, "-o", tmp_path / "fresh", "--no-cache")
         assert contents(tmp_path / "cached") == contents(tmp_path / "fresh")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_page_whose_name_is_not_utf8_is_left_out(cli, tree, tmp_path):
+    (tree / "quant/scale").rename(tree / "quant/\udcff")
+    result = cli("site", tree, "-o", tmp_path / "site")
+    assert "its name is not UTF-8" in result.err
+    assert (tmp_path / "site/index.html").exists()

@@ -186,3 +186,14 @@ def test_cpp_is_highlighted():
         ("m", "1"),
         ("c", '// "if"'),
     ]
+
+
+@pytest.mark.parametrize(
+    "latex", ["{" * 20_000, r"\hat" * 20_000, r"\newcommand{\a}{" + r"\hat" * 900 + r"\a}\a"], ids=len
+)
+def test_a_bottomless_formula_is_shown_as_its_source(latex):
+    assert '<code class="tex">' in formula_html(latex, display=True)
+
+
+def test_bottomless_html_is_shown_as_text():
+    assert render("<div>" * 1000).count("<div>") == 128
