@@ -127,6 +127,15 @@ def test_op_api_writes_nothing_that_the_header_would_not_compile_with(api, write
     assert not output.files
 
 
+@pytest.mark.parametrize(("declared", "written"), [("aclnnScale", 1), ("aclnnOther", 0)])
+def test_op_api_looks_for_the_wrapper_in_the_whole_tree(make_spec, make_case, write, declared, written):
+    write("../.opspec.yaml", "")
+    write("../math/mul/op_api/mul.h", f"aclnnStatus {declared}GetWorkspaceSize(int n, uint64_t* s, aclOpExecutor** e);")
+    spec = make_spec(["n input int"])
+    (output,) = rendered(spec, [make_case(spec, n=1)], "gtest")
+    assert "".join(output.files.values()).count('#include "../../../../math/mul/op_api/mul.h"') == written
+
+
 def test_a_sentence_stays_in_its_comment(make_spec, make_case):
     spec = make_spec(["n input int"], [("n > 0", {"places": (Place(line=1, text="a\nabort();\\"),)})])
     lines = only_file(rendered(spec, [make_case(spec, "r0", n=0)], "gtest")[0]).splitlines()

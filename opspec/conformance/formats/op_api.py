@@ -13,8 +13,9 @@ from opspec.conformance.formats.descs import declaration
 from opspec.conformance.formats.gtest import Body, gtest_file
 from opspec.conformance.formats.harness import Harness
 from opspec.conformance.formats.output import Inexpressible, Output, nothing, require_fault, safe_name
+from opspec.conformance.formats.wrappers import tree_has_wrappers, wrapper_of
 from opspec.cpp.spelling import identifier, snake_case, string_literal
-from opspec.sources.find import header_for, operator_folder
+from opspec.sources.find import operator_folder
 from opspec.sources.model import Prototype
 from opspec.spec.model import OpSpec
 
@@ -28,8 +29,10 @@ _LOCAL_NAMES = ("ut", "workspaceSize", "make_tuple")
 
 def write_op_api(suite: Suite, harness: Harness) -> Output:
     spec = suite.spec
-    header = header_for(Path(spec.doc), spec.name)
+    header = wrapper_of(Path(spec.doc), spec.name)
     # All tests of a tree are one executable, so a file that does not compile would stop the others too.
+    if not header and tree_has_wrappers(Path(spec.doc)):
+        return nothing(_KIND, suite.cases, "no header of the tree declares the API; generated wrappers are not linked")
     if header and not _agrees(spec, header):
         return nothing(_KIND, suite.cases, "the page's prototype differs from the header's")
     output = Output(_KIND)

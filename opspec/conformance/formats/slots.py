@@ -14,7 +14,9 @@ _MISMATCH = "the page and the definition disagree on the kind of a parameter"
 def tensors_of(position: Position, case: Case) -> list[Tensor]:
     argument = position.argument(case.args)
     if argument is None and position.slot.presence != "optional":
-        raise Inexpressible("the page lacks, or lets a call omit, a parameter that the definition requires")
+        if position.param is None:
+            raise Inexpressible("the page lacks a name of the definition: map it with `<!-- opspec: name A = B -->`")
+        raise Inexpressible("the page lets a call omit a parameter that the definition requires")
     tensors = list(tensors_in(argument))
     if len(tensors) != len(members(argument)) or (isinstance(argument, tuple) and position.slot.presence != "dynamic"):
         raise Inexpressible(_MISMATCH)
