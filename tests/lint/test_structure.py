@@ -22,6 +22,8 @@ HEAD = "<table><tr><th>a</th><th>b</th></tr>\n"
         f'{HEAD}<tr><td rowspan="2">输入</td></tr><tr><td>x</td></tr></table>',
         "| a | b |\n|---|---|\n| 1 \\| 2 | 3 | |",
         "第<thread>号线程",
+        f"- 参数：\n\n  {HEAD}  </table>\n- 返回值：",
+        f'{HEAD}<tr><td rowspan="0">1</td><td>2</td></tr><tr><td>3</td></tr></table>',
         '<!-- npu="A3,910b" id1 -->\n- Atlas A3系列产品：x\n- Atlas A2系列产品：y\n<!-- end id1 -->\n'
         "- Kirin X90 处理器系列产品：z",
         '<!-- npu="950" id1 -->\n- 不支持空Tensor。\n<!-- end id1 -->',
@@ -45,6 +47,7 @@ def test_innocent(lint, text):
             "table/ragged-row",
             "has 3",
         ),
+        (f"- 参数：\n\n  {HEAD}  </table>\n  - 注", "html/swallowed-text", "not rendered"),
         ("<ul><il>a</il><il>b</il></ul>", "html/misspelt-tag", "`<il>`"),
         ("<ul><li>a</li\n</ul>", "html/unfinished-tag", "`</li` lacks"),
         ('<!-- npu="A3,A3" id1 -->\n<!-- end id1 -->', "marker/unknown-product", "twice"),

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from opspec.document.masking import FENCE
-from opspec.document.nodes import Span
+from opspec.document.nodes import Item, Span, Table
+from opspec.document.parse import walk
 from opspec.document.tags import TagFault, tag_faults
 from opspec.lint.page import Page
 from opspec.lint.rule import Edit, Fault, rule
@@ -144,8 +145,22 @@ def swallowed_text(page: Page) -> Iterator[Fault]:
     document = page.document
     for end in _TEXT_AFTER_TABLE.finditer(document.masked):
         at = page.locate(document.line_at(end.end()))
+        if at.start - end.end() < page.shared(_item_indents).get(end.start() + len("</table>"), 0):
+            continue  # The list item ends here, and its HTML block with it.
         edits = (Edit(end.end(), end.end(), "\n"),)
         yield Fault(at, "Markdown straight after `</table>` is not rendered", "put a blank line before it", edits)
+
+
+def _item_indents(page: Page) -> dict[int, int]:
+    """By the end of each table in a list item: the indent that a line needs to belong to that item."""
+    document = page.document
+    return {
+        child.end: item.start - document.line_starts[item.line - 1]
+        for item in walk(block for section in document.sections for block in section.blocks)
+        if isinstance(item, Item)
+        for child in item.children
+        if isinstance(child, Table)
+    }
 
 
 def _tag_faults(page: Page) -> list[TagFault]:

@@ -95,7 +95,7 @@ def wrong_level(page: Page) -> Iterator[Fault]:
     under_function = False
     for heading in page.document.headings if titles else ():
         if heading.level <= _LEVEL:
-            under_function = heading.level == _LEVEL and bool(function_named(heading))
+            under_function = heading.level == _LEVEL and "aclnn" in heading.text.lower()
         if heading.text in titles and topic_of(heading.text) not in settled and not under_function:
             signs = page.text.rfind("#" * heading.level, page.document.line_starts[heading.line - 1], heading.start)
             edits = (Edit(signs, signs + heading.level, "#" * _LEVEL),) if signs >= 0 else ()

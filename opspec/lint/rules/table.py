@@ -28,6 +28,8 @@ def ragged_row(page: Page) -> Iterator[Fault]:
     """
     for table in page.document.tables:
         ragged = [(above, row) for above, row in pairwise(table.rows) if row.ragged and not _only_labels(table, row)]
+        if ragged and any(not cell.rowspan for row in table.rows for cell in row.cells):
+            continue  # The rows under such a span are short for that one reason.
         if len(ragged) > 1 and len(ragged) == len(table.body) and len({row.width for _, row in ragged}) == 1:
             message = f"the header has {_cells(table.width)}, but every row has {ragged[0][1].width}"
             yield Fault(page.locate(table.rows[0].line), message)
@@ -99,14 +101,16 @@ def blank_line(page: Page) -> Iterator[Fault]:
 
 @rule("table/bad-span", bad=_CODES.format('rowspan="两"'), good=_CODES.format('rowspan="2"'))
 def bad_span(page: Page) -> Iterator[Fault]:
-    """A `rowspan` or `colspan` is not a positive number.
+    """A `rowspan` or `colspan` is not a number of rows or columns.
 
-    Renderers ignore it or stretch the cell to the end of the table.
+    Renderers ignore it. `rowspan="0"` is no fault: HTML defines it as all the remaining rows.
     """
     for _, _, cell in page.shared(_spanning_cells):
-        if not cell.rowspan or not cell.colspan:
-            attribute = "colspan" if cell.rowspan else "rowspan"
-            yield Fault(_opening_tag(page, cell), f"the `{attribute}` is not a positive number")
+        tag = _opening_tag(page, cell)
+        if not cell.colspan:
+            yield Fault(tag, "the `colspan` is not a positive number")
+        elif not cell.rowspan and not _ROWSPAN.search(page.text, tag.start, tag.end):
+            yield Fault(tag, "the `rowspan` is not a number of rows")
 
 
 @rule(
