@@ -21,6 +21,7 @@ _DEFINE = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)")
 _WORD_OR_LITERAL = re.compile(rf"{_LITERAL}|\w+")
 _ARGUMENT_MARK = re.compile(rf"{_LITERAL}|[(),]")
 _BODY_PIECE = re.compile(rf"{_LITERAL}|\s*##\s*|#?\w+")
+_RELATIVE_HEADER = re.compile(r'"[^/"\0][^"\0]{0,200}\.(?:h|hpp|inc)"')
 _OPENING = re.compile(r"\s*\(")
 
 
@@ -74,7 +75,7 @@ class _Preprocessor:
             self.macros[match[1]] = Macro(names, match[3].strip())
         elif word == "undef":
             self.macros.pop(rest, None)
-        elif word == "include" and rest.startswith('"') and depth < MAX_DEPTH:
+        elif word == "include" and _RELATIVE_HEADER.fullmatch(rest) and depth < MAX_DEPTH:
             header = Path(os.path.normpath(path.parent / rest.strip('"')))
             if header not in self.included and (text := self.read(header)) is not None:
                 self.included.add(header)

@@ -11,6 +11,7 @@ from opspec.sources.interpreter import Interpreter
 from opspec.sources.model import Default, Definition, Presence, Role, Slot
 from opspec.sources.preprocessor import Reader, preprocess
 
+_LONGEST_DEFAULT = 160  # which also bounds its nesting
 _START = re.compile(r"\bREG_OP\s*\(\s*(\w+)\s*\)")
 _CLAUSE = re.compile(r"\s*\.\s*([A-Z_]+)\s*\(\s*(\w+)\s*,?((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)")
 _KINDS: dict[str, tuple[Role, Presence]] = {
@@ -65,7 +66,7 @@ def _dtypes(tensor_type: str) -> tuple[str, ...]:
 
 
 def _default(kind: str, expression: str) -> Default:
-    if not expression:
+    if not 0 < len(expression) < _LONGEST_DEFAULT:
         return None
     interpreter = Interpreter({})
     list(interpreter.load(syntax.parse(f"auto value = {expression};")))

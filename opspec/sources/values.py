@@ -11,7 +11,7 @@ from typing import Any, Final
 
 Value = Any
 UNKNOWN: Final = object()
-MAX_LENGTH = 100_000
+MAX_LENGTH = 20_000
 
 
 class Enumerator(str):
@@ -73,6 +73,8 @@ def operate(symbol: str, left: Value, right: Value) -> Value:
 
 def number(literal: str) -> Value:
     digits = literal.lower().replace("'", "")
+    if len(digits) > 64:
+        return UNKNOWN
     try:
         if "x" in digits or not re.search(r"[.e]", digits):
             return int(digits.rstrip("ul"), 16 if "x" in digits else 10)

@@ -87,8 +87,11 @@ def test_a_clipped_name_is_reported_in_the_prototype(lint):
 
 def test_the_second_phase_has_its_table_checked(lint):
     text = prototypes(second_phase=SECOND_PHASE) + "\n## aclnnDemo\n\n| 参数名 | 输入/输出 |\n|---|---|\n"
-    text += "| workspace | 输入 |\n| workspace_size | 输入 |\n"
-    assert marked(lint(text, "param", EXAMPLE_API_PAGE)) == [("name-mismatch", "workspace_size")]
+    text += "| workspace | 输入 |\n| workspace_size | 输入 |\n| executor | 输入 |\n| steam | 输入 |\n"
+    assert marked(lint(text, "param", EXAMPLE_API_PAGE)) == [
+        ("name-mismatch", "workspace_size"),
+        ("name-mismatch", "steam"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -64,9 +64,10 @@ def _agreed_slots(page: Page) -> Iterator[tuple[Param, list[Slot]]]:
             yield param, [source.slots[param.name] for source in sources]
 
 
-def _against(page: Page, param: Param, message: str, source: Definition, slot: Slot) -> Fault:
+def _against(page: Page, param: Param, message: str, source: Definition, slot: Slot, chip: str = "") -> Fault:
     path = relative(page, source.path)
-    return Fault(page.locate(param.line, param.name), message, f"see {path}:{slot.line}", related=path)
+    hint = f"see {path}:{slot.line}" + (chip and f", as configured for {chip}")
+    return Fault(page.locate(param.line, param.name), message, hint, related=path)
 
 
 @rule(
@@ -138,13 +139,13 @@ def missing_dtype(page: Page) -> Iterator[Fault]:
         return
     sources = [_placed(spec, each) for each in (*code.definitions[:1], *code.binaries)]
     for param in (param for param in spec.params if param.dtypes and param.kind in (Kind.TENSOR, Kind.TENSOR_LIST)):
-        missing: dict[str, tuple[Definition, Slot]] = {}
+        missing: dict[str, tuple[Definition, Slot, str]] = {}
         for product in spec.supported:
             slots = [(each.definition, each.slots[param.name]) for each in sources if param.name in each.slots]
             slots = [(source, slot) for source, slot in slots if slot.dtypes_by_product.get(product)]
             for dtype in slots[0][1].dtypes_by_product[product] if slots else ():
                 if dtype not in param.dtypes and all(dtype in slot.dtypes_by_product[product] for _, slot in slots):
-                    missing.setdefault(dtype, slots[0])
+                    missing.setdefault(dtype, (*slots[0], product))
         if missing:
             message = (
                 f"the kernel takes {', '.join(map(usual_spelling, missing))} for `{param.name}`; the page does not"

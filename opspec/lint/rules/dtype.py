@@ -8,17 +8,17 @@ from opspec.catalog.dtype_words import meant_dtype, usual_spelling
 from opspec.catalog.dtypes import dtype_named
 from opspec.catalog.formats import FORMATS, format_named
 from opspec.document.nodes import Cell
-from opspec.errors import did_you_mean
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.joining import is_plumbing
 from opspec.lint.page import Page
 from opspec.lint.rule import Edit, Fault, replacing, rule
+from opspec.lint.rules.names import closest_hint
 from opspec.lint.rules.prose import prose
 from opspec.lint.rules.sample_pages import readme
 
 _TAG_OR_WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|([A-Za-z](?:\w|\\_)*)", re.ASCII)
 _PLAIN_LIST = re.compile(r"[\w\s、,，/]+[。.]?", re.ASCII)
-_SEPARATOR = re.compile(r"\s*[、,，/]\s*")
+_SEPARATOR = re.compile(r" ?[、,，/] *")
 _UPPER_CASE = re.compile(r"[A-Z][A-Z][\w\\]{2,}", re.ASCII)
 _LOWER_CASE = re.compile(r"loat\d+")
 _LAST_WORD = re.compile(r"[\w\\]+\Z", re.ASCII)
@@ -114,7 +114,7 @@ def unknown_format(page: Page) -> Iterator[Fault]:
     for word in _in_column(page, Column.FORMAT):
         like_a_format = re.fullmatch(r"[NCDHWL]{2,5}|FRA\w+", word.text)
         if like_a_format and not format_named(word.text):
-            hint = did_you_mean(word.text, FORMATS).removeprefix("; ")
+            hint = closest_hint(word.text, FORMATS)
             yield Fault(word, f"`{word.text}` is not a format", hint)
 
 
@@ -139,20 +139,25 @@ def repeated_name(page: Page) -> Iterator[Fault]:
     """
     for column, cell, words in page.shared(_listings):
         names = [(dtype_named if column is Column.DTYPE else format_named)(word.text) for word in words]
-        if not _PLAIN_LIST.fullmatch(cell.text) or len(set(names)) == len(names) or _lines_up(page, column, cell):
+        if (
+            not _PLAIN_LIST.fullmatch(cell.text)
+            or len(set(names)) == len(names)
+            or page.shared(_tabulates_combinations)
+        ):
             continue
+        first_places: dict[str, int] = {}
         for place, (word, name) in enumerate(zip(words, names, strict=True)):
-            if name and name in names[:place]:
+            if name and first_places.setdefault(name, place) != place:
                 before = words[place - 1].end
                 edits = (Edit(before, word.end, ""),) * bool(_SEPARATOR.fullmatch(page.text, before, word.start))
                 yield Fault(word, f"`{word.text}` is already in this list", "drop it, or write what was meant", edits)
 
 
-def _lines_up(page: Page, column: Column, cell: Cell) -> bool:
-    """Whether the table gives combinations: all its lists are as long as this one, and they are not all the same."""
-    rows = [row for interface in page.layout.interfaces for row in interface.parameter_rows]
-    lists = {row.text(column) for row in rows if _SEPARATOR.search(row.text(column))}
-    return len(lists) > 1 and {len(_SEPARATOR.split(text)) for text in lists} == {len(_SEPARATOR.split(cell.text))}
+def _tabulates_combinations(page: Page) -> bool:
+    """Whether the dtype lists are all as long, without being all the same."""
+    rows = (row for interface in page.layout.interfaces for row in interface.parameter_rows)
+    lists = {tuple(words) for row in rows if len(words := _SEPARATOR.split(row.text(Column.DTYPE))) > 1}
+    return len(lists) > 1 and len(set(map(len, lists))) == 1
 
 
 @rule("dtype/c-type", severity="warning", fix="unsafe", bad=_example("int64_t"), good=_example("INT64"))

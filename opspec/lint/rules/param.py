@@ -1,6 +1,7 @@
 """Parameter names: the prototype against the table, and both against the return codes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +10,6 @@ from opspec.catalog.dtypes import dtype_named
 from opspec.catalog.formats import format_named
 from opspec.document.nodes import Span, Table
 from opspec.document.parse import walk
-from opspec.errors import did_you_mean
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.joining import is_plumbing, join_rows, name_stem
 from opspec.extract.structure.layout import Interface
@@ -18,7 +18,7 @@ from opspec.extract.structure.parts import Topic, function_named
 from opspec.extract.structure.prototypes import Argument, Prototype, is_second_phase
 from opspec.lint.page import Page
 from opspec.lint.rule import EXAMPLE_API_PAGE, Fault, Located, rule
-from opspec.lint.rules.names import name_span
+from opspec.lint.rules.names import closest_hint, name_span
 from opspec.lint.rules.sample_pages import api_page
 
 _GOOD = api_page("self", "out")
@@ -26,7 +26,7 @@ _WORD = re.compile(r"\w+", re.ASCII)
 _NAME = r"`?[a-z]\w*\b`?"
 # Names where only a parameter can stand: a list of them that something is said about.
 _SUBJECTS = re.compile(
-    rf"(?<![\w.\[(*/+=<-])(?<![^a-z]>)({_NAME}(?:\s*(?:[、,，和与及或]|或者|以及)\s*{_NAME})*)\s*"
+    rf"(?<![\w.\[(*/+=<-])(?<![^a-z]>)({_NAME}(?: ?(?:[、,，和与及或]|或者|以及) ?{_NAME}){{0,30}}) ?"
     r"(?=的?(?:数据类型|数据格式|shape|维度)|(?:其中一个|中)?[是为]空指针|中?存在空指针)",
     re.ASCII,
 )
@@ -85,7 +85,17 @@ def _second_phases(page: Page) -> Iterator[_Phase]:
             tables = (parameter_table(block) for block in walk(part.blocks) if isinstance(block, Table))
             if prototype and (table := next(filter(None, tables), None)):
                 rows = list(table_rows(page.document, table, ""))
-                yield _Phase(prototype, _pair_alike(list(prototype.arguments), rows), [], [])
+                if rows and not prototype.unreadable:
+                    yield _second_phase(prototype, rows)
+
+
+def _second_phase(prototype: Prototype, rows: list[ParameterRow]) -> _Phase:
+    pairs = _pair_alike(list(prototype.arguments), rows)
+    undescribed = [each for each in prototype.arguments if all(each is not paired for paired, _ in pairs)]
+    surplus = [row for row in rows if all(row.name != paired.name for _, paired in pairs)]
+    if len(undescribed) == len(surplus):
+        return _Phase(prototype, pairs + list(zip(undescribed, surplus, strict=True)), [], [])
+    return _Phase(prototype, pairs, undescribed, surplus)
 
 
 def _pair_alike(arguments: list[Argument], rows: list[ParameterRow]) -> list[tuple[Argument, ParameterRow]]:
@@ -102,13 +112,14 @@ def name_mismatch(page: Page) -> Iterator[Fault]:
     for phase in page.shared(_phases):
         for argument, row in phase.pairs:
             if argument.name != row.name:
-                clipped = argument.name in row.name and _uses(page, argument.name) == 1 < _uses(page, row.name)
+                uses = page.shared(_word_counts)
+                clipped = argument.name in row.name and uses[argument.name] == 1 < uses[row.name]
                 message = f"the table of {phase.prototype.name} has `{row.name}`, its prototype `{argument.name}`"
                 yield Fault(name_span(argument if clipped else row), message, "use the name that the header has")
 
 
-def _uses(page: Page, name: str) -> int:
-    return len(re.findall(rf"\b{name}\b", page.text, re.ASCII))
+def _word_counts(page: Page) -> Counter[str]:
+    return Counter(_WORD.findall(page.text))
 
 
 @rule("param/not-in-prototype", path=EXAMPLE_API_PAGE, bad=api_page("self", "dim", "out"), good=_GOOD)
@@ -116,7 +127,7 @@ def not_in_prototype(page: Page) -> Iterator[Fault]:
     """The table has a row for a parameter that the prototype does not have. The row is not read."""
     for phase in page.shared(_phases):
         for row in phase.surplus:
-            hint = did_you_mean(row.name, [each.name for each in phase.undescribed]).removeprefix("; ")
+            hint = closest_hint(row.name, [each.name for each in phase.undescribed])
             yield Fault(name_span(row), f"{phase.prototype.name} has no parameter `{row.name}`", hint)
 
 
@@ -205,7 +216,7 @@ def unknown_in_return_code(page: Page) -> Iterator[Fault]:
         for description in (row.description for row in interface.return_rows if row.description):
             for at in _unknown_subjects(page.document.even, description, stems):
                 name = page.document.raw(at)
-                hint = did_you_mean(name, names).removeprefix("; ")
+                hint = closest_hint(name, names)
                 yield Fault(at, f"{interface.name} has no parameter `{name}`", hint)
 
 

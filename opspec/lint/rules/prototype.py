@@ -1,6 +1,7 @@
 """The C prototypes of an aclnn page, and the function names in its text."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -25,7 +26,10 @@ _FIRST_PHASE_END = ("uint64_t* workspaceSize", "aclOpExecutor** executor")
 _SECOND_PHASE = ("void* workspace", "uint64_t workspaceSize", "aclOpExecutor* executor", "aclrtStream stream")
 _RETURN_TYPE = re.compile(r"(?:Status|Error)\s+\Z")
 # The stock phrases by which a page speaks of its own two phases. Elsewhere it may rightly name any API.
-_OWN_FUNCTION = re.compile(r"(第一段接口|先调用|再调用)[\s“”\"'`*\[]*(acl[A-Za-z]\w+(?:\*\w+\*\w*)?)", re.ASCII)
+_OWN_FUNCTION = re.compile(
+    r"(第一段接口|大小，由|先调用|再调用)[\s“”\"'`*\[]*(acl[A-Za-z]\w+(?:\*\w+\*\w*)?)", re.ASCII
+)
+_LONGEST_SENTENCE = 400
 _API_NAME = re.compile(r"acl[A-Za-z]\w+", re.ASCII)
 
 
@@ -160,7 +164,7 @@ def other_function(page: Page) -> Iterator[Fault]:
     known = {*apis, *(prototype.api for prototype in page.layout.prototypes)}
     for match in _OWN_FUNCTION.finditer(page.document.even):
         phrase, function = match.groups()
-        section = _api_of_section(page, match.start(), apis) if phrase == "第一段接口" else None
+        section = None if phrase.endswith("调用") else _api_of_section(page, match.start(), apis)
         if phrase != "第一段接口" and not _tells_the_two_phases(page, match.start()):
             continue
         if api_of(function) not in ([section] if section else known):
@@ -172,12 +176,14 @@ def other_function(page: Page) -> Iterator[Fault]:
 
 def _api_of_section(page: Page, offset: int, apis: list[str]) -> str | None:
     """On a page with two APIs, the one whose heading stands last before the offset."""
-    above = [heading for heading in page.document.headings if heading.start < offset and heading.level > 1]
-    return above[-1].text if above and above[-1].text in apis else None
+    headings = page.document.headings
+    above = bisect(headings, offset, key=lambda heading: heading.start)
+    heading = headings[above - 1] if above else None
+    return heading.text if heading and heading.level > 1 and heading.text in apis else None
 
 
 def _tells_the_two_phases(page: Page, offset: int) -> bool:
     """`先调用` also sends the reader to other APIs that prepare an argument."""
-    line = page.document.line_at(offset)
-    text = page.document.even[page.document.line_starts[line - 1] : page.document.line_starts[line]]
-    return FIRST_PHASE_SUFFIX in text
+    line, starts = page.document.line_at(offset), page.document.line_starts
+    start, end = max(starts[line - 1], offset - _LONGEST_SENTENCE), min(starts[line], offset + _LONGEST_SENTENCE)
+    return page.document.even.find(FIRST_PHASE_SUFFIX, start, end) >= 0

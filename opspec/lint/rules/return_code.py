@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from opspec.catalog.codes import CODE_NAMES, CODES
 from opspec.document.nodes import Span
-from opspec.errors import did_you_mean
 from opspec.extract.structure.return_rows import Located
 from opspec.lint.page import Page
 from opspec.lint.rule import EXAMPLE_API_PAGE, Fault, replacing, rule
+from opspec.lint.rules.names import closest_hint
 from opspec.lint.rules.sample_pages import api_page
 
 
@@ -65,5 +65,5 @@ def unknown_name(page: Page) -> Iterator[Fault]:
     for name, number in page.shared(_codes):
         meant = CODE_NAMES.get(int(number.text)) if number else None
         if name.text.startswith("ACLNN_") and name.text not in CODES and (meant or "_INNER_" not in name.text):
-            hint = f"did you mean {meant!r}?" if meant else did_you_mean(name.text, CODES).removeprefix("; ")
+            hint = f"did you mean `{meant}`?" if meant else closest_hint(name.text, CODES)
             yield Fault(_span(name), f"{name.text} is not a return code", hint)
