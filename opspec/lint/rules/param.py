@@ -85,7 +85,8 @@ def _second_phases(page: Page) -> Iterator[_Phase]:
             tables = (parameter_table(block) for block in walk(part.blocks) if isinstance(block, Table))
             if prototype and (table := next(filter(None, tables), None)):
                 rows = list(table_rows(page.document, table, ""))
-                if rows and not prototype.unreadable:
+                # Any other table here is the first phase's, under a heading that has lost its suffix.
+                if rows and rows[0].name.lower().startswith("workspace") and not prototype.unreadable:
                     yield _second_phase(prototype, rows)
 
 
