@@ -107,6 +107,8 @@ def _part_under(heading: Heading, outer: Part | None, previous: Part) -> Part:
         return Part(topic, [], heading.start, function, ())
     if outer and outer_topic in (*_LABELLED_TOPICS, Topic.PRODUCTS):
         return Part(outer_topic, [], heading.start, outer.function, (*outer.subheadings, heading))
+    if outer is None and heading.text.endswith(("约束", "限制")):
+        return Part(Topic.CONSTRAINTS, [], heading.start, None, (heading,))
     if is_role_title(heading.text):
         return Part(Topic.PARAMETERS, [], heading.start, None, (heading,))
     return Part(Topic.OTHER, [], heading.start, None, ())

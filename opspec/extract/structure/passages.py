@@ -34,7 +34,7 @@ _COLUMN_SOURCES = {
     Column.CONTIGUITY: Source.CONTIGUITY_CELL,
 }
 _VALUE_SOURCES = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
-_LEAD_IN = re.compile(r"(?:[:：]|(?:如下|下表|以下|下列)[^。；\n]{0,12}。?)\Z")
+_LEAD_IN = re.compile(r"(?:[:：]|(?:如下|下表|(?:以下|下列)(?=[^。]))[^。；\n]{0,12}。?)\Z")
 _BOLD = re.compile(r"(?:<a [^<>]*></a>)?(?:\*\*[^*]+\*\*|<(b|strong)>[^<]+</\1>)[:：]?(?:<a [^<>]*></a>)?")
 _RETURN_BOILERPLATE = re.compile(r"(?:返回\s*)?aclnnStatus|返回.{0,12}状态码|第?一阶?段接口|接口会?完成入参校验")
 _FOLD_TAG = re.compile(r"<summary|</details")
@@ -96,7 +96,8 @@ class PassageReader:
                 titled = led = context
             elif led is not titled and self._ends_lead_in(block, led_by, has_followers):
                 led = titled
-            has_followers = True
+            # Items after an item that leads in were probably meant to be nested, so they do not use it up.
+            has_followers = has_followers or not isinstance(block, Item) or not isinstance(led_by, Item)
             last = self._read_block(block, led)
             if summary >= 0:
                 folds.append((self._fold_ends.get(block.start + summary, block.end), context))

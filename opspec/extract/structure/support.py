@@ -15,6 +15,8 @@ _YES = re.compile(r"[√✓✔✅☑]|(已|部分)?支持|是|(v|y|yes|true|supp
 _NO = re.compile(r"[×✗✘✕✖❌]|[暂尚]?[不未]支持|否|(x|n|no|false|unsupported|notsupported)\b", re.ASCII)
 _NEGATION = re.compile(r"[不未]支持|[×✗✘❌]")
 _THE_REST = re.compile(r"(其他|其它|其余)(产品|型号|芯片)")
+_COLON = re.compile("[:：]")
+_LONGEST_MARK = 8
 _VERDICT_HEADER = re.compile(r"是否|支持情况|支持状态|^支持$|support")
 
 
@@ -29,13 +31,16 @@ class Support(Struct, frozen=True, gc=False):
 
 def read_support(document: Document, parts: list[Part], products: Products) -> list[Support]:
     entries: list[Support] = []
+    listed: set[str] = set()
     for part in parts:
         if part.topic is Topic.PRODUCTS:
             for block in walk(part.blocks):
+                known = len(entries)
                 if isinstance(block, Table):
                     entries += _table_support(block, products)
                 elif isinstance(block, Item | Paragraph):
-                    entries += _text_support(document, block, products, bool(entries))
+                    entries += _text_support(document, block, products, listed)
+                listed.update(product for entry in entries[known:] for product in entry.products)
     if entries:
         return entries
     unlabelled = (block for part in parts if part.topic is Topic.OTHER for block in part.blocks)
@@ -94,22 +99,20 @@ def _marks(cells: list[Cell]) -> list[Cell]:
 
 
 def _text_support(
-    document: Document, block: Item | Paragraph, products: Products, is_remark: bool
+    document: Document, block: Item | Paragraph, products: Products, listed: set[str]
 ) -> Iterator[Support]:
-    """`is_remark`: the list has begun, so a sentence that does not open with a product only comments on it."""
-    for number, text in enumerate(document.plain(block).split("\n")):
-        line = block.line + number
+    """Once some products are `listed`, a sentence only comments on them."""
+    for line, text in enumerate(document.plain(block).split("\n"), block.line):
         named, end = products.leading(text)
+        mark = _verdict(_COLON.split(text)[-1])
         if end:
-            rest = text[end:].rpartition("：")[2].rpartition(":")[2]
-            verdict = _verdict(text[end:])
-            verdict = _verdict(rest) if verdict is None else verdict
-            if is_remark and len(text) - end > 8 and isinstance(block, Paragraph):
-                continue
-            yield Support(named, not _NEGATION.search(rest) if verdict is None else verdict, line, text)
-        elif isinstance(block, Item) and (verdict := _verdict(re.split("[:：]", text)[-1])) is not None:
-            yield Support(_named(text, products), verdict, line, text)
-        elif not is_remark:
+            is_sentence = len(text) - end > _LONGEST_MARK
+            if not (is_sentence and listed and (isinstance(block, Paragraph) or listed.issuperset(named))):
+                verdict = next((found for found in (_verdict(text[end:]), mark) if found is not None), None)
+                yield Support(named, not _NEGATION.search(text, end) if verdict is None else verdict, line, text)
+        elif isinstance(block, Item) and mark is not None:
+            yield Support(_named(text, products), mark, line, text)
+        elif not listed:
             for clause in re.split("[。；;，,]", text):
                 if named := _named(clause, products):
                     yield Support(named, not _NEGATION.search(clause), line, clause)

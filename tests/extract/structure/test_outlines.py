@@ -65,6 +65,7 @@ aclnnStatus {name}(void *workspace, uint64_t workspaceSize, aclOpExecutor *execu
         "<tr><td>Atlas A2系列产品<td>支持<tr><td>Atlas推理系列产品<td>不支持</table>",
         '<!-- npu="910b" id1 -->\n- <term>Atlas A2系列产品</term>：支持\n<!-- end id1 -->\n- Atlas推理系列产品: 不支持',
         "- Atlas A2系列产品\n- Atlas推理系列产品（暂不支持）\n\n注：Atlas A3系列产品正在适配。",
+        "- Atlas A2系列产品：支持\n- Atlas推理系列产品：不支持\n- Atlas推理系列产品：支持的类型以后再补充。",
         "本算子支持Atlas A2系列产品，不支持Atlas推理系列产品。",
     ],
 )
@@ -255,7 +256,8 @@ def parents(found, source):
     [
         ("- A\n  - B\n- C", {"A": None, "B": "A", "C": None}),
         ("A：\n\n- B\n- C\n\nD：\n\nE", {"A：": None, "B": "A：", "C": "A：", "D：": None, "E": "D："}),
-        ("- A：\n- B\n- C", {"A：": None, "B": "A：", "C": None}),
+        ("- A：\n- B\n- C", {"A：": None, "B": "A：", "C": "A："}),
+        ("- A：\n\nB\n\n- C", {"A：": None, "B": "A：", "C": None}),
         ("### A\n\nB\n\n#### C\n\nD\n\n### E\n", {"A": None, "B": "A", "C": "A", "D": "C", "E": None}),
         ("**A**\n\n- B\n\n**C**\n\nD", {"A": None, "B": "A", "C": None, "D": "C"}),
         (
