@@ -14,9 +14,10 @@ from opspec.document.source import Source
 from opspec.document.tables import TableReader
 
 _TABLE, _TABLE_REST = "\x05", "\x06"
-# One line, or the part of a line before or after an HTML table: indent, bullet or heading signs, content.
+# One line, or the part of one before or after an HTML table: the empty lines above it, indent,
+# bullet or heading signs, content.
 _LINE = re.compile(
-    rf"\n*([ \t>]*)[{COMMENT} \t]*((?:[-*+•]|\d{{1,9}}[.)])(?:[ \t]+|(?=\n))|#{{1,6}}[ \t]+|#{{2,6}}(?=[^\x00-\x7f]))?"
+    rf"([\n \t{COMMENT}]*\n)?([ \t>]*)[{COMMENT} \t]*((?:[-*+•]|\d{{1,9}}[.)])(?:[ \t]+|(?=\n))|#{{1,6}}[ \t]+|#{{2,6}}(?=[^\x00-\x7f]))?"
     rf"({FENCE}+|{_TABLE}{_TABLE_REST}*|[^\n{FENCE}{_TABLE}]*)"
 )
 _DELIMITER_ROW = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[-|:： \t]+")
@@ -146,12 +147,12 @@ def _lines(text: str) -> list[_Line]:
     lines = []
     indent = 0
     for match in _LINE.finditer(text):
-        space, signs, content = match.groups("")
-        if match.start() == 0 or text.startswith("\n", match.start()):
-            indent = len(space.expandtabs(4)) - space.count("> ") * 2
+        line_break, space, signs, content = match.groups("")
+        if line_break or not lines:
+            indent = len(space.expandtabs(4)) - space.count("> ") * 2 if space else 0
         content = content.rstrip(_TRAILING)
         if content or signs:
-            start = match.start(3)
+            start = match.start(4)
             lines.append((start, start + len(content), indent, signs.rstrip(), content))
     return lines
 

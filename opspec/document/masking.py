@@ -8,7 +8,8 @@ from opspec.document.source import Source
 # Each hidden stretch is overwritten, newlines included, by one of these, so offsets stay as they are.
 CODE, MATH, COMMENT, FENCE = "\x01", "\x02", "\x03", "\x04"
 
-_OPENER = re.compile(r"`+|~~~+|\$\$?|<!--|\\[\\`$]")
+# Each branch starts with a literal, which lets the search skip ahead.
+_OPENER = re.compile(r"``*|~~~~*|\$\$?|<!--|\\[\\`$]")
 _FRONT_MATTER = re.compile(r" ?--- *\n(?=[\w\"'-]+ *:).*?\n(?:---|\.\.\.) *(?=\n|\Z)", re.DOTALL)
 _FENCE_PREFIX = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 _LONGEST_FENCE_PREFIX = 80

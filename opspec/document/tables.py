@@ -15,11 +15,11 @@ _HEADING = re.compile(r"\n#{1,6} ")
 # A cell runs to the next structural tag, so a missing `</td>` or a bare `<` does no harm.
 _CELL_OR_ROW = re.compile(
     r"<(?:t([dh])(\s[^<>]*|/)?>\s*([^<]*(?:<(?!/?t(?:[dhr]|head|body|foot|able)\b)[^<]*)*)(?:</t[dh]>\s*)?"
-    r"|/?tr\b[^<>]*>)",
+    r"|/tr>\s*<tr>|/?tr\b[^<>]*>)",
     re.IGNORECASE,
 )
 _SPAN = re.compile(r"""(row|col)span\s*=\s*["'“”]?\s*([^\s"'“”/]*)""", re.IGNORECASE)
-_BAR = re.compile(r"(?<!\\)\|")
+_BAR = re.compile(r"\|(?<!\\\|)")
 
 
 class TableReader:
@@ -49,14 +49,15 @@ class TableReader:
         cells: list[Cell] = []
         row_start = last_end = start
         first_data_row = None
-        number = 0
+        number, has_spans = 0, False
         for token in _CELL_OR_ROW.finditer(self._masked, start, end):
             kind, attributes, content = token.groups()
             last_end = token.end()
             if kind is None:
                 # A row without cells still uses up a row of the spans above it.
-                number += token[0][1] != "/"
-                row_start, cells = token.start(), []
+                tag = token[0].rfind("<")
+                number += token[0][tag + 1] != "/"
+                row_start, cells = token.start() + tag, []
                 continue
             if not cells:
                 number = max(number, written[-1][0] + 1) if written else number
@@ -66,9 +67,13 @@ class TableReader:
             cell_start = token.start(3)
             cell_end = cell_start + len(content.rstrip())
             line = line_at(cell_start)
-            spans = _spans(attributes, line) if attributes else ()
-            cells.append(Cell(cell_start, cell_end, line, plain(text[cell_start:cell_end]), *spans))
-        rows = self._expand(written)
+            cell_text = plain(text[cell_start:cell_end])
+            if attributes and "span" in attributes.lower():
+                has_spans = True
+                cells.append(Cell(cell_start, cell_end, line, cell_text, *_spans(attributes, line)))
+            else:
+                cells.append(Cell(cell_start, cell_end, line, cell_text))
+        rows = self._expand(written, has_spans)
         while rows and rows[0].empty:
             del rows[0]
         if not rows:
@@ -76,7 +81,7 @@ class TableReader:
         header_rows = first_data_row if first_data_row and len(rows) == len(written) else 1
         return Table(start, last_end if is_open else end, line_at(start), "html", rows, header_rows, rows[0].width)
 
-    def _expand(self, written: list[tuple[int, int, list[Cell]]]) -> list[Row]:
+    def _expand(self, written: list[tuple[int, int, list[Cell]]], has_spans: bool) -> list[Row]:
         rows: list[Row] = []
         hanging: dict[int, tuple[Cell, int]] = {}  # by column: a cell from above, and the last row that it covers
         width = 0
@@ -85,7 +90,7 @@ class TableReader:
             if hanging:
                 hanging = {column: entry for column, entry in hanging.items() if entry[1] >= number}
             filled = len(cells)
-            if hanging or any(cell.rowspan > 1 or cell.colspan > 1 for cell in cells):
+            if has_spans and (hanging or any(cell.rowspan > 1 or cell.colspan > 1 for cell in cells)):
                 cells, filled = self._place(cells, hanging, number, line)
             if not width and any(cell.text for cell in cells):
                 width = filled

@@ -12,7 +12,7 @@ _DEFAULT = re.compile(
     r"(?:默认|缺省|defaults?)(?:取?值|配置|使用|取)?\s*(?:为|是|=|to)?\s*[:：]?\s*"
     rf"(?:(?P<number>{_NUMBER})f?(?![\w/^*]|[维个位]|\.\d)"
     r"""|["'“‘](?P<quoted>[^"'”’\n]{0,40})["'”’]"""
-    r"|[\[{(（](?P<list>[-\d\s,，.]*)[\]})）](?![中的])"
+    r"|[\[{(（](?P<list>(?:[-\d\s,，.]|true|false)*)[\]})）](?![中的])"
     r"|(?P<word>[A-Za-z_][\w:]*)(?![\w]|[或和与的值轴维大]))",
     re.IGNORECASE | re.ASCII,
 )
@@ -27,7 +27,8 @@ def stated_default(text: str) -> Default | None:
     if found["number"]:
         return _number(found["number"])
     if found["list"] is not None:
-        return tuple(map(_number, _ITEM.findall(found["list"])))
+        flags = re.findall("true|false", found["list"].lower())
+        return tuple(flag == "true" for flag in flags) or tuple(map(_number, _ITEM.findall(found["list"])))
     if found["word"] is None:
         return found["quoted"]
     word = found["word"]
@@ -39,8 +40,8 @@ def stated_default(text: str) -> Default | None:
 def default_of_kind(value: Default | None, kind: Kind) -> Default | None:
     """The value as this kind holds it, or None where it cannot: `mean` is no default for an integer."""
     if isinstance(value, tuple):
-        fits = kind is Kind.FLOAT_LIST or (kind is Kind.INT_LIST and all(isinstance(item, int) for item in value))
-        return value if fits else None
+        types = {Kind.FLOAT_LIST: (int, float), Kind.INT_LIST: (int,), Kind.BOOL_LIST: (bool,)}.get(kind)
+        return value if types and all(type(item) in types for item in value) else None
     if isinstance(value, str):
         name = value.rpartition(":")[2]
         if kind is Kind.DTYPE:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
 
 from msgspec import Struct
 
@@ -59,19 +58,22 @@ def read_layout(document: Document, path: str) -> Layout:
     parts = read_parts(document)
     prototypes = read_prototypes(document, parts)
     title = next((heading for heading in document.headings[:1] if heading.level == 1), None)
-    page = PurePosixPath(path)
+    folder, stem = folder_and_stem(path)
     title_text = title.text if title else ""
-    is_readme = page.stem.lower().startswith("readme")
-    is_api_page = not is_readme and (page.name.lower().startswith("acl") or title_text.startswith("acl"))
-    interfaces = _apis(document, parts, prototypes, title_text or page.stem, is_api_page)
+    is_readme = stem.lower().startswith("readme")
+    is_api_page = not is_readme and (stem.lower().startswith("acl") or title_text.startswith("acl"))
+    interfaces = _apis(document, parts, prototypes, title_text or stem, is_api_page)
     if not is_api_page:
         name = _IDENTIFIER.search(title_text)
-        operator = _interface(
-            document, name[0] if name else page.parent.name or page.stem, "operator", title, None, None, parts
-        )
+        operator = _interface(document, name[0] if name else folder or stem, "operator", title, None, None, parts)
         if operator.rows:
             interfaces.insert(0, operator)
     return Layout(title, parts, prototypes, interfaces)
+
+
+def folder_and_stem(path: str) -> tuple[str, str]:
+    *_, folder, name = f"/{path}".split("/")
+    return folder, name.rpartition(".")[0] or name
 
 
 def _apis(

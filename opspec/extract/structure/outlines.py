@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from opspec.catalog.products import Products
 from opspec.document.nodes import Item, Paragraph
@@ -10,7 +9,7 @@ from opspec.document.parse import Document, walk
 from opspec.extract.outline import Directive, Outline, Source
 from opspec.extract.structure.annotations import MarkerScopes
 from opspec.extract.structure.joining import Joined, join_rows
-from opspec.extract.structure.layout import Interface, Layout
+from opspec.extract.structure.layout import Interface, Layout, folder_and_stem
 from opspec.extract.structure.parameter_rows import ParameterRow
 from opspec.extract.structure.params import make_param
 from opspec.extract.structure.parts import Topic, topic_of
@@ -60,14 +59,14 @@ def read_outlines(document: Document, layout: Layout, path: str, products: Produ
 def _published(document: Document, layout: Layout, path: str) -> list[Interface]:
     """A README's copy of an API page gives no second spec, and design notes and guides give none."""
     interfaces = layout.interfaces
-    page = PurePosixPath(path)
+    folder, stem = folder_and_stem(path)
     if not interfaces:
         return []
     first = interfaces[0]
-    if not page.name.lower().startswith(("readme", "acl")):
+    if not stem.lower().startswith(("readme", "acl")):
         title = layout.title.text if layout.title else ""
         has_products = any(part.topic is Topic.PRODUCTS for part in layout.parts)
-        is_renamed_readme = title == first.name and has_products and page.parent.name not in ("docs", "doc")
+        is_renamed_readme = title == first.name and has_products and folder not in ("docs", "doc")
         if not title.startswith("acl") and not is_renamed_readme:
             return []
     return [first] if first.layer == "operator" else interfaces

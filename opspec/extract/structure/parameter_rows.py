@@ -157,7 +157,7 @@ def _grid_body(rows: list[Row], header: Row, columns: dict[Column, int]) -> Iter
         own = [cell for cell in row.cells if cell.start >= row.start and cell.text]
         if own and not own[0].text.isascii():
             role = own.pop(0)
-        if len(own) >= columns[Column.NAME]:
+        if len(own) >= columns[Column.NAME] and own[0].text != header.cells[1].text:
             yield Row(row.start, row.line, [role, *own], len(header.cells), len(own) < max(columns.values()))
 
 

@@ -1,6 +1,7 @@
 """The C prototypes of a page, from fences and inline code."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -10,10 +11,10 @@ from opspec.extract.structure.parts import Part, Topic
 
 FIRST_PHASE_SUFFIX = "GetWorkspaceSize"
 
-_HEAD = re.compile(r"\b(?:acl\w*Status|aclError)\s+(acl\w+)\s*[(（]", re.ASCII)
+_HEAD = re.compile(r"acl(?<!\wacl)(?:\w*Status|Error)\s+(acl\w+)\s*[(（]", re.ASCII)
 _FIRST_PHASE_HEAD = re.compile(rf"\b(acl\w+{FIRST_PHASE_SUFFIX})\s*[(（](?=\s*(?:const\b|\w+[\s*]+\w))", re.ASCII)
 _COMMENT = re.compile(r"//[^\n]*|/\*(?:[^*]|\*(?!/))*(?:\*/)?")
-_LIST_END = re.compile(r"[)）;{]|\bacl\w*Status\b")
+_LIST_END = re.compile(r"\)|）|;|\{|acl(?<!\wacl)\w*Status\b")
 _NAME = re.compile(r"(?<![\w])([A-Za-z_]\w*)\s*(\[\s*\w*\s*\])?\s*(?:=[^=]*)?$", re.ASCII)
 _TYPE_TOKEN = re.compile(r"[\w:]+|[^\w\s\\]")
 _LONGEST_DECLARATION = 200
@@ -114,12 +115,18 @@ def _arguments(document: Document, declaration: str, offset: int) -> list[Argume
 
 
 def _argument(document: Document, declaration: str, offset: int, comma_missing: bool) -> Argument | None:
-    name = _NAME.search(declaration) if len(declaration) <= _LONGEST_DECLARATION else None
-    if name is None:
+    declared = _declared(declaration) if len(declaration) <= _LONGEST_DECLARATION else None
+    if declared is None:
         return None
-    tokens = _TYPE_TOKEN.findall(declaration, 0, name.start())
-    if tokens in ([], ["const"]):
+    name, ctype, position = declared
+    return Argument(name, ctype, offset + position, document.line_at(offset + position), comma_missing)
+
+
+@lru_cache(maxsize=4096)
+def _declared(declaration: str) -> tuple[str, str, int] | None:
+    """Name, C type, and where the name starts."""
+    name = _NAME.search(declaration)
+    tokens = _TYPE_TOKEN.findall(declaration, 0, name.start()) if name else []
+    if name is None or tokens in ([], ["const"]):
         return None
-    ctype = " ".join(tokens).replace(" *", "*") + ("*" if name[2] else "")
-    start = offset + name.start()
-    return Argument(name[1], ctype, start, document.line_at(start), comma_missing)
+    return name[1], " ".join(tokens).replace(" *", "*") + ("*" if name[2] else ""), name.start()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from opspec.catalog.products import Products
-from opspec.document.nodes import Cell, Item, Paragraph, Table
+from opspec.document.nodes import Block, Cell, Item, Paragraph, Table
 from opspec.document.parse import Document, walk
 from opspec.extract.structure.parts import Part, Topic
 from opspec.extract.structure.words import folded
@@ -30,19 +30,18 @@ class Support(Struct, frozen=True, gc=False):
 
 
 def read_support(document: Document, parts: list[Part], products: Products) -> list[Support]:
-    entries: list[Support] = []
-    listed: set[str] = set()
-    for part in parts:
-        if part.topic is Topic.PRODUCTS:
-            for block in walk(part.blocks):
-                known = len(entries)
-                if isinstance(block, Table):
-                    entries += _table_support(block, products)
-                elif isinstance(block, Item | Paragraph):
-                    entries += _text_support(document, block, products, listed)
-                listed.update(product for entry in entries[known:] for product in entry.products)
-    if entries:
-        return entries
+    blocks = [block for part in parts if part.topic is Topic.PRODUCTS for block in walk(part.blocks)]
+    # Beside a table or a list, a paragraph is a remark.
+    for kinds in ((Table, Item), (Paragraph,)):
+        entries: list[Support] = []
+        listed: set[str] = set()
+        for block in blocks:
+            if isinstance(block, kinds):
+                found = list(_block_support(document, block, products, listed))
+                entries += found
+                listed.update(product for entry in found for product in entry.products)
+        if listed or any(isinstance(block, Table) for block in blocks):
+            return entries
     unlabelled = (block for part in parts if part.topic is Topic.OTHER for block in part.blocks)
     for block in unlabelled:
         if isinstance(block, Table) and {"产品", "是否支持"} <= {cell.text for cell in block.header}:
@@ -77,6 +76,14 @@ def _named(text: str, products: Products) -> tuple[str, ...]:
     return tuple(dict.fromkeys(product for mention in products.find(text) for product in mention.ids))
 
 
+def _block_support(document: Document, block: Block, products: Products, listed: set[str]) -> Iterator[Support]:
+    if isinstance(block, Table):
+        yield from _table_support(block, products)
+    elif isinstance(block, Item | Paragraph):
+        for line, text in enumerate(document.plain(block).split("\n"), block.line):
+            yield from _text_support(text, line, products, listed)
+
+
 def _table_support(table: Table, products: Products) -> Iterator[Support]:
     body = table.body
     header = table.header
@@ -98,21 +105,17 @@ def _marks(cells: list[Cell]) -> list[Cell]:
     return [cell for cell in cells if _verdict(cell.text) is not None]
 
 
-def _text_support(
-    document: Document, block: Item | Paragraph, products: Products, listed: set[str]
-) -> Iterator[Support]:
-    """Once some products are `listed`, a sentence only comments on them."""
-    for line, text in enumerate(document.plain(block).split("\n"), block.line):
-        named, end = products.leading(text)
-        mark = _verdict(_COLON.split(text)[-1])
-        if end:
-            is_sentence = len(text) - end > _LONGEST_MARK
-            if not (is_sentence and listed and (isinstance(block, Paragraph) or listed.issuperset(named))):
-                verdict = next((found for found in (_verdict(text[end:]), mark) if found is not None), None)
-                yield Support(named, not _NEGATION.search(text, end) if verdict is None else verdict, line, text)
-        elif isinstance(block, Item) and mark is not None:
-            yield Support(_named(text, products), mark, line, text)
-        elif not listed:
-            for clause in re.split("[。；;，,]", text):
-                if named := _named(clause, products):
-                    yield Support(named, not _NEGATION.search(clause), line, clause)
+def _text_support(text: str, line: int, products: Products, listed: set[str]) -> Iterator[Support]:
+    """A sentence about products that are already `listed` only comments on them."""
+    named, end = products.leading(text)
+    mark = _verdict(_COLON.split(text)[-1])
+    if end:
+        if len(text) - end <= _LONGEST_MARK or not listed.issuperset(named):
+            verdict = mark if mark is not None else _verdict(text[end:])
+            yield Support(named, not _NEGATION.search(text, end) if verdict is None else verdict, line, text)
+    elif mark is not None and _COLON.search(text[-_LONGEST_MARK:]):
+        yield Support(_named(text, products), mark, line, text)
+    elif not listed:
+        for clause in re.split("[。；;，,]", text):
+            if named := _named(clause, products):
+                yield Support(named, not _NEGATION.search(clause), line, clause)
