@@ -12,12 +12,12 @@ from opspec.errors import OpspecError
 from opspec.files import MAX_FILE_SIZE, MEGABYTE, decode, display_path, read_bytes
 from opspec.spec.model import OpSpec
 from opspec.tree.git import git
-from opspec.tree.loader import Track, specs_of_text
+from opspec.tree.loader import specs_of_text
 from opspec.tree.pages import is_page
 from opspec.tree.patterns import Patterns
 from opspec.tree.root import SETTINGS_FILE
 from opspec.tree.settings import Settings, parse_settings
-from opspec.tree.workers import parallel_map
+from opspec.tree.workers import Track, tracked_map
 
 _REGULAR_FILE = "100"  # How the git mode of a file starts; links and submodules have others.
 
@@ -113,8 +113,7 @@ def changed_specs(old: str, new: str | None, paths: Sequence[Path], track: Track
         for page, content in side.read([page for page in pages if not _is_excluded(page, sides)]).items():
             root, products, _ = side.tree_of(PurePosixPath(page).parent)
             work.append(_Version(side is sides[0], top / page, _below(page, root), content, products))
-    results = parallel_map(_specs_of, work)
-    read = list(zip(work, track(results, len(work)) if track else results, strict=True))
+    read = list(zip(work, tracked_map(_specs_of, work, track), strict=True))
     # Half of a comparison would show an unreadable page as removed.
     unreadable = {version.file: result for version, result in read if isinstance(result, str)}
     versions = Versions(errors=list(unreadable.values()))

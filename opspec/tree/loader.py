@@ -1,9 +1,8 @@
 """From PATHs (pages, folders and spec files) to specs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,9 +15,7 @@ from opspec.tree.cache import Cache, digest
 from opspec.tree.pages import Tree, find_trees, is_page
 from opspec.tree.root import absolute, find_root
 from opspec.tree.settings import load_settings
-from opspec.tree.workers import parallel_map
-
-Track = Callable[[Iterator[Any], int], Iterable[Any]]  # Is given the results as they come, and their number.
+from opspec.tree.workers import Track, tracked_map
 
 
 class Loaded(Struct):
@@ -64,11 +61,12 @@ def load_specs(
                 specs += [replace(spec, doc=doc) for spec in result.specs]
                 loaded.diagnostics += [(doc, diagnostic) for diagnostic in result.diagnostics]
                 described += [tree.path(page)] if result.specs else []
-        for file in _spec_files_to_read(tree, named, described):
-            try:
-                specs += load_file(file)
-            except OpspecError as error:
-                loaded.errors.append(str(error))
+        files = _spec_files_to_read(tree, named, described)
+        for stored in tracked_map(_read_spec_file, files, track):
+            if isinstance(stored, str):
+                loaded.errors.append(stored)
+            else:
+                specs += stored
     return loaded
 
 
@@ -88,9 +86,28 @@ def specs_of_text(text: str, doc: str, products: Products = PRODUCTS) -> PageSpe
     """The specs in the text of a page, and every diagnostic of it. `doc` is its path in its tree."""
     from opspec.extract.page import read_page
 
-    page = read_page(text, doc, products)
+    try:
+        page = read_page(text, doc, products)
+    except Exception as fault:  # A bug that one odd page reaches must not cost the specs of all the others.
+        raise OpspecError(
+            f"{doc}: not read, because of a bug in opspec ({_origin(fault)}); please report it"
+        ) from fault
     found = dict.fromkeys([*page.diagnostics, *(diagnostic for spec in page.specs for diagnostic in spec.diagnostics)])
     return PageSpecs(tuple(page.specs), tuple(sorted(found, key=lambda diagnostic: diagnostic.line)))
+
+
+def _origin(fault: Exception) -> str:
+    from traceback import extract_tb
+
+    frame = extract_tb(fault.__traceback__)[-1]
+    return f"{fault!r:.200} at {Path(frame.filename).name}:{frame.lineno}"
+
+
+def _read_spec_file(file: Path) -> list[OpSpec] | str:
+    try:
+        return load_file(file)
+    except OpspecError as error:
+        return str(error)
 
 
 def _spec_files_to_read(tree: Tree, named: list[Path], described: list[str]) -> list[Path]:
@@ -121,8 +138,7 @@ def _read_pages(
     if missing:
         import opspec.extract.page  # noqa: F401 - once here, rather than once in each worker
 
-        fresh = parallel_map(partial(_read_page, tree.root, products), missing)
-        for page, key, result in track(fresh, len(missing)) if track else fresh:
+        for page, key, result in tracked_map(partial(_read_page, tree.root, products), missing, track):
             results[page] = result
             if isinstance(result, PageSpecs):
                 store.put(page, key, result)

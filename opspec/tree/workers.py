@@ -2,13 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from opspec.errors import OpspecError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+Track = Callable[[Iterator[Any], int], Iterable[Any]]  # Is given the results as they come, and their number.
 
 _MAX_WORKERS = 16
 _MAX_CHUNK = 16
@@ -42,3 +44,9 @@ def parallel_map(
     size = max(1, min(_MAX_CHUNK, len(items) // (workers * _CHUNKS_PER_WORKER)))
     chunks = [range(len(items))[start : start + size] for start in range(0, len(items), size)]
     return run_in_workers(function, items, chunks, workers)
+
+
+def tracked_map(function: Callable[[Item], Result], items: Sequence[Item], track: Track | None) -> Iterable[Result]:
+    """`parallel_map`, passed through a caller's display of progress."""
+    results = parallel_map(function, items)
+    return track(results, len(items)) if track and items else results

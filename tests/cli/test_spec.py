@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from opspec.extract import page as extraction
 from opspec.tree import loader
 
 
@@ -50,6 +51,14 @@ def test_an_unreadable_file_does_not_stop_the_run(cli, ops, page):
     assert f"{page}:3: not UTF-8" in outcome.err
     assert "notes.txt: neither a page" in outcome.err
     assert "empty.yaml: holds no spec" in outcome.err
+
+
+def test_a_bug_that_one_page_reaches_does_not_stop_the_run(cli, ops, monkeypatch):
+    read_page = extraction.read_page
+    monkeypatch.setattr(extraction, "read_page", lambda *args: 1 / 0 if "ftrl" in args[1] else read_page(*args))
+    outcome = cli("spec", ops, "--format", "jsonl")
+    assert (outcome.status, len(outcome.rows)) == (2, 4)
+    assert "apply_ftrl/README.md: not read, because of a bug in opspec (ZeroDivisionError" in outcome.err
 
 
 def test_diagnostics_are_located(cli, page, edit):
