@@ -156,7 +156,8 @@ class NameFinder:
                     prefixes.append((squeezed, piece.end()))
         for prefix, end in reversed(prefixes):
             if product := self._names.get(prefix) or self._names.get(prefix.removesuffix("产品")):
-                return Mention(0, end, (product,), Form.FULL)
+                # An id stays an id, even where a product is renamed after its chip.
+                return Mention(0, end, (product,), Form.INFORMAL if stretch[:end] == product else Form.FULL)
             if (match := self._pattern.fullmatch(prefix)) and match.lastindex:
                 ids, form, _ = self._spellings[match.lastindex - 1]
                 return Mention(0, end, ids, form)

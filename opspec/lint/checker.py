@@ -9,11 +9,12 @@ from opspec.lint.excerpt import excerpt
 from opspec.lint.facts import Disk, Files
 from opspec.lint.finding import Finding, Outcome
 from opspec.lint.page import Page
-from opspec.lint.registry import matching, rule_named, selected
+from opspec.lint.registry import matching, require_known_rules, rule_named, selected
 from opspec.lint.rule import Fault, LintRule
 from opspec.lint.selection import Selection, selectors
 from opspec.lint.suppression import Suppressions
 from opspec.tree.patterns import Patterns
+from opspec.tree.root import SETTINGS_FILE
 from opspec.tree.settings import Settings
 
 _LONGEST_TEXT = 200
@@ -23,6 +24,7 @@ class Checker:
     def __init__(self, disk: Disk, settings: Settings, selection: Selection) -> None:
         self.disk = disk
         self.products = settings.catalog
+        require_known_rules(settings.lint, f"{disk.root}/{SETTINGS_FILE}")
         # By name, because a checker is pickled for spawned workers and a rule cannot be.
         self._rules = [rule.name for rule in selected(*selection.over(settings.lint))]
         self._ignored_by_path = [

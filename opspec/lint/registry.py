@@ -5,7 +5,10 @@ from functools import cache
 from importlib import import_module
 
 from opspec.errors import OpspecError, did_you_mean
+from opspec.files import display_path, read_text
 from opspec.lint.rule import LintRule
+from opspec.lint.selection import selectors
+from opspec.tree.settings import LintSettings
 
 GROUPS = (
     "product",
@@ -67,3 +70,20 @@ def selected(select: Iterable[str], ignore: Iterable[str] = ()) -> list[LintRule
         for rule in matching(selector):
             chosen.pop(rule.name, None)
     return list(chosen.values())
+
+
+def require_known_rules(settings: LintSettings, file: str) -> None:
+    """Refuse settings that name an unknown rule, with the place in their file."""
+    lists: dict[tuple[str, ...], Iterable[str]] = {
+        ("select",): settings.select or (),
+        ("extend_select",): settings.extend_select,
+        ("ignore",): settings.ignore,
+        **{("per_file_ignores", pattern): ignored for pattern, ignored in settings.per_file_ignores.items()},
+    }
+    for route, typed in lists.items():
+        try:
+            selected(selectors(typed))
+        except OpspecError as error:
+            from opspec.datafile import Mistake, located
+
+            raise located(Mistake(("lint", *route), str(error)), read_text(file), display_path(file)) from None

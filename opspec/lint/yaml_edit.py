@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import yaml
 
+from opspec.datafile import field_name, with_plain_punctuation
 from opspec.errors import OpspecError
 
 _INDENT = 2
@@ -13,7 +14,7 @@ _INDENT = 2
 def with_value(text: str, keys: Sequence[str], value: str | list[str]) -> str:
     """`text` with `value` under the nested `keys`. Aliases can make the result mean something else: check it."""
     mark = "\ufeff" * text.startswith("\ufeff")
-    body = text.removeprefix(mark).replace("\r\n", "\n").removesuffix("\n") + "\n"
+    body = with_plain_punctuation(text.removeprefix(mark).replace("\r\n", "\n").removesuffix("\n") + "\n")
     try:
         edited = _edited(body, keys, json.dumps(value, ensure_ascii=False))
     except yaml.YAMLError as error:
@@ -27,7 +28,8 @@ def _edited(text: str, keys: Sequence[str], value: str) -> str:
 
 
 def _set(text: str, mapping: yaml.MappingNode, keys: Sequence[str], value: str) -> str:
-    key, node = next((pair for pair in mapping.value if pair[0].value == keys[0]), (None, None))
+    pairs = {field_name(str(key.value)): (key, node) for key, node in mapping.value}
+    key, node = pairs.get(field_name(keys[0]), (None, None))
     if key is None or node is None:
         return _with_entry(text, mapping, keys, value)
     if keys[1:]:

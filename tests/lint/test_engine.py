@@ -50,6 +50,11 @@ def test_an_unknown_rule_is_bad_usage(tree, cli, typed, meant):
     assert (result.status, f"did you mean '{meant}'" in result.err) == (2, True)
 
 
+def test_an_unknown_rule_in_the_settings_is_located(tree, cli):
+    tree({"a.md": "", ".opspec.yaml": "lint:\n  select: [link]\n  ignore: [tabel]\n"})
+    assert cli("lint").err == "opspec: .opspec.yaml:3: unknown rule or group 'tabel'; did you mean 'table'?\n"
+
+
 @pytest.mark.parametrize(
     ("text", "lines"),
     [

@@ -22,6 +22,13 @@ def test_each_earlier_name_is_remembered(tree, cli):
     assert load_settings(root).catalog["ascend910_93"].earlier[:3] == ("Nova 1 Pro", "Nova 1", A3)
 
 
+def test_a_chip_id_stays_even_if_the_new_name_is_like_it(tree, cli):
+    root = tree({"a.md": "Ascend 950PR/Ascend 950DT：取值为ascend950"})
+    cli("rename", "950", "Ascend 950")
+    assert (root / "a.md").read_text("utf-8") == "Ascend 950：取值为ascend950"
+    assert cli("lint").status == 0
+
+
 def test_a_joint_name_is_written_out(tree, cli):
     root = tree({"a.md": "Kirin X90/Kirin 9030 处理器系列产品"})
     cli("rename", "kirinx90", "麒麟X90")
@@ -52,6 +59,7 @@ def test_diff_shows_pages_and_settings_and_writes_neither(tree, cli):
         "---\nexclude: [x]  # kept\n...\n",
         "products:  # kept\nexclude: [x]\n",
         "products: {}  # kept\n",
+        "Products：  # kept\n\u3000ascend910_93：\n\u3000\u3000Name： 旧名\n",
         "products:\n    # kept\n    ascend950: {name: 九五零}\n",
         "products:\n  ascend910_93:\n    name: 旧名  # kept\n    earlier: [更旧]\n",
         f"products:\n  ascend910_93:\n    earlier:\n    - 更旧  # kept\n    - {NEW}\n    name: 旧名\nexclude: [x]",

@@ -113,8 +113,10 @@ def _fix(tree: Tree, selection: Selection, args: Namespace, totals: _Totals) -> 
     )
     changes, errors = carry_out(tree, plan, diff=args.diff)
     totals.errors += plan.errors + errors
-    if changes or args.diff:
+    if changes:
         note(f"{'Would fix' if args.diff else 'Fixed'} {extent(changes, 'finding')}.")
+    elif args.diff:
+        note("Nothing to fix.")
     return len(changes)
 
 
