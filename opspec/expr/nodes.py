@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, structs
@@ -125,21 +125,26 @@ Expr: TypeAlias = (
 ) | (Compare | Not | And | Or | Implies | IfElse | Over)  # fmt: skip
 
 
-def children(node: Expr) -> Iterator[Expr]:
-    for field in structs.astuple(node):
-        if isinstance(field, Node):
-            yield field  # type: ignore[misc]
-        elif isinstance(field, tuple):
-            yield from field
+_LEAVES = frozenset({Const, Dtype, Format, Arg, Var})
+
+
+def children(node: Expr) -> tuple[Expr, ...]:
+    if type(node) in _LEAVES:
+        return ()
+    fields = structs.astuple(node)
+    if type(fields[-1]) is tuple:
+        return fields[-1]
+    return tuple([field for field in fields if isinstance(field, Node)])  # type: ignore[misc]
 
 
 def walk(node: Expr) -> list[Expr]:
     """The node and everything under it, parents first and left to right."""
-    found: list[Expr] = []
-    pending = [node]
-    while pending:
-        found.append(pending.pop())
-        pending += reversed(list(children(found[-1])))
+    found = [node]
+    for child in children(node):
+        if type(child) in _LEAVES:
+            found.append(child)
+        else:
+            found += walk(child)
     return found
 
 
@@ -150,6 +155,9 @@ def arguments(node: Expr) -> tuple[str, ...]:
 
 def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The node with `change` applied to each of its direct children."""
+
+    if type(node) in _LEAVES:
+        return node
 
     def changed(field: object) -> object:
         if isinstance(field, tuple):

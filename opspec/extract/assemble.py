@@ -10,9 +10,11 @@ from opspec.catalog.products import Products
 from opspec.errors import did_you_mean
 from opspec.extract.columns import COLUMNS, read_cell
 from opspec.extract.grids.reading import read_grids
-from opspec.extract.outline import Outline
+from opspec.extract.outline import DEMAND, Outline, Source
+from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.facts import PageFacts
-from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.prose.reader import Reader
+from opspec.extract.scenarios import release_scenarios
 from opspec.extract.settlement import Settlement
 from opspec.extract.steering import Steering
 from opspec.spec.model import Diagnostic, OpSpec, Statement, Status
@@ -63,7 +65,13 @@ def _read_passages(reader: Reader) -> list[Clause]:
     passages = reader.page.outline.passages
     clauses = [clause for cell in passages if cell.source in COLUMNS for clause in read_cell(cell, reader)]
     clauses += [clause for passage in passages if passage.source not in COLUMNS for clause in reader.read(passage)]
-    return clauses + read_grids(reader)
+    clauses += read_grids(reader)
+    release_scenarios(clauses, reader.page)
+    return [clause for clause in clauses if clause.passage.source is not Source.OVERVIEW or _demands(clause)]
+
+
+def _demands(clause: Clause) -> bool:
+    return bool(clause.found or (clause.unread and DEMAND.search(clause.text)))
 
 
 def _stale_names(clauses: list[Clause], page: PageFacts) -> Iterator[Diagnostic]:

@@ -12,11 +12,12 @@ from opspec.expr.build import apply
 from opspec.expr.nodes import Arg
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.outline import Passage, Source
-from opspec.extract.prose.clauses import normalised
+from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.effects import Listable, Listing
 from opspec.extract.prose.operands import Operand, tensor_of
-from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.prose.reader import Reader
 from opspec.extract.prose.scope import Found
+from opspec.extract.prose.spelling import normalised
 
 COLUMNS = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
 

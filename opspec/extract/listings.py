@@ -1,17 +1,17 @@
 """Settles each parameter's dtypes and formats on each product, from its cell and the notes that edit it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from opspec.catalog.formats import PUBLIC_FORMATS
 from opspec.expr.build import any_of, apply, negate, one_of
 from opspec.expr.nodes import Arg, Dtype, Expr, Format
 from opspec.expr.types import TENSORS
 from opspec.extract.outline import Source
-from opspec.extract.prose.effects import Listable, Listing
+from opspec.extract.prose.clause import Clause
+from opspec.extract.prose.effects import Edit, Listable, Listing
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.operands import Aspect, Operand, meaning
-from opspec.extract.prose.reader import Clause
 
 Names = frozenset[str]
 _INDEX_DTYPES = frozenset({"int32", "int64"})
@@ -78,6 +78,9 @@ class Listings:
         if not notes or any(note.listing.edit == "open" and note.products is None for note in notes):
             return
         general = _edited([note for note in notes if note.products is None])
+        if all(note.products is None for note in notes):
+            yield Settled(*general, (), [note.clause for note in sorted(notes, key=_generality)])
+            return
         by_list: dict[tuple[Names | None, Names], list[str]] = {}
         for product, supported in self.page.outline.products.items():
             if supported:
@@ -114,13 +117,12 @@ def _adds(note: Note) -> bool:
 
 def _edited(notes: list[Note]) -> tuple[Names | None, Names]:
     """The list after the notes: a product's own list replaces the general one, and edits apply to the result."""
-
-    def named(*edits: str, own: bool | None = None) -> Names:
-        chosen = (n for n in notes if n.listing.edit in edits and own in (None, n.products is not None))
-        return frozenset().union(*(note.listing.names for note in chosen))
-
-    names = named("list", "only", own=True) or named("only", own=False) or named("list", own=False)
+    general: dict[str, Names] = dict.fromkeys(get_args(Edit), frozenset())
+    own = dict(general)
+    for listing, products, _ in notes:
+        (general if products is None else own)[listing.edit] |= listing.names
+    names = own["list"] | own["only"] or general["only"] or general["list"]
     if not names or any(note.listing.edit == "open" for note in notes):
-        return None, named("remove")
-    removed = named("remove", own=True) | (named("remove", own=False) - named("list", "only", "add", own=True))
-    return (names | named("add")) - removed, frozenset()
+        return None, general["remove"] | own["remove"]
+    removed = own["remove"] | (general["remove"] - own["list"] - own["only"] - own["add"])
+    return (names | general["add"] | own["add"]) - removed, frozenset()

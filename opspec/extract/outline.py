@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
 
 from msgspec import Struct
 
 from opspec.spec.model import Diagnostic, Layer, Param
+
+# The words for which text outside the usual sections is read.
+DEMAND = re.compile("必须|[仅只]支持|不支持|需要?满足|不能为|取值范围")
 
 
 class Source(Enum):
@@ -20,6 +24,7 @@ class Source(Enum):
     USAGE = auto()  # a 使用说明 cell
     NOTE = auto()  # text in the parameter section, outside the table
     CONSTRAINT = auto()  # text in 约束说明
+    OVERVIEW = auto()  # a demand in 功能说明 or under an unknown heading, where most text only describes
     RETURN_CODE = auto()  # the description in a return-code row
 
 

@@ -11,8 +11,8 @@ from opspec.expr.printer import show
 from opspec.expr.types import Kind
 from opspec.extract.limits import Limit, compare_limits, limit_of
 from opspec.extract.outline import Source
+from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.facts import PageFacts
-from opspec.extract.prose.reader import Clause
 from opspec.spec.model import Diagnostic, Origin, Place, Rule
 
 _TOPICS = {

@@ -6,11 +6,11 @@ from opspec.extract.columns import COLUMNS
 from opspec.extract.finishing import finished
 from opspec.extract.listings import Listings, Note
 from opspec.extract.outline import Passage, Source
+from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.effects import Listable, Listing, Permitted, Restated
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.quantifiers import quantified
-from opspec.extract.prose.reader import Clause
 from opspec.extract.prose.scope import Found
 from opspec.extract.prose.symbols import Symbols
 from opspec.extract.rulebook import RuleBook

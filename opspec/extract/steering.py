@@ -7,7 +7,8 @@ from opspec.expr.parser import ExprError
 from opspec.extract.directives import Steer, read_directive
 from opspec.extract.finishing import with_preconditions
 from opspec.extract.outline import Directive, Passage, Source
-from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.prose.clause import Clause
+from opspec.extract.prose.reader import Reader
 from opspec.extract.rulebook import RuleBook
 from opspec.spec.model import Diagnostic
 

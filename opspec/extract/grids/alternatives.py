@@ -15,7 +15,8 @@ from opspec.extract.outline import Grid, Passage
 from opspec.extract.prose.effects import Permitted
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.operands import DTYPE, Operand, meaning
-from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.prose.clause import Clause
+from opspec.extract.prose.reader import Reader
 from opspec.extract.prose.scope import Found, Scope
 
 _WORD = re.compile(r"[A-Za-z_]\w*", re.ASCII)

@@ -16,7 +16,8 @@ from opspec.expr.nodes import Arg, Const
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.outline import Grid, Passage, Source
 from opspec.extract.prose.operands import DTYPE, FORMAT, SHAPE, Aspect
-from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.prose.clause import Clause
+from opspec.extract.prose.reader import Reader
 from opspec.extract.prose.remarks import INTRODUCES_OPTIONS
 from opspec.extract.prose.scope import Found, Scope
 from opspec.extract.structure.columns import Column, column_of
@@ -53,7 +54,7 @@ class LabelledTable:
         for number, row in enumerate(grid.rows):
             scope = self._row_scope(row)
             if number in grid.ragged or number in self._ambiguous:
-                scope = replace(scope, blocked=True)
+                scope = scope.under(None)
             for column in range(self._labels, len(row)):
                 cell = row[column]
                 if column in done or is_placeholder(cell.text):
@@ -65,7 +66,7 @@ class LabelledTable:
                 )
                 # A column of unknown meaning may well be a condition for those after it.
                 if column_scope.blocked and not self._reader.products.find(grid.header[column]):
-                    scope = replace(scope, blocked=True)
+                    scope = scope.under(None)
 
     def _options(self) -> Iterator[Clause]:
         """Under `mode支持的取值如下：`, the first column holds every value that is allowed."""
@@ -147,7 +148,7 @@ class LabelledTable:
         lead_in = Passage(text, cell.line, cell.source, parent=cell)
         clauses = self._reader.read(lead_in, scope)
         under = self._reader.scope_under(lead_in)
-        return replace(under, blocked=True) if len(clauses) != 1 or clauses[0].unread else under
+        return under.under(None) if len(clauses) != 1 or clauses[0].unread else under
 
     def _owner_of_value(self, label: str) -> str | None:
         """A bare `BSND` is a value of the one string parameter whose own text mentions it."""
@@ -195,5 +196,5 @@ class LabelledTable:
 
     def _as_found(self, clauses: list[Clause]) -> list[Clause]:
         for clause in clauses:
-            clause.found = [found._replace(tabular=True) for found in clause.found]
+            clause.found = [replace(found, tabular=True) for found in clause.found]
         return clauses

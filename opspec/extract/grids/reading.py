@@ -3,7 +3,8 @@
 from opspec.extract.grids.alternatives import Table, read_tables
 from opspec.extract.grids.choices import read_combinations
 from opspec.extract.grids.labelled import LabelledTable
-from opspec.extract.prose.reader import Clause, Reader
+from opspec.extract.prose.clause import Clause
+from opspec.extract.prose.reader import Reader
 
 
 def read_grids(reader: Reader) -> list[Clause]:

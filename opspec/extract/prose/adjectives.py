@@ -33,7 +33,7 @@ def adjective_claim(word: str, operand: Operand, page: PageFacts, denied: bool) 
     if word in ("ascending", "repeated", "distinct"):
         return _order(word, operand, page)
     if word == "private":
-        return Not(apply("is_public", meaning(operand._replace(aspect=FORMAT), page)))
+        return Not(apply("is_public", meaning(operand.viewed(FORMAT), page)))
     if operand.about not in (None, "shape", "dims"):
         raise NotRead
     kind = page.kind(operand.owner)
@@ -104,7 +104,7 @@ def family_claim(word: str, operand: Operand, page: PageFacts) -> Expr:
     if operand.about in (None, "dtype") and kind in TENSORS | {Kind.SCALAR, Kind.DTYPE}:
         if isinstance(operand.owner, Arg):
             names = names & page.dtypes.get(operand.owner.name, names) or names
-        return one_of(meaning(operand._replace(aspect=DTYPE), page), map(Dtype, names))
+        return one_of(meaning(operand.viewed(DTYPE), page), map(Dtype, names))
     if page.kind(meaning(operand, page)) in NUMBERS and word != "complex" and not narrow:
         return TRUE
     raise NotRead

@@ -1,5 +1,7 @@
 """The property words of a noun phrase: `shape和数据类型`, `倒数第二维的大小`, `dim轴`, `除最后一维外的维度`."""
 
+from msgspec.structs import replace
+
 from opspec.expr.build import minus
 from opspec.expr.nodes import Arg, Arith, Const, Expr
 from opspec.expr.types import LISTS, TENSORS, Kind
@@ -32,6 +34,9 @@ _AXIS_STARTS = (
     "remove",
     "middle",
 )
+_STARTS = frozenset(
+    {*_AXIS_STARTS, *"aspect axis has is corresponding tail not channel symbol param number operator".split()}
+)
 _MAX_AXIS = 8
 
 
@@ -39,13 +44,13 @@ def read_aspects(cursor: Cursor, owners: tuple[Expr, ...]) -> tuple[Aspect, ...]
     """Coordinated property words; none if there are none."""
     words = cursor.words
     aspects: list[Aspect] = []
-    while True:
+    while aspects or words.kind in _STARTS:
         mark = words.at
         if aspects and not (words.take("and") or words.take("or") or words.take("operator", "/")):
             break
-        found = words.attempt(lambda: _aspect(cursor, owners))
+        found = words.attempt(_aspect, cursor, owners)
         if found is None:
-            words.at = mark
+            words.seek(mark)
             break
         aspects += found
     return tuple(aspects)
@@ -77,7 +82,7 @@ def _property(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         words.skip("rest", "axis")
         return [cursor.rest]
     if name == "shape" or words.kind == "tail":
-        return words.attempt(lambda: _axes(cursor, owners or cursor.subject)) or [Aspect(name)]
+        return words.attempt(_axes, cursor, owners or cursor.subject) or [Aspect(name)]
     of_each = name == "numel" and words.peek(-2) == "tensor"
     return [Aspect("tensor_numel" if of_each else name)]
 
@@ -99,10 +104,12 @@ def _axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
         aspects = _counted_axes(cursor, owners)
     else:
         aspects = _named_axes(cursor, owners)
-    while (words.kind == "aspect" and words.value in ("size", "value", "shape")) or words.ahead("axis"):
+    while (
+        words.kind == "aspect" and (words.value in ("size", "value", "shape") or words.spelling(words.at) == "dim")
+    ) or words.ahead("axis"):
         words.next()
     if aspects[0].name not in ("axis", "item", "items") and words.take("aspect", "product"):
-        return [Aspect("dims_product") if aspects[0].name == "each_axis" else aspects[0]._replace(multiplied=True)]
+        return [Aspect("dims_product") if aspects[0].name == "each_axis" else replace(aspects[0], multiplied=True)]
     return aspects
 
 
@@ -153,6 +160,9 @@ def _counted_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     if words.take("aspect", "value"):
         return [Aspect("item", at)]
     words.expect("axis")
+    if words.ahead("and", "after", "axis") and isinstance(at, Const):  # 第三维及之后维度
+        words.seek(words.at + 3)
+        return [Aspect("onwards", at)]
     return [Aspect("axis", at)]
 
 
@@ -191,7 +201,7 @@ def _named_axes(cursor: Cursor, owners: tuple[Expr, ...]) -> list[Aspect]:
     if words.ahead("axis", "param") and _is_list(cursor, owners, *TENSORS):  # 维度dim上
         words.next()
         return [Aspect("axis", _axis_param(cursor))]
-    if words.kind == "symbol":
+    if words.kind == "symbol" or (words.ahead("param", "axis") and words.value in ("N", "C")):
         letters = [page.symbol(words.next())]
         while (words.kind in ("and", "or") or words.value == "/") and words.peek() == "symbol":
             words.next()

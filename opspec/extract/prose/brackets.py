@@ -8,13 +8,11 @@ from opspec.expr.types import NUMBER_LISTS, TENSORS, Kind
 from opspec.extract.prose.comparisons import between, either, equal
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.facts import SYMBOL, Layout
-from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.lexer import CLOSERS, OPENERS, NotRead
 from opspec.extract.prose.literals import read_value
 from opspec.extract.prose.operands import Operand, meaning, tensor_of
 from opspec.extract.prose.terms import whole
 
-OPENERS = ("(", "[", "{")
-_CLOSERS = (")", "]", "}")
 _MAX_ITEMS = 64
 
 
@@ -30,10 +28,10 @@ def read_bracket(cursor: Cursor, operand: Operand) -> Bracket:
         raise NotRead
     words.next()
     items: list[Expr | None] = []
-    while words.kind not in _CLOSERS:
+    while words.kind not in CLOSERS:
         items.append(_item(cursor, operand))
         separated = words.take("comma") or words.take("and") or items[-1] is None
-        if len(items) > _MAX_ITEMS or not (separated or words.kind in _CLOSERS):
+        if len(items) > _MAX_ITEMS or not (separated or words.kind in CLOSERS):
             raise NotRead
     closer = words.kind
     words.next()

@@ -21,7 +21,9 @@ class Cursor:
         "words",
     )
 
-    def __init__(self, words: Words, page: PageFacts, subject: tuple[Expr, ...], aspect: Aspect | None) -> None:
+    def __init__(
+        self, words: Words, page: PageFacts, subject: tuple[Expr, ...], aspect: Aspect | None, axes_named: list[Expr]
+    ) -> None:
         self.words = words
         self.page = page
         self.subject = subject  # the parameter of the row or bullet, if any
@@ -32,7 +34,7 @@ class Cursor:
         self.rest: Aspect | None = None  # what is left of a shape after a leading 除…外
         self.broadcast: tuple[Expr, ...] = ()  # the tensors that this clause has said to broadcast
         self.lost = False  # an unread phrase has named a subject, which the next may carry on
-        self.axes_named: list[Expr] = []  # the axes so far, which "the other dims" leaves out
+        self.axes_named = axes_named  # the axes so far, which "the other dims" leaves out
 
     def implied(self) -> tuple[Expr, ...]:
         if not self.subject:

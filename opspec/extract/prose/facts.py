@@ -125,7 +125,12 @@ class PageFacts:
             return False, False, False, -1
         return param.optional, param.kind is Kind.SCALAR, param.role == "output", self._positions[param.name]
 
+    def dtypes_of(self, owner: Expr) -> frozenset[str]:
+        return self.dtypes.get(owner.name, frozenset()) if isinstance(owner, Arg) else frozenset()
+
     def kind(self, node: Expr) -> Kind:
+        if type(node) is Arg:
+            return self.kinds[node.name]
         try:
             return kind_of(node, self.kinds)
         except ExprError:

@@ -6,6 +6,7 @@ may also name the roles of `_roles`. An idiom states the same rule as a requirem
 
 import re
 from string import Formatter
+from typing import NamedTuple
 
 from opspec.expr.nodes import Arg, Expr
 from opspec.expr.parser import ExprError, parse
@@ -14,6 +15,7 @@ from opspec.expr.typecheck import check_rule
 from opspec.expr.types import Kind
 from opspec.extract.prose.aspects import is_axis_name
 from opspec.extract.prose.facts import PageFacts
+from opspec.extract.prose.spelling import evened
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -27,6 +29,7 @@ _SAME = "(?:需要?|必须|要|应)?(?:保持)?(?:不?一致|不?相[同等]|不
 _EACH_DIM = r"(?:.*[:,])?对于?(?:每一?个|任意|所有)维度d,"
 _DIM_BOUND = r"(?:有|需保证|需要?满足|都有)?<a>\.size\(d\)(?:<=|≤)<b>\.size\(d\)"
 _REDUCED = "shape({a}) == reduced(shape({input}), {axis}, {keep})"
+_TAIL = "rank({a}) <= rank({b}) and shape({a}) == shape({b})[rank({b}) - rank({a}):]"
 _IDIOMS = [
     (_pattern(pattern), rule)
     for pattern, rule in (
@@ -41,6 +44,12 @@ _IDIOMS = [
             " or reduced(shape(t), {axis}, True) == reduced(shape({input}[0]), {axis}, True) for t in {input})",
         ),
         (r"(?:^|,)(?:<a>的?)?数据类型由(?:入参|属性)?<b>(?:参数)?(?:指定|决定)", "dtype({a}) == {b}"),
+        # The norm operators write their input as [A1,...,Ai,R1,...,Rj], and reduce over the R axes.
+        (r"(?:^|,)(?:shape)?为\[R1,\.\.\.,Rj\].*", _TAIL.replace("{b}", "{normed}")),
+        (
+            r"(?:^|,)(?:shape)?为\[A1,\.\.\.,Ai,1,\.\.\.,1\].*",
+            "rank({a}) == rank({normed}) and broadcasts_to(shape({a}), shape({normed}))",
+        ),
         (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
         (
             rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
@@ -74,16 +83,20 @@ _IDIOMS = [
         ),
         (
             r"(?:^|,)(?:且|shape)?(?:需要?)?满足<a>_shape=<b>_shape\[n:\],n<\w+\.dims\(\)",
-            "rank({a}) <= rank({b}) and shape({a}) == shape({b})[rank({b}) - rank({a}):]",
+            _TAIL,
         ),
     )
 ]
-_CUE = re.compile(r"size\(d\)|keep|经过|reduce|乘|由|级联|拼接|约轴|右对齐|\[n:", re.IGNORECASE)
+_CUE = re.compile(r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|约轴|右对齐|\[[AR]1,|\[n:", re.IGNORECASE)
 _REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
 
 
-def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> tuple[str, Expr] | None:
-    """The rule, after the text that stands before the idiom and is still to be read."""
+class Idiom(NamedTuple):
+    before: str  # the text in front of it, which is still to be read
+    rule: Expr
+
+
+def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> Idiom | None:
     if not _CUE.search(clause):
         return None
     text = clause.replace(" ", "")
@@ -93,7 +106,7 @@ def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> tuple
             if "a" not in names and len(subject) == 1 and isinstance(subject[0], Arg):
                 names["a"] = subject[0].name
             rule = _filled(template, names | _roles(page, names), page)
-            return (text[: match.start()], rule) if rule else None
+            return Idiom(text[: match.start()], rule) if rule else None
     return None
 
 
@@ -118,6 +131,7 @@ def _roles(page: PageFacts, names: dict[str, str | None]) -> dict[str, str | Non
     kinds = page.declared
     roles = {
         "input": only([tensor.name for tensor in page.tensors("input")]),
+        "normed": next((p.subject for p in page.outline.passages if "[A1,...,Ai,R1,...,Rj]" in evened(p.text)), None),
         "output": next((tensor.name for tensor in page.tensors("output")), None),
         "axis": only([name for name in kinds if kinds[name] in (Kind.INT, Kind.INT_LIST) and is_axis_name(name)]),
         "keep": only([name for name in kinds if kinds[name] is Kind.BOOL and "keep" in name.lower()]),

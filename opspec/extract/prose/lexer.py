@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import groupby
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from opspec.catalog.dtypes import SPELLINGS as DTYPE_SPELLINGS
 from opspec.catalog.formats import SPELLINGS as FORMAT_SPELLINGS
 from opspec.extract.prose.vocabulary import LATIN_WORDS, NOISE, WORDS, Class, Word
 
+P = ParamSpec("P")
 T = TypeVar("T")
+OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
+NUMBERS = ("number", "numeral")
+BOUNDARIES = ("end", "comma", "also", "or", "when", "then", "colon")  # where a phrase may end
 PRODUCT_MARK = "\ue000"  # stands in a clause where a list of product names was
 
 
@@ -41,76 +46,85 @@ _WORD = re.compile(
     re.ASCII,
 )
 # What may follow the name of a property, which tells `shape为…` from a parameter that is called `shape`.
-_OWNERS: tuple[Class, ...] = ("param", ".", "this")
+_OWNERS: tuple[Class, ...] = ("param", ".", "this", "after")
 _PADDING = 6  # "end" words after the last, so that looking ahead needs no bounds check
+_END = [Word("end")] * _PADDING
+
+
+@lru_cache(maxsize=1 << 14)
+def _cut(clause: str) -> tuple[list[str], list[int], tuple[Class, ...], tuple[str, ...], list[int]]:
+    """The words as written; for those that are not noise, their places, kinds and values; and which are Latin."""
+    raw: list[str] = _WORD.findall(clause)
+    found = [
+        (place, word) for place, text in enumerate(raw) if (word := _KNOWN.get(text) or _other(text)) is not _NOISE
+    ]
+    kinds, values = zip(*(word for _, word in found), *_END, strict=True)
+    places = [place for place, _ in found]
+    latin = [at for at, place in enumerate(places) if raw[place].isascii() and raw[place].isidentifier()]
+    return [*raw, ""], places + [len(raw)] * _PADDING, kinds, values, latin
+
+
+def _other(text: str) -> Word:
+    if text[0] == '"' and len(text) > 1:
+        return Word("string", text[1:-1].strip())
+    if not text.isascii() or not (text[0].isalnum() or text[0] == "_"):
+        return Word("unknown", text)
+    return Word("number", text) if text[0].isdigit() else _LATIN.get(text.lower()) or Word("symbol", text)
 
 
 class Words:
-    """The words of one clause, with a position that the grammar moves."""
+    """The words of one clause, with a position that the grammar moves. `kind` and `value` are those of the word there."""
 
-    __slots__ = ("_raw", "_raw_at", "at", "kinds", "values")
+    __slots__ = ("_raw", "_raw_at", "at", "clause", "count", "kind", "kinds", "value", "values")
 
-    def __init__(self, text: str, param_named: Callable[[str], str | None], keyword_first: bool) -> None:
+    def __init__(self, clause: str, param_named: Callable[[str], str | None], keyword_first: bool) -> None:
         """`keyword_first`: in a tensor's own cell, `shape` is its shape even if a parameter has that name."""
-        self._raw: list[str] = _WORD.findall(text)
-        self._raw_at: list[int] = []
-        self.kinds: list[Class] = []
-        self.values: list[str] = []
-        self.at = 0
-        for position, raw in enumerate(self._raw):
-            word = _KNOWN.get(raw) or self._other(raw, param_named, keyword_first)
-            if word is not _NOISE:
-                self.kinds.append(word.kind)
-                self.values.append(word.value)
-                self._raw_at.append(position)
-        self._raw_at += [len(self._raw)] * _PADDING
-        self.kinds += ["end"] * _PADDING
-        self.values += [""] * _PADDING
+        self.clause = clause
+        self._raw, self._raw_at, kinds, values, names = _cut(clause)
+        self.kinds, self.values = list(kinds), list(values)
+        self.count = len(kinds) - _PADDING
+        for at in names:
+            raw = self.spelling(at)
+            if param := param_named(raw):
+                self._name_parameter(at, raw, param, keyword_first)
+        self.seek(0)
 
-    def _other(self, raw: str, param_named: Callable[[str], str | None], keyword_first: bool) -> Word:
-        if raw[0] == '"' and len(raw) > 1:
-            return Word("string", raw[1:-1].strip())
-        if not raw.isascii() or not (raw[0].isalnum() or raw[0] == "_"):
-            return Word("unknown", raw)
-        if raw[0].isdigit():
-            return Word("number", raw)
-        keyword, param = _LATIN.get(raw.lower()), param_named(raw)
-        if param is None or (keyword and raw != param and keyword.kind != "channel"):
-            return keyword or Word("symbol", raw)
-        if keyword and keyword.kind == "aspect":
-            before = self.kinds[-1] if self.kinds else "comma"
-            if keyword.value == "rank":  # `dim` and `dims` are far more often parameters
-                return keyword if before == "." else Word("param", param)
-            if before in _OWNERS or before == "after" or (keyword_first and before in ("comma", "also", "when")):
-                return keyword
-        return Word("param", param)
+    def _name_parameter(self, at: int, raw: str, param: str, keyword_first: bool) -> None:
+        """Unless the word is meant as the keyword that it also is."""
+        kind, before = self.kinds[at], self.kinds[at - 1] if at else "comma"
+        if kind not in ("symbol", "channel") and raw != param:
+            return
+        if kind == "aspect" and self.values[at] == "rank":  # `dim` and `dims` are far more often parameters
+            if before == ".":
+                return
+        elif kind == "aspect" and (before in _OWNERS or (keyword_first and before in ("comma", "also", "when"))):
+            return
+        self.kinds[at], self.values[at] = "param", param
 
-    @property
-    def kind(self) -> Class:
-        return self.kinds[self.at]
-
-    @property
-    def value(self) -> str:
-        return self.values[self.at]
+    def seek(self, at: int) -> None:
+        self.at = at
+        self.kind: Class = self.kinds[at]
+        self.value: str = self.values[at]
 
     def ahead(self, *kinds: Class) -> bool:
-        return tuple(self.kinds[self.at : self.at + len(kinds)]) == kinds
+        return self.kind == kinds[0] and tuple(self.kinds[self.at : self.at + len(kinds)]) == kinds
 
     def peek(self, offset: int = 1) -> Class:
         return self.kinds[self.at + offset]
 
     def take(self, kind: Class, value: str | None = None) -> bool:
-        if self.kinds[self.at] != kind or (value is not None and self.values[self.at] != value):
+        if self.kind != kind or (value is not None and self.value != value):
             return False
-        self.at += 1
+        self.seek(self.at + 1)
         return True
 
     def next(self) -> str:
         """The value of the word at the cursor, which is then passed."""
-        if self.kinds[self.at] == "end":
+        if self.at >= self.count:
             raise NotRead
-        self.at += 1
-        return self.values[self.at - 1]
+        value = self.value
+        self.seek(self.at + 1)
+        return value
 
     def expect(self, kind: Class, value: str | None = None) -> str:
         if not self.take(kind, value):
@@ -118,8 +132,8 @@ class Words:
         return self.values[self.at - 1]
 
     def skip(self, *kinds: Class) -> None:
-        while self.kinds[self.at] in kinds:
-            self.at += 1
+        while self.kind in kinds:
+            self.seek(self.at + 1)
 
     def skip_remark(self) -> None:
         """Passes `(…)`, unless it names a product, which would limit what it follows."""
@@ -129,13 +143,13 @@ class Words:
                 raise NotRead
             self.next()
 
-    def attempt(self, read: Callable[[], T]) -> T | None:
+    def attempt(self, read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
         """What `read` gives, or None with the cursor back where it was."""
         start = self.at
         try:
-            return read()
+            return read(*args, **kwargs)
         except NotRead:
-            self.at = start
+            self.seek(start)
             return None
 
     def spelling(self, position: int) -> str:

@@ -1,7 +1,8 @@
 """Noun phrases: `x、y的shape和数据类型`, `self与other推导后的类型`, `x.shape[-1]`, `所有输入的最后一维`."""
 
 from functools import reduce
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from opspec.expr.build import apply
 from opspec.expr.nodes import Apply, Arg, Const, Expr, Index, Slice
@@ -12,10 +13,13 @@ from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.operands import DTYPE, SHAPE, Aspect, Operand, meaning, tensor_of
 
 _OWNER_STARTS = ("param", "role", "this", "tensor", "every", "some")
+# A group never starts with these. Testing for them saves most failed attempts.
+_VERB_STARTS = frozenset({"end", "support", "same", "compare", "comma", "only", "may", "adjective", "dtype", "unknown"})
+_OWNER_SIGNS = frozenset({*_OWNER_STARTS, "by", "number", "numeral", "aspect", "string"})
 _GROUP_STARTS = (*_OWNER_STARTS, "aspect", "axis", "last", "first", "ordinal", "rest", "broadcast", "promote", "string")
 
 
-class Group(NamedTuple):
+class Group(Struct, frozen=True):
     """Some owners and the aspects that they share. Either may be left to the context."""
 
     owners: tuple[Expr, ...] = ()
@@ -23,24 +27,30 @@ class Group(NamedTuple):
     blanket: bool = False
 
 
-class Nouns(NamedTuple):
+class Nouns(Struct, frozen=True):
     groups: tuple[Group, ...] = ()
     either: bool = False  # joined by 或, or "any of"
     jointly: bool = False  # 同时: a failure needs all of them at once
+
+
+NOBODY = Group()
+_NO_NOUNS = Nouns()
 
 
 def read_nouns(cursor: Cursor) -> Nouns:
     """Coordinated groups. A leading 与 leaves the first group to the context; there may be none at all."""
     words = cursor.words
     start = words.at
-    groups = [Group()] if words.kind == "and" and words.peek() in _GROUP_STARTS else []
+    if words.kind in _VERB_STARTS:
+        return _NO_NOUNS
+    groups = [NOBODY] if words.kind == "and" and words.peek() in _GROUP_STARTS else []
     while True:
         mark = words.at
         if groups and not words.take("and") and not words.take("or"):
             words.take("operator", "/")
-        group = words.attempt(lambda: read_group(cursor))
+        group = None if words.kind in _VERB_STARTS else words.attempt(read_group, cursor)
         if group is None:
-            words.at = mark
+            words.seek(mark)
             break
         groups.append(group)
     words.skip("some", "every")
@@ -73,9 +83,9 @@ def _owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
         mark = words.at
         if owners and not _separator(cursor):
             break
-        found = words.attempt(lambda: _owner(cursor))
+        found = words.attempt(_owner, cursor) if words.kind in _OWNER_SIGNS else None
         if found is None:
-            words.at = mark
+            words.seek(mark)
             break
         owners += found[0]
         blanket |= found[1]
@@ -91,7 +101,7 @@ def _separator(cursor: Cursor) -> bool:
         return True
     if words.take("comma"):
         words.skip("and", "or")
-        return words.kind == "param"
+        return words.kind == "param" and not (words.values[words.at - 3] == "同")
     if words.ahead("operator", "param") and words.value == "/":  # `x/y`, unless it divides
         return cursor.page.kinds[words.values[words.at + 1]] in TENSORS and words.take("operator")
     return words.kind == "role" == words.peek(-1)  # 输入输出
@@ -105,7 +115,7 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     start = words.at
     words.skip("every", "some")
     if words.ahead("numeral", "count") or words.ahead("number", "count"):  # 三个输入
-        words.at += 2
+        words.seek(words.at + 2)
     role = words.next() if words.kind == "role" else None
     words.skip("tensor")
     if _names_axis(cursor):
@@ -142,11 +152,11 @@ def _skip_apposition(cursor: Cursor) -> None:
     words = cursor.words
     while True:
         if words.kind in ("numeral", "number") and words.peek() == "count" and words.peek(2) in ("tensor", "role"):
-            words.at += 3
+            words.seek(words.at + 3)
         elif words.ahead("every", "tensor") or words.ahead("numeral", "tensor"):
-            words.at += 2
+            words.seek(words.at + 2)
         elif (words.kind == "tensor" and words.peek() != "param") or words.ahead("role", "aspect"):
-            words.at += 1
+            words.seek(words.at + 1)
         else:
             return
 
@@ -178,7 +188,7 @@ def _member(cursor: Cursor, node: Expr) -> Expr:
         words.expect(")")
         return meaning(Operand(node, axis), cursor.page)
     if words.ahead("(", ")"):
-        words.at += 2
+        words.seek(words.at + 2)
     if name == "size" and cursor.page.kind(node) is Kind.TENSOR:
         raise NotRead  # the shape in PyTorch, the element count in NumPy
     return meaning(Operand(node, Aspect(name)), cursor.page)
@@ -208,6 +218,8 @@ def _derived(cursor: Cursor, owners: tuple[Expr, ...]) -> Group | None:
     """`x与y广播后的shape` and `推导出的数据类型`. Without owners, they are those that the page has related so."""
     words, page = cursor.words, cursor.page
     start = words.at
+    if "after" not in words.kinds and "promote" not in words.kinds:
+        return None
     words.skip("aspect", "is")
     relation = words.kind
     if relation in ("broadcast", "promote"):
@@ -225,9 +237,9 @@ def _derived(cursor: Cursor, owners: tuple[Expr, ...]) -> Group | None:
             words.take("aspect", "dtype")
             return Group((promoted_type(cursor, owners or page.promoted or _few_inputs(cursor)),), (DTYPE,))
     elif words.ahead("after", "aspect") and not owners and words.values[words.at + 1] == "dtype":  # 计算结果的类型
-        words.at += 2
+        words.seek(words.at + 2)
         return Group((promoted_type(cursor, page.promoted or _few_inputs(cursor)),), (DTYPE,))
-    words.at = start
+    words.seek(start)
     return None
 
 

@@ -1,6 +1,7 @@
 """What a noun phrase refers to: one aspect of one parameter, and the expression that it stands for."""
 
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.expr.build import apply, minus
 from opspec.expr.nodes import Arg, Const, Expr, Index, Over, Slice, Var
@@ -9,7 +10,7 @@ from opspec.extract.prose.facts import SYMBOL, PageFacts
 from opspec.extract.prose.lexer import NotRead
 
 
-class Aspect(NamedTuple):
+class Aspect(Struct, frozen=True):
     """`name` is a value of the vocabulary's "aspect" words, or one of these:
 
     dims      维度, which may mean the rank or the shape
@@ -19,7 +20,7 @@ class Aspect(NamedTuple):
     tail      as many last dims as the tensor that it is compared with has
     item      the element of a list at position `at`
     each_axis every dim
-    leading   the first `at` dims, and `trailing` the last
+    leading   the first `at` dims, `trailing` the last `at`, and `onwards` those from axis `at` on
     without   the shape but for the axis `at`, and `before` the shape but for the last `at` dims
     rest      the dims that the sentence has not named
     """
@@ -33,7 +34,7 @@ class Aspect(NamedTuple):
 DTYPE, FORMAT, SHAPE, RANK, VALUE = map(Aspect, ("dtype", "format", "shape", "rank", "value"))
 
 
-class Operand(NamedTuple):
+class Operand(Struct, frozen=True):
     owner: Expr
     aspect: Aspect | None = None
     blanket: bool = False  # covered by a word such as "all inputs" rather than named
@@ -42,8 +43,12 @@ class Operand(NamedTuple):
     def about(self) -> str | None:
         return self.aspect.name if self.aspect else None
 
+    def viewed(self, aspect: Aspect | None) -> "Operand":
+        """Another aspect of the same owner."""
+        return Operand(self.owner, aspect, self.blanket)
+
     def defaulting(self, aspect: Aspect | None) -> "Operand":
-        return self if self.aspect else self._replace(aspect=aspect)
+        return self if self.aspect else self.viewed(aspect)
 
 
 def tensor_of(operand: Operand, page: PageFacts) -> Expr:
@@ -56,7 +61,7 @@ def tensor_of(operand: Operand, page: PageFacts) -> Expr:
 
 def meaning(operand: Operand, page: PageFacts) -> Expr:
     """The expression for an operand. Where a word is ambiguous, the reading that forbids least."""
-    owner, aspect, _ = operand
+    owner, aspect = operand.owner, operand.aspect
     kind = page.kind(owner)
     if kind in TENSORS:
         return _of_tensor(operand, page)
@@ -103,7 +108,7 @@ def _may_be_vector(operand: Operand, page: PageFacts) -> bool:
 
 def _of_shape(shape: Expr, aspect: Aspect, page: PageFacts) -> Expr:
     if aspect.multiplied:
-        return apply("product", _of_shape(shape, aspect._replace(multiplied=False), page))
+        return apply("product", _of_shape(shape, replace(aspect, multiplied=False), page))
     match aspect:
         case Aspect("shape"):
             return shape
@@ -117,6 +122,8 @@ def _of_shape(shape: Expr, aspect: Aspect, page: PageFacts) -> Expr:
             return Index(shape, page.each(at) if page.kind(at) is Kind.INT_LIST else at)
         case Aspect("leading", at):
             return Slice(shape, None, at)
+        case Aspect("onwards", at):
+            return Slice(shape, at, None)
         case Aspect("trailing", at) if at is not None:
             return Slice(shape, minus(at), None)
         case Aspect("before", at) if at is not None:

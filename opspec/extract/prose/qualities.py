@@ -1,40 +1,46 @@
 """What follows a verb: `1到8维`, `大于0的偶数`, `FLOAT或FLOAT16`, `(N, C)或(C,)`, `32的倍数`."""
 
+from msgspec import Struct
+
 from opspec.expr.build import all_of, apply, minus, negate
 from opspec.expr.nodes import Apply, Arith, Compare, CompareOp, Const, Dtype, Expr, Format, Index
-from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
+from opspec.expr.types import LISTS, TENSORS, Kind
 from opspec.extract.prose.adjectives import adjective_claim, family_claim, whole_number
-from opspec.extract.prose.brackets import OPENERS, bracket_claim, is_layout, layout_claim, read_bracket
+from opspec.extract.prose.brackets import bracket_claim, is_layout, layout_claim, read_bracket
 from opspec.extract.prose.comparisons import OPERATORS, TRUE, between, compared, either, equal
 from opspec.extract.prose.cursor import Cursor
-from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.facts import PageFacts
+from opspec.extract.prose.lexer import BOUNDARIES, NUMBERS, OPENERS, NotRead
 from opspec.extract.prose.literals import read_value
 from opspec.extract.prose.nouns import read_group
 from opspec.extract.prose.operands import DTYPE, FORMAT, RANK, VALUE, Aspect, Operand, meaning
 from opspec.extract.prose.terms import number, read_term
 
-BOUNDARIES = ("end", "comma", "also", "or", "when", "then", "colon")
 _SEPARATORS = ("or", "and", "comma", "|")
 _LITERALS = ("number", "numeral", "string", "dtype", "format", "bool", *OPENERS)
-_NUMBERS = ("number", "numeral")
-_COUNTS = (*_NUMBERS, "count")
-_JUXTAPOSED = ("adjective", "family", "not", "dtype", "format", *_NUMBERS)
+_COUNTS = (*NUMBERS, "count")
+_JUXTAPOSED = ("adjective", "family", "not", "dtype", "format", *NUMBERS)
 _EXTREMES: dict[str | None, CompareOp] = {"maximum": "<=", "minimum": ">="}
 _SHAPE_LIKE = (None, "shape", "dims", "extent", "size", "rank")
 
 
-class Qualities:
-    """Reads the complement of one operand. `denied`: the rule will be the opposite of what is written."""
+class Stance(Struct, frozen=True):
+    """How the phrase around a quality is worded."""
 
-    def __init__(
-        self, cursor: Cursor, operand: Operand, ranged: bool, denied: bool, exact_formats: bool, negated: bool = False
-    ) -> None:
+    ranged: bool = False  # it has a word such as 范围
+    negated: bool = False  # its verb has a 不
+    denied: bool = False  # the rule will be the opposite of the quality, for that 不 or in a failure
+    in_condition: bool = False  # where ND means ND
+
+
+class Qualities:
+    """Reads what is said of one operand."""
+
+    def __init__(self, cursor: Cursor, operand: Operand, stance: Stance) -> None:
         self.cursor, self.words, self.page = cursor, cursor.words, cursor.page
         self.operand = operand
-        self.ranged = ranged
-        self.denied = denied
-        self.negated = negated
-        self.exact_formats = exact_formats  # in a condition, ND means ND
+        self.stance = stance
+        self.ranged, self.denied = stance.ranged, stance.denied  # these change inside 超出 and 非
 
     def alternatives(self) -> Expr:
         words = self.words
@@ -54,7 +60,9 @@ class Qualities:
         words.next()
         if by_comma and not words.take("or") and (words.kind != opening or opening not in (*_LITERALS, "symbol")):
             raise NotRead
-        if words.kind == "compare" and self.negated:
+        if words.kind == "param" and self.operand.aspect is None and self.page.kind(self.operand.owner) in TENSORS:
+            raise NotRead  # the next subject
+        if words.kind == "compare" and self.stance.negated:
             raise NotRead  # in 不为偶数或超过8, the 不 stops at the 或
         if words.peek(-1) == "or":
             words.skip("is", "support")
@@ -68,9 +76,12 @@ class Qualities:
     def _conjunction(self) -> Expr:
         """Qualities side by side, as in `一维非负整数Tensor`."""
         words = self.words
+        opens_bracket = words.kind in OPENERS
         parts = [self._quality()]
-        after_noun = words.peek(-1) in ("param", ")", "]") or (
-            words.peek(-1) == "aspect" and words.peek(-2) not in _COUNTS
+        after_noun = (
+            not opens_bracket
+            and words.peek(-1) in ("param", ")", "]")
+            or (words.peek(-1) == "aspect" and words.peek(-2) not in _COUNTS)
         )
         while True:
             if words.kind in ("tensor", "role") and words.peek() != "param":
@@ -79,7 +90,7 @@ class Qualities:
                 words.next()
             elif words.kind in OPENERS:
                 parts.append(self._gloss(parts[-1]))
-            elif words.kind in _JUXTAPOSED and not (after_noun and words.peek(-1) not in (")", "]")):
+            elif words.kind in _JUXTAPOSED and not after_noun and words.spelling(words.at) != "不":
                 more = words.attempt(self._quality)
                 if more is None:
                     break
@@ -92,7 +103,7 @@ class Qualities:
         """Brackets after a rank hold the shape; after anything else, a remark such as `0(none)`."""
         words = self.words
         if isinstance(before, Compare) and isinstance(before.left, Apply) and before.left.function == "rank":
-            shaped = self.operand._replace(aspect=Aspect("shape"))
+            shaped = self.operand.viewed(Aspect("shape"))
             layout = words.attempt(lambda: layout_claim([read_bracket(self.cursor, shaped)], shaped, self.cursor))
             if layout:
                 return layout
@@ -134,13 +145,13 @@ class Qualities:
             raise NotRead
         if self.page.kind(self.operand.owner) in (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.INT_LIST, Kind.FLOAT_LIST):
             return TRUE  # its C type
-        return equal(meaning(self.operand._replace(aspect=DTYPE), self.page), Dtype(name), self.page)
+        return equal(meaning(self.operand.viewed(DTYPE), self.page), Dtype(name), self.page)
 
     def _format(self) -> Expr:
         if self.operand.about not in (None, "format"):
             raise NotRead
-        name, actual = self.words.next(), meaning(self.operand._replace(aspect=FORMAT), self.page)
-        if name == "ND" and not self.exact_formats and not self.denied:
+        name, actual = self.words.next(), meaning(self.operand.viewed(FORMAT), self.page)
+        if name == "ND" and not self.stance.in_condition and not self.denied:
             return apply("is_public", actual)
         return Compare("==", actual, Format(name))
 
@@ -155,7 +166,7 @@ class Qualities:
         ranged = self.ranged or self.words.kind == "range"
         if is_layout(bracket, self.operand, self.cursor, ranged):
             return layout_claim([bracket], self.operand, self.cursor)
-        operand = self.operand._replace(aspect=RANK) if self.words.take("axis") else self.operand
+        operand = self.operand.viewed(RANK) if self.words.take("axis") else self.operand
         return bracket_claim(bracket, operand, self.cursor, ranged)
 
     def _axis_range(self) -> Expr:
@@ -169,13 +180,13 @@ class Qualities:
         words.expect("range")
         if words.kind == "[":
             return self._bracket()
-        return axis_in_range(self.operand, group.owners[0], self.cursor)
+        return axis_in_range(self.operand, group.owners[0], self.page)
 
     def _comparison(self) -> Expr:
         words = self.words
         word = words.next()
         words.skip("is", "support", "has")
-        if word == "beyond":
+        if word == "beyond" or (word == ">" and words.peek(2) == "range"):
             ranged, self.ranged = self.ranged, True
             words.skip("range")
             within = words.attempt(self._bracket if words.kind in OPENERS else self._axis_range)
@@ -188,25 +199,25 @@ class Qualities:
         bound = read_value(self.cursor, operand)
         self._skip_unit()
         if operand.about in ("shape", "extent") and bound == Const(8):  # "shape大于8" can only be about the rank
-            operand = operand._replace(aspect=RANK)
+            operand = operand.viewed(RANK)
         if operand.about in ("maximum", "minimum") and (word[0] == "<") == (
             (operand.about == "maximum") != self.denied
         ):
-            operand = operand._replace(aspect=VALUE)  # a bound on the extreme is a bound on each
+            operand = operand.viewed(VALUE)  # a bound on the extreme is a bound on each
         return compared(OPERATORS[word], meaning(operand, self.page), bound, self.page)
 
     def _measured(self) -> Operand:
         """The operand as the unit after the coming numbers has it: `2或3维` is a rank, `1个元素` a count."""
         words, operand = self.words, self.operand
         at = words.at
-        while words.kinds[at] in (*_NUMBERS, *_SEPARATORS, "to", "operator"):
+        while words.kinds[at] in (*NUMBERS, *_SEPARATORS, "to", "operator"):
             at += 1
-        if at == words.at or words.kinds[at - 1] not in _NUMBERS:
+        if at == words.at or words.kinds[at - 1] not in NUMBERS:
             return operand
         counted = words.kinds[at] == "count"
         unit, name = words.kinds[at + counted], words.values[at + counted]
         if unit == "axis" and operand.about in _SHAPE_LIKE and self.page.kind(operand.owner) in TENSORS:
-            return operand._replace(aspect=RANK)
+            return operand.viewed(RANK)
         if unit == "axis" and operand.about is None:
             raise NotRead
         if counted and unit in ("adjective", "family") and operand.about is None:  # 4个正整数
@@ -214,11 +225,11 @@ class Qualities:
         if operand.about in (None, "shape") and (unit == "tensor" or (unit, name) == ("aspect", "value")):
             if self.page.kind(operand.owner) not in TENSORS | LISTS or (unit == "tensor" and not counted):
                 raise NotRead
-            return operand._replace(aspect=Aspect("count" if unit == "tensor" else "numel"))
+            return operand.viewed(Aspect("count" if unit == "tensor" else "numel"))
         return operand
 
     def _skip_unit(self) -> None:
-        if self.words.peek(-1) in _NUMBERS:
+        if self.words.peek(-1) in NUMBERS:
             self.words.take("count")
             self.words.take("axis")
             self.words.take("aspect", "value")
@@ -230,23 +241,25 @@ class Qualities:
         self._skip_unit()
         if words.kind == "multiple" and words.value:
             words.next()
-            return multiple_of(whole_number(operand, page), first, self.cursor)
+            return multiple_of(whole_number(operand, page), first, page)
         if words.kind == "or_more":
             op = words.next()
             weakest = op if self.denied or "=" in op else op + "="  # 8维以上 leaves open whether 8 is meant
             return compared(OPERATORS[weakest], meaning(operand, page), first, page)
-        spans = words.kind == "operator" and words.value == "-" and words.peek() in _NUMBERS
+        spans = words.kind == "operator" and words.value == "-" and words.peek() in NUMBERS
         if spans or words.kind == "to" or (words.kind == "and" and self._ends_in_between()):
             words.next()
             last = read_term(self.cursor)
             self._skip_unit()
             return between(first, meaning(operand, page), last, page)
-        if operand.about in _EXTREMES and page.kind(operand.owner) in NUMBERS:  # 最小值为-1
+        if operand.about in _EXTREMES and page.kind(operand.owner) in (Kind.INT, Kind.FLOAT, Kind.SCALAR):  # 最小值为-1
             return compared(_EXTREMES[operand.about], operand.owner, first, page)
         if operand.about == "dims" and isinstance(first, Index):  # 维度大小等于x的第一维
-            operand = operand._replace(aspect=Aspect("size"))
+            operand = operand.viewed(Aspect("size"))
         if operand.about == "rank" and first == Const(8) and words.kinds[words.at - 3] == "support" and not self.denied:
             return compared("<=", meaning(operand, page), first, page)  # 支持8维
+        if words.peek(-1) == "half" and isinstance(first, Arith):  # exactly half, so the whole is even
+            return Compare("==", Arith("*", Const(2), meaning(operand, page)), first.left)
         return equal(meaning(operand, page), first, page)
 
     def _plain_number(self) -> Expr | None:
@@ -265,13 +278,13 @@ class Qualities:
         return words.peek(2) == "range" and words.spelling(words.at + 2).endswith("间")
 
 
-def multiple_of(value: Expr, factor: Expr, cursor: Cursor) -> Expr:
-    if cursor.page.kind(value) is not Kind.INT or cursor.page.kind(factor) is not Kind.INT or factor == Const(0):
+def multiple_of(value: Expr, factor: Expr, page: PageFacts) -> Expr:
+    if page.kind(value) is not Kind.INT or page.kind(factor) is not Kind.INT or factor == Const(0):
         raise NotRead
     return Compare("==", Arith("%", value, factor), Const(0))
 
 
-def axis_in_range(operand: Operand, tensor: Expr, cursor: Cursor) -> Expr:
-    rank = meaning(Operand(tensor, RANK), cursor.page)
-    axis = whole_number(Operand(operand.owner), cursor.page)
-    return between(minus(rank), axis, rank, cursor.page, (True, False))
+def axis_in_range(operand: Operand, tensor: Expr, page: PageFacts) -> Expr:
+    rank = meaning(Operand(tensor, RANK), page)
+    axis = whole_number(Operand(operand.owner), page)
+    return between(minus(rank), axis, rank, page, (True, False))

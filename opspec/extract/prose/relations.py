@@ -1,5 +1,7 @@
 """What holds between the members of a noun phrase: sameness, broadcasting, promotion and casting."""
 
+from msgspec.structs import replace
+
 from opspec.expr.build import all_of, apply
 from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Dtype, Expr, Index, Or, Slice
 from opspec.expr.types import NUMBERS, TENSORS, Kind
@@ -16,6 +18,7 @@ _WHOLE_TENSOR = ("dtype", "format", "shape", "rank", "dims", "numel")
 
 def columns(groups: tuple[Group, ...], cursor: Cursor, default: Aspect | None) -> list[list[Operand]]:
     """The operands to relate, one list for each aspect: in `a、b的shape和类型与c一致`, c takes on both aspects."""
+    page = cursor.page
     merged = _with_owners(groups, cursor)
     stated = next((group.aspects for group in merged if group.aspects), (default,))
     width = max(len(group.aspects) or len(stated) for group in merged)
@@ -24,6 +27,10 @@ def columns(groups: tuple[Group, ...], cursor: Cursor, default: Aspect | None) -
     table: list[list[Operand]] = [[] for _ in range(width)]
     for group in merged:
         aspects = group.aspects or stated
+        if len(group.owners) == width > 1 and not group.aspects and all(page.kind(o) in NUMBERS for o in group.owners):
+            for column, owner in zip(table, group.owners, strict=True):  # H、W与size[0]、size[1]一致: pair by pair
+                column.append(Operand(owner))
+            continue
         if set(aspects) == set(stated):
             aspects = stated
         if len(aspects) not in (1, width):
@@ -39,11 +46,11 @@ def _with_owners(groups: tuple[Group, ...], cursor: Cursor) -> list[Group]:
         if group.owners:
             merged.append(group)
         elif not merged:
-            merged.append(group._replace(owners=cursor.subject or cursor.topic or cursor.implied()))
+            merged.append(replace(group, owners=cursor.subject or cursor.topic or cursor.implied()))
         elif merged[-1].aspects and len(merged) > 1 and group.aspects[0].name not in _WHOLE_TENSOR:
             raise NotRead
         else:  # `与x同shape`, `与x具有相同的类型`
-            merged[-1] = merged[-1]._replace(aspects=merged[-1].aspects + group.aspects)
+            merged[-1] = replace(merged[-1], aspects=merged[-1].aspects + group.aspects)
     if not merged:
         raise NotRead
     return merged
@@ -98,15 +105,14 @@ def sameness(column: list[Operand], cursor: Cursor) -> list[Expr]:
     if any(operand.about == "rest" for operand in column):
         return _rest_alike(column, cursor)
     if len(column) == 2 and column[0].about == "maximum":
-        each, bound = meaning(column[0]._replace(aspect=VALUE), page), meaning(column[1], page)
+        each, bound = meaning(column[0].viewed(VALUE), page), meaning(column[1], page)
         return [Compare("<=", each, bound), quantified(Compare("==", each, bound), page, "any")]
     if any(operand.about == "tail" for operand in column):
         return _tail_alike(column, page)
     partial = next((o.aspect for o in column if o.aspect and o.aspect.loosely and not o.aspect.multiplied), None)
     if partial and any(operand.about in ("shape", "dims") for operand in column):
         readings = [
-            [o._replace(aspect=whole) if o.about in ("shape", "dims") else o for o in column]
-            for whole in (partial, SHAPE)
+            [o.viewed(whole) if o.about in ("shape", "dims") else o for o in column] for whole in (partial, SHAPE)
         ]
         return [either(all_of(_equalities(reading, page)) for reading in readings)]
     return _equalities(column, page)
@@ -125,11 +131,11 @@ def _comparable(column: list[Operand]) -> list[Operand]:
     if "each_axis" in abouts:
         if not abouts <= {"each_axis", "shape", "dims"}:
             raise NotRead
-        return [operand._replace(aspect=SHAPE) for operand in column]
+        return [operand.viewed(SHAPE) for operand in column]
     if "axis" in abouts:
-        return [o._replace(aspect=Aspect("numel")) if o.about in ("extent", "dims") else o for o in column]
+        return [o.viewed(Aspect("numel")) if o.about in ("extent", "dims") else o for o in column]
     if abouts in ({"shape", "dims"}, {"shape", "rank"}):
-        return [operand._replace(aspect=Aspect("dims")) for operand in column]
+        return [operand.viewed(Aspect("dims")) for operand in column]
     if abouts & {"without", "before", "leading", "trailing"} and "dims" in abouts:
         raise NotRead
     return column
@@ -169,7 +175,7 @@ def _rest_alike(column: list[Operand], cursor: Cursor) -> list[Expr]:
     if len(set(cursor.axes_named)) != 1 or not all(o.about in ("rest", "shape", "dims") for o in column):
         raise NotRead
     without = Aspect("without", cursor.axes_named[0])
-    return sameness([operand._replace(aspect=without) for operand in column], cursor)
+    return sameness([operand.viewed(without) for operand in column], cursor)
 
 
 def broadcasting(column: list[Operand], cursor: Cursor) -> list[Expr]:
@@ -187,7 +193,7 @@ def broadcasting(column: list[Operand], cursor: Cursor) -> list[Expr]:
 
 
 def shape_of(operand: Operand, page: PageFacts) -> Expr:
-    shape = meaning(operand._replace(aspect=SHAPE) if operand.about in (None, "dims") else operand, page)
+    shape = meaning(operand.viewed(SHAPE) if operand.about in (None, "dims") else operand, page)
     if page.kind(shape) is not Kind.INT_LIST or not isinstance(shape, (Apply, Slice)):
         raise NotRead
     return shape
@@ -222,7 +228,7 @@ def casting(source: Operand, target: Operand, page: PageFacts) -> Expr:
     param = page.param_of(source.owner)
     if {source.about, target.about} - {None, "dtype"}:
         raise NotRead
-    types = [meaning(operand._replace(aspect=DTYPE), page) for operand in (source, target)]
+    types = [meaning(operand.viewed(DTYPE), page) for operand in (source, target)]
     if not param or param.role != "output":
         return apply("castable", *types)
     backwards = apply("castable", *reversed(types))

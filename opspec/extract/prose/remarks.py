@@ -1,6 +1,7 @@
 """Recognises text that states no constraint: descriptions, defaults, advice, behaviour and determinism notes."""
 
 import re
+from functools import lru_cache
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -8,7 +9,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 # The whole clause, and whatever it leads into, is information.
-TOPIC_IS_INFO = _any(
+_INFORMATION = _any(
     r"确定性|Batch一致性|计算一致性|强一致性",
     r"^(?:无|暂无|无约束|无特殊约束|不涉及|None)$",
     r"^(?:边界值|特殊值|精度|性能|内部计算|计算精度)[^,:]{0,8}(?::|$)",
@@ -25,6 +26,7 @@ REST_IS_INFO = _any(
     r"^(?:例如|比如|举例|示例|如\W|即(?!使))",
     r"^[^,:]{0,12}(?<![可能法])转[换化][为成到][^,]*(?:计算|运算)",
 )
+_ADVICE_SIGN = re.compile("[建推常典般如例即转]")
 # What comes out, which can be worded just like a demand on an output.
 BEHAVIOUR = _any(r"(?:输出|结果|返回)\w{0,12}?(?:也|恒|均)?(?:为|是)\W?(?:NaN|Inf|空张量|空$|0(?![维-])|-?1(?![维-]))")
 # A phrase that is about something other than what a caller must pass.
@@ -59,32 +61,49 @@ GOVERNS = _any(r"当(?!前)|若|如果|时$|时[^间]|场景|模式|情况|对�
 # An unread phrase with one of these may be an exception to what precedes it.
 QUALIFIES = _any(r"^(?:或|但|也|还可|亦|除非|另外?也)|可以?不存在|除外|例外|可省略")
 # A phrase that allows more than the clause has said so far.
-WIDENS = _any(r"也(?:可以?|允许)(?:为|是|等于|取)|除外$")
-MERELY_ADVISED = _any(r"^(?:否则|超过|超出).*(?:精度|性能)")
+WIDENS = _any(r"也(?:可以?|允许)(?:为|是|等于|取)|除外$|^但.*(?<!不)(?:支持|可以|允许)")
+MERELY_ADVISED = _any(r".*(?:精度|性能)")  # after 否则
 CALLERS_DUTY = _any(
     r"(?:调用方|调用者|用户|使用者|上层|框架)(?:侧)?(?:需|应|须|必须|自行|保证|确保|负责)",
     r"(?:不|未)(?:做|进行|作)?(?:\w{0,4})(?:校验|检查)|未定义",
 )
+_ERROR_SIGN = re.compile("报错|返回|失败|拦截")
 _ERROR_ENDING = re.compile(
     r"(?:时)?,?(?:则|会|将|算子|接口|直接)*(?:报错|返回\s*(?:\d{6}|ACLNN_ERR\w+|错误)|校验失败|拦截)$"
 )
 
 
 # The lead-in of a list of failures.
-INTRODUCES_FAILURES = _any(r"(?:以下|如下|下列)(?:场景|情况)时?会?(?:报错|出错)")
+_INTRODUCES_FAILURES = _any(r"(?:以下|如下|下列)(?:场景|情况)时?会?(?:报错|出错)")
 # The lead-in of a list whose labels are all the values that a parameter may have.
 INTRODUCES_OPTIONS = _any(r"(?:枚举值|可选值|支持的?(?:取值|模式|值)|取值)(?:如下|包括|有)(?:所示)?[:：]?$")
 
 
+@lru_cache(maxsize=1 << 14)
 def may_constrain(description: str) -> bool:
     return bool(_MAY_CONSTRAIN.search(description))
 
 
-def is_statement(text: str) -> bool:
-    """Whether the head of a list says something, rather than naming a topic or a case."""
-    return bool(_CONSTRAINS.search(text)) and not re.search("(?:要求|范围|一致性)$", text)
+@lru_cache(maxsize=1 << 14)
+def is_information(clause: str) -> bool:
+    return bool(_INFORMATION.search(clause))
 
 
+def introduces_failures(clause: str) -> bool:
+    return "错" in clause and bool(_INTRODUCES_FAILURES.search(clause))
+
+
+def may_advise(clause: str) -> bool:
+    """A quick test before `REST_IS_INFO` is tried on each phrase."""
+    return bool(_ADVICE_SIGN.search(clause))
+
+
+def is_heading(text: str) -> bool:
+    """Whether the head of a list, which lacks its colon, names a topic or a case rather than saying something."""
+    return not text.endswith(":") and (not _CONSTRAINS.search(text) or text.endswith(("要求", "范围", "一致性")))
+
+
+@lru_cache(maxsize=1 << 14)
 def is_remark(phrase: str, in_description: bool) -> bool:
     if in_description and not _CONSTRAINS.search(phrase):
         return True
@@ -93,7 +112,7 @@ def is_remark(phrase: str, in_description: bool) -> bool:
 
 def without_error_ending(clause: str) -> tuple[str, bool]:
     """`若x为空，则报错` states a failure, wherever it stands."""
-    ending = _ERROR_ENDING.search(clause, max(0, len(clause) - 40))
+    ending = _ERROR_ENDING.search(clause, max(0, len(clause) - 40)) if _ERROR_SIGN.search(clause) else None
     if ending is None or "否则" in clause or "不满足" in clause[ending.start() - 8 :]:
         return clause, False
     return clause[: ending.start()], True

@@ -43,7 +43,7 @@ def _product(cursor: Cursor, like: Aspect | None, first: Expr | None = None) -> 
             total = Arith("*", number(cursor), total)
             words.next()
         elif words.ahead("number", "operator", "number") and (words.value, words.values[words.at + 1]) == ("1", "/"):
-            words.at += 2
+            words.seek(words.at + 2)
             total = Arith("/", total, number(cursor))
             words.take("multiple", "")
         else:
@@ -166,7 +166,7 @@ def _noun(cursor: Cursor, like: Aspect | None) -> Expr:
             and words.kind == "operator"
         ):
             return node
-        words.at = start
+        words.seek(start)
     group = read_group(cursor)
     if not group.owners and (like is None or like.name in ("shape", "dims")):
         raise NotRead  # dim为尾轴 names an axis, not its size

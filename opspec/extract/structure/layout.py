@@ -36,6 +36,7 @@ class Interface(Struct, frozen=True, eq=False):
     parts: list[Part]  # its parameters, its return codes, and the page's constraints
     rows: dict[int, list[ParameterRow]]  # by the `start` of their table or bullet; `workspaceSize` included
     returns: dict[int, list[ReturnRow]]  # likewise
+    overview: list[Part]  # what the page says of its function, and sections of no known kind
 
     @property
     def parameter_rows(self) -> list[ParameterRow]:
@@ -141,7 +142,8 @@ def _interface(
         for block in walk(part.blocks)
         if (found := _return_rows(document, block, part.topic is Topic.RETURNS))
     }
-    return Interface(name, layer, place.line if place else 1, prototype, heading, own, rows, returns)
+    overview = [part for part in parts if part.topic in (Topic.FUNCTION, Topic.OTHER) and part not in own]
+    return Interface(name, layer, place.line if place else 1, prototype, heading, own, rows, returns, overview)
 
 
 def _belongs(part: Part, heading: Heading | None, owns_general_parts: bool) -> bool:

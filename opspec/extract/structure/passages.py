@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from opspec.catalog.products import Products
 from opspec.document.nodes import Block, Cell, Fence, Heading, Item, Paragraph, Piece, Span, Table
 from opspec.document.parse import Document
-from opspec.extract.outline import Directive, Grid, Passage, Source
+from opspec.extract.outline import DEMAND, Directive, Grid, Passage, Source
 from opspec.extract.structure.annotations import Directives, MarkerScopes
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.layout import Interface
@@ -78,6 +78,24 @@ class PassageReader:
                     titles[heading] = None if is_role_title(heading.text) else self._add(heading.text, heading, context)
                 context = context.under(titles[heading])
             self._read_blocks(part.blocks, context)
+        for part in interface.overview:
+            self._read_demands(part.blocks)
+
+    def _read_demands(self, blocks: list[Block]) -> None:
+        """Only text with a word of demand, and the lead-ins over it."""
+        text = [block for block in blocks if isinstance(block, Item | Paragraph)]
+        if not text or not DEMAND.search(self._document.masked, text[0].start, self._end_of(text[-1])):
+            return
+        first = len(self.passages)
+        self._read_blocks(text, _Context(Source.OVERVIEW))
+        kept: set[Passage] = set()
+        for passage in reversed(self.passages[first:]):
+            if passage in kept or DEMAND.search(passage.text):
+                kept |= {passage, passage.parent or passage}
+        self.passages[first:] = [passage for passage in self.passages[first:] if passage in kept]
+
+    def _end_of(self, block: Block) -> int:
+        return self._end_of(block.children[-1]) if isinstance(block, Item) and block.children else block.end
 
     def _read_blocks(self, blocks: list[Block], context: _Context) -> None:
         """Siblings govern each other too: a `<summary>`, a bold title and a lead-in each cover what follows them."""
@@ -148,7 +166,8 @@ class PassageReader:
         elif block.start in self._interface.returns:
             return self._read_returns(self._interface.returns[block.start], block, context)
         elif isinstance(block, Table):
-            self._read_grid(block, context)
+            if context.source is not Source.OVERVIEW:
+                self._read_grid(block, context)
         elif not isinstance(block, Fence):
             last = self._read_text(block, context)
             if isinstance(block, Item) and block.children:

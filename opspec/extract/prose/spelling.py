@@ -2,20 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
 
 from opspec.extract.prose.latex import plain_math
+from opspec.extract.prose.lexer import PRODUCT_MARK
 
 # A half-width full stop ends a clause unless it joins two names (`x.shape`), a number, or an ellipsis.
 _CLAUSE = re.compile(
-    r"(?:\$[^$]{1,2000}\$|[^。；;．.\n]|(?<=[,，、(（或和与且])\n|\.{2,}|(?<=[A-Za-z0-9_\])）])[.．](?=[A-Za-z0-9_])"
+    r"(?:\$[^$]{1,2000}\$|[^。；;．.\n$]+|\$|(?<=[,，、(（或和与且])\n|\.{2,}|(?<=[A-Za-z0-9_\])）])[.．](?=[A-Za-z0-9_])"
     r"|(?<=^\d)\.|(?<=^\d\d)\.|(?<=\n\d)\.)+"
 )
 _LIST_LABEL = re.compile(
     r"^(?:[-*•>·]\s*(?![\d.=\s])|\d{1,2}[.、)]\s*(?![\d.]|或)|\(\d{1,2}\)\s*(?=\S{4})|(?:说明|注意|注):)+\s*"
 )
-_QUOTES = str.maketrans(dict.fromkeys("“”‘’'「」", '"') | {"【": "[", "】": "]", "`": "", "～": "~"})
+_QUOTES = str.maketrans(dict.fromkeys("“”‘’'「」", '"') | {"【": "[", "】": "]", "`": "", "～": "~", PRODUCT_MARK: ""})
 _ASIDE = re.compile(r"\((?:[^()\[\]]|\([^()]{0,80}\)|\[[^\[\]]{0,80}\]){1,200}\)")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _HARMLESS = re.compile(
@@ -27,6 +27,15 @@ _RESPELLING_OF = {
     r"空\s*(?:[Tt]ensor(?:[Ll]ist)?|[Aa]rray)": "空张量",
     r"[、,和或及\s]+(?:workspaceSize|executor)(?![A-Za-z])": "",
     r"个(?=数[值据字])": "个 ",
+    r"(?<=的)数(?=必须|需|应)": "值",
+    r"[一二两三四五六七八九\d]种(?=dtype|数据类型|类型|格式)": "",
+    r"(?<=满足)(?:以下|如下)(?:关系|条件)?:(?=.)": "",
+    r"(?:为|是)必选(?:输入|参数|输出)?(?=,|$)|必选(?=且)": "必传",
+    r"[(]包含[)]": "",
+    r"空间(?=大小)": "",
+    r"(?<=[的与和])in_channels(?=维度)": "C",
+    r"非batch\s?(?:size)?维度": "非首维",
+    r"合轴后(?:的)?shape": "的元素个数",
     r"(?:必须|需要)(?:输入|输出|传参)(?=,|$)": "必传",
     r"不(?:允许|能|可以?)输入(?=,|$)": "不能传入",
     r"存在输入(?=时)": "存在",
@@ -41,16 +50,19 @@ _RANK_AS_D = re.compile(r"(?<![A-Za-z0-9_*])(\d)-?[Dd](?![A-Za-z0-9_*])")
 _LONE_ARTICLE = re.compile(r"(?<=[第后])一个(?=[维轴元数值])|一个(?=元素|值|数|维度|[Tt]ensor$)|(?<=有)一个")
 
 
-def split_clauses(text: str, line: int) -> Iterator[tuple[str, int, bool]]:
-    """Each clause with its line, and whether a semicolon ties it to the one before."""
-    end = 0
+@lru_cache(maxsize=1 << 14)
+def split_clauses(text: str) -> tuple[tuple[str, int, bool], ...]:
+    """Each clause, how many lines down it starts, and whether a semicolon ties it to the one before."""
+    clauses = []
+    end = line = 0
     for match in _CLAUSE.finditer(text):
         gap = text[end : match.start()]
         line += gap.count("\n")
         if clause := match[0].strip():
-            yield clause.replace("\n", ""), line, gap.strip() in (";", "；")
+            clauses.append((clause.replace("\n", ""), line, gap.strip() in (";", "；")))
         line += match[0].count("\n")
         end = match.end()
+    return tuple(clauses)
 
 
 @lru_cache(maxsize=1 << 14)
