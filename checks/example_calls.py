@@ -23,7 +23,9 @@ from opspec.validate.checker import Checker
 COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
 VECTOR = re.compile(r"vector<int64_t>\s+(\w+)\s*=?\s*\{([^{}]*)\}")
 PLAIN = re.compile(r"\b(?:u?int\d*(?:_t)?|float|double|bool|char\s*\*|aclDataType)\s*(\w+)\s*=\s*([^;]+);")
-TENSOR = re.compile(r"CreateAclTensor\w*(?:<[^>]*>)?\(\s*[^,]+,\s*(\w+),\s*[^,]+,\s*(?:aclDataType::)?(ACL_\w+),\s*&(\w+)\s*\)")
+TENSOR = re.compile(
+    r"CreateAclTensor\w*(?:<[^>]*>)?\(\s*[^,]+,\s*(\w+),\s*[^,]+,\s*(?:aclDataType::)?(ACL_\w+),\s*&(\w+)\s*\)"
+)
 SCALAR = re.compile(r"(\w+)\s*=\s*aclCreateScalar\(&(\w+),\s*(?:aclDataType::)?(ACL_\w+)\)")
 ARRAY = re.compile(r"(\w+)\s*=\s*aclCreateIntArray\((\w+)\.data\(\),\s*(\d+|\2\.size\(\))\)")
 
@@ -72,8 +74,6 @@ def example_arguments(spec, page):
             with suppress(OpspecError):  # an argument that is built in a way that is not followed here
                 return ArgumentReader(spec).read([literal(text, known) for text in given])
     return None
-
-
 
 
 def main():

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, Or, Over, SetOf
@@ -62,7 +63,7 @@ def compare_limits(first: Limit, second: Limit, whole: bool) -> tuple[bool, bool
     if whole:
         probes = [int(mark) + step for mark in marks for step in (-1, 0, 1)]
     else:
-        probes = [*marks, marks[0] - 1, marks[-1] + 1, *((a + b) / 2 for a, b in zip(marks, marks[1:], strict=False))]
+        probes = [*marks, marks[0] - 1, marks[-1] + 1, *((a + b) / 2 for a, b in pairwise(marks))]
     if isinstance(first.quantity, Apply) and first.quantity.function in ("rank", "len", "numel"):
         probes = [probe for probe in probes if probe >= 0]
     outcomes = {(first.admits(probe), second.admits(probe)) for probe in probes}

@@ -116,7 +116,7 @@ def _fact(node: Expr, kinds: Kinds) -> Observer:
         return lambda facts: None if (state := evaluate(facts)) is None else states[state]
     named = isinstance(node, Apply) and node.function in _PROPERTIES
     template = _PROPERTIES[node.function] if isinstance(node, Apply) and named else "{} is {}"
-    subject = show(next(children(node)) if named else node)
+    subject = show(children(node)[0] if named else node)
     written = repr if kind is Kind.STRING else _written
     return lambda facts: None if (value := evaluate(facts)) is None else template.format(subject, written(value))
 

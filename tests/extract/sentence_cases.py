@@ -21,7 +21,12 @@ from opspec.extract.outline import Outline, Passage, Source
 from opspec.spec.model import Param
 
 SUPPORT = {"ascend950": True, "ascend910b": True, "ascend310p": True, "ascend910": False}
-COLUMNS = {"/dtype": Source.DTYPE_CELL, "/format": Source.FORMAT_CELL, "/rank": Source.RANK_CELL, ":": Source.DESCRIPTION}
+COLUMNS = {
+    "/dtype": Source.DTYPE_CELL,
+    "/format": Source.FORMAT_CELL,
+    "/rank": Source.RANK_CELL,
+    ":": Source.DESCRIPTION,
+}
 TEXT = re.compile(r"(!|\w*)(/\w+|:)?>( +)(.*)")
 
 

@@ -12,10 +12,10 @@ from opspec.expr.nodes import Arg, Dtype, Expr
 from opspec.extract.grids.choices import Combinations, Special
 from opspec.extract.grids.decisions import Decisions, uncovered_dtypes
 from opspec.extract.outline import Grid, Passage
+from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.effects import Permitted
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.operands import DTYPE, Operand, meaning
-from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.reader import Reader
 from opspec.extract.prose.scope import Found, Scope
 

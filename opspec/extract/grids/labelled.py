@@ -15,8 +15,8 @@ from opspec.expr.build import one_of
 from opspec.expr.nodes import Arg, Const
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.outline import Grid, Passage, Source
-from opspec.extract.prose.operands import DTYPE, FORMAT, SHAPE, Aspect
 from opspec.extract.prose.clause import Clause
+from opspec.extract.prose.operands import DTYPE, FORMAT, SHAPE, Aspect
 from opspec.extract.prose.reader import Reader
 from opspec.extract.prose.remarks import INTRODUCES_OPTIONS
 from opspec.extract.prose.scope import Found, Scope

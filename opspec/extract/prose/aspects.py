@@ -12,7 +12,8 @@ from opspec.extract.prose.operands import Aspect
 # Two property words in a row: the pair, and the one property that they name.
 _COMPOUNDS = {
     ("shape", "size"): "extent", ("shape", "numel"): "numel", ("shape", "rank"): "rank", ("shape", "dims"): "dims",
-    ("shape", "value"): "each_axis", ("dims", "size"): "dims", ("dims", "count"): "rank", ("dims", "value"): "each_axis",
+    ("shape", "value"): "each_axis", ("dims", "size"): "dims", ("dims", "count"): "rank",
+    ("dims", "value"): "each_axis",
     ("rank", "size"): "rank", ("size", "size"): "size", ("value", "value"): "value", ("value", "size"): "value",
     ("value", "dtype"): "dtype", ("value", "count"): "numel", ("value", "abs"): "abs", ("value", "sum"): "sum",
     ("value", "product"): "product", ("value", "maximum"): "maximum", ("value", "minimum"): "minimum",
@@ -34,9 +35,10 @@ _AXIS_STARTS = (
     "remove",
     "middle",
 )
-_STARTS = frozenset(
-    {*_AXIS_STARTS, *"aspect axis has is corresponding tail not channel symbol param number operator".split()}
-)
+_STARTS = frozenset({
+    *_AXIS_STARTS, "aspect", "axis", "has", "is", "corresponding", "tail", "not", "channel", "symbol", "param",
+    "number", "operator",
+})  # fmt: skip
 _MAX_AXIS = 8
 
 

@@ -71,7 +71,7 @@ def _layout(items: Layout, operand: Operand, cursor: Cursor) -> Layout:
         raise NotRead  # a series, such as [A1, ..., Ai, R1, ..., Rj]
     param = cursor.page.param_of(operand.owner)
     ranks = cursor.page.ranks.get(param.name, ()) if param else ()
-    if names[:1] == ["batch"] and None not in items and ranks != {len(items)}:
+    if names[:1] == ["batch"] and None not in items and set(ranks) != {len(items)}:
         return None, *items[1:]  # in matmul, any number of dims
     dims = tuple(item and whole(item) for item in items)
     if any(dim and cursor.page.kind(dim) is not Kind.INT for dim in dims):

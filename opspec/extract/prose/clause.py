@@ -34,11 +34,11 @@ class Clause(Struct, eq=False):
     passage: Passage
     line: int
     text: str
-    found: list[Found] = []  # noqa: RUF012 - msgspec copies an empty default
+    found: list[Found] = []
     unread: bool = False
-    withheld: list[Found] = []  # noqa: RUF012 - read, but under the title of a scenario
-    strangers: list[str] = []  # noqa: RUF012 - names of no parameter
-    rules: list[str] = []  # noqa: RUF012 - ids, filled in by the rule book
+    withheld: list[Found] = []
+    strangers: list[str] = []
+    rules: list[str] = []
 
 
 class Thread(Struct):

@@ -31,7 +31,7 @@ def presence(cursor: Cursor, nouns: Nouns, verb: Verb) -> Claim:
     if verb.kind == "support" and not all(param and param.optional for param in params):
         raise NotRead
     remember(cursor, operands)
-    parts = tuple(apply("present", operand.owner) for operand in operands)
+    parts: tuple[Expr, ...] = tuple(apply("present", operand.owner) for operand in operands)
     parts = tuple(map(negate, parts)) if verb.negated else parts
     return Claim((all_of(parts),) if nouns.jointly or verb.jointly else parts, nouns.either, verb.kind == "support")
 

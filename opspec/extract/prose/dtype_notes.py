@@ -16,7 +16,8 @@ _CUE = re.compile("自动|角标|仅")
 _OPEN = re.compile(r"其他数据类型.{0,30}自动cast")
 _FOOTNOTE = re.compile(rf'^(?:{PRODUCT_MARK}:)?\s*上表数据类型列中的角标"?(\d)"?代表该系列不支持')
 _EXCLUSIVE = re.compile(
-    rf"^(?:{PRODUCT_MARK}:)?([A-Za-z0-9_、 ]+)等?(?:数据)?(?:类型)?仅在?(?:支持)?(?:该产品|该型号|本产品|{PRODUCT_MARK})(?:支持)?$"
+    rf"^(?:{PRODUCT_MARK}:)?([A-Za-z0-9_、 ]+)等?(?:数据)?(?:类型)?"
+    rf"仅在?(?:支持)?(?:该产品|该型号|本产品|{PRODUCT_MARK})(?:支持)?$"
 )
 
 

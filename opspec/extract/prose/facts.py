@@ -101,7 +101,7 @@ class PageFacts:
 
     @cached_property
     def matrices(self) -> set[str]:
-        """The factors of a matrix product. Only their batch dims broadcast, whatever a sentence says of their shapes."""
+        """The factors of a matrix product. Only their batch dims broadcast, whatever a sentence says."""
         passages = [passage for passage in self.outline.passages if _MATRIX.search(passage.text)]
         named = {name for p in passages for word in _FACTOR.findall(p.text) if (name := self.param_named(word))}
         return named | {passage.subject for passage in passages if passage.subject}

@@ -37,8 +37,8 @@ def heading_scope(text: str, page: PageFacts, scope: Scope) -> Scope | None:
     elif re.search("满足|符合", rest) and bool(_ALTERNATIVES.search(rest)) != scope.failure:
         return scope.under(None)  # options of which one is enough, or failures that must all occur
     topics = [aspect for pattern, aspect in _ASPECTS if re.search(pattern, rest, re.IGNORECASE)]
-    is_label = (
-        len(named) == 1 or not _NEUTRAL.sub("", rest.replace("、", "")) and not re.search("关于|如下|以下|关系", rest)
+    is_label = len(named) == 1 or (
+        not _NEUTRAL.sub("", rest.replace("、", "")) and not re.search("关于|如下|以下|关系", rest)
     )
     compares = re.search("[与和].*(?:关系|一致)", rest) and scope.subject
     subject = tuple(map(Arg, named)) if named and is_label and not compares else scope.subject

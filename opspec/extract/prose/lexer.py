@@ -73,7 +73,7 @@ def _other(text: str) -> Word:
 
 
 class Words:
-    """The words of one clause, with a position that the grammar moves. `kind` and `value` are those of the word there."""
+    """The words of one clause, and a position that the grammar moves; `kind` and `value` are of the word there."""
 
     __slots__ = ("_raw", "_raw_at", "at", "clause", "count", "kind", "kinds", "value", "values")
 

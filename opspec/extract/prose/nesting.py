@@ -8,7 +8,7 @@ from opspec.extract.prose.scope import Scope
 
 
 class Nesting:
-    """`branches` holds the conditions so far in the same list or cell, for 否则; None is one that was not understood."""
+    """`branches` holds the conditions so far in the same list or cell, for 否则; None was not understood."""
 
     def __init__(self, base: Scope, scope: Scope, branches: list[Expr | None]) -> None:
         self.base = base  # what a new condition starts from

@@ -101,7 +101,7 @@ def _separator(cursor: Cursor) -> bool:
         return True
     if words.take("comma"):
         words.skip("and", "or")
-        return words.kind == "param" and not (words.values[words.at - 3] == "同")
+        return words.kind == "param" and words.values[words.at - 3] != "同"
     if words.ahead("operator", "param") and words.value == "/":  # `x/y`, unless it divides
         return cursor.page.kinds[words.values[words.at + 1]] in TENSORS and words.take("operator")
     return words.kind == "role" == words.peek(-1)  # 输入输出

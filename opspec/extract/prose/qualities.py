@@ -78,15 +78,13 @@ class Qualities:
         words = self.words
         opens_bracket = words.kind in OPENERS
         parts = [self._quality()]
-        after_noun = (
-            not opens_bracket
-            and words.peek(-1) in ("param", ")", "]")
-            or (words.peek(-1) == "aspect" and words.peek(-2) not in _COUNTS)
+        after_noun = (not opens_bracket and words.peek(-1) in ("param", ")", "]")) or (
+            words.peek(-1) == "aspect" and words.peek(-2) not in _COUNTS
         )
         while True:
-            if words.kind in ("tensor", "role") and words.peek() != "param":
-                words.next()
-            elif words.kind == "aspect" and words.value in ("dtype", "format", "value", "shape") and not after_noun:
+            if (words.kind in ("tensor", "role") and words.peek() != "param") or (
+                words.kind == "aspect" and words.value in ("dtype", "format", "value", "shape") and not after_noun
+            ):
                 words.next()
             elif words.kind in OPENERS:
                 parts.append(self._gloss(parts[-1]))
@@ -178,7 +176,7 @@ class Qualities:
         if len(group.owners) != 1 or [aspect.name for aspect in group.aspects] not in (["dims"], ["rank"]):
             raise NotRead
         words.expect("range")
-        if words.kind == "[":
+        if words.ahead("["):
             return self._bracket()
         return axis_in_range(self.operand, group.owners[0], self.page)
 

@@ -45,14 +45,7 @@ class Symbols:
         in_shapes = set(self.bindings)
         # A letter that the cells of several tensors each explain, as in `(t,)，t = 1或n`, is not one letter.
         explained = {
-            (part.left, scope.subject)
-            for part, scope in stated
-            if isinstance(part, Compare)
-            and part.op in ("==", "in")
-            and not isinstance(part.right, Var)
-            or isinstance(part, Compare)
-            and isinstance(part.right, Var)
-            and part.right.name.startswith(SYMBOL)
+            (part.left, scope.subject) for part, scope in stated if isinstance(part, Compare) and _explains(part)
         }
         counts = Counter(letter.name for letter, subject in explained if isinstance(letter, Var) and subject)
         self._local = {name for name, count in counts.items() if count > 1}
@@ -67,7 +60,7 @@ class Symbols:
         return param is None, bool(param and param.optional), bool(param and param.role == "output")
 
     def rules(self, claim: Expr, scope: Scope) -> Iterator[Expr]:
-        """The claim without stand-ins. A written shape gives a rule for its rank, and one for each dim that is known."""
+        """The claim without stand-ins. A written shape gives a rule for its rank and for each known dim."""
         if claim in self.definitions:
             return
         if not isinstance(claim, Var) or claim.name not in self.page.layouts:
@@ -152,6 +145,12 @@ class Symbols:
         if spellings <= _ATTENTION_LAYOUTS:
             return letter != SYMBOL + "B" and any("layout" in name.lower() for name in self.page.params)
         return spellings <= _IMAGE_LAYOUTS
+
+
+def _explains(claim: Compare) -> bool:
+    """`t = 1或n` and `t = m` say what `t` is; `m与x的m一致` only ties it to an axis."""
+    is_axis = isinstance(claim.right, Var) and not claim.right.name.startswith(SYMBOL)
+    return claim.op in ("==", "in") and not is_axis
 
 
 def _covers(outer: Scope, inner: Scope) -> bool:

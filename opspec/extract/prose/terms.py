@@ -160,11 +160,8 @@ def _noun(cursor: Cursor, like: Aspect | None) -> Expr:
         return page.symbol(words.spelling(words.at - 1))
     if words.kind == "param" and words.peek() in ("comma", "and", "or", "operator", ".", "["):
         node = reference(cursor)
-        if (
-            page.kind(node) in (Kind.INT, Kind.FLOAT, Kind.SCALAR)
-            or not isinstance(node, Arg)
-            and words.kind == "operator"
-        ):
+        is_number = page.kind(node) in (Kind.INT, Kind.FLOAT, Kind.SCALAR)
+        if is_number or (not isinstance(node, Arg) and words.ahead("operator")):
             return node
         words.seek(start)
     group = read_group(cursor)

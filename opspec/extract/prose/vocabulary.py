@@ -13,7 +13,8 @@ Class = Literal[
     "together", "role", "this", "tensor", "count", "numeral", "function", "constant", "bool", "family", "channel",
     # Predicates.
     "compare", "operator", "same", "broadcast", "promote", "cast", "after", "relation", "range", "listed", "adjective",
-    "multiple", "divides", "by", "than", "more", "or_more", "half", "corresponding", "remove", "middle", "thereupon", "failed", "tail",
+    "multiple", "divides", "by", "than", "more", "or_more", "half", "corresponding",
+    "remove", "middle", "thereupon", "failed", "tail",
 ]  # fmt: skip
 
 
@@ -24,10 +25,12 @@ class Word(NamedTuple):
 
 # Words that change nothing in a claim. Whether a phrase holds a "must" is read from its text.
 NOISE = """
-的 地 得 了 其 它 它们 该 都 均 皆 也 还 则需 就 会 应 应该 应当 须 需 需要 必须 必需 要 要求 务必 保持 保证 确保 完全 严格 相互 互相 彼此
-当前 目前 暂 暂时 现 现在 现阶段 当前版本 本版本 首版 算子 本算子 该算子 接口 本接口 该接口 进行 做 作 执行 经过 经 通过 中 里 里面 内部 其中 当中 之中 上
-参数 属性 变量 指定 指定的 给定 所指定 所在 传入的 可选 必选 一个 一种 之一 其一 固定 恒 始终 本身 自身 具体 指针 两者 二者 三者 四者 调用方 调用者
-用户 自行 使用者 具有 拥有 构成 信息 形式 模式值 即可 注意 注 同样 完成 为止 而且还 所有的 Host侧 Device侧 host侧 device侧 计算 二者的 自己 来 去 最终 分别都
+的 地 得 了 其 它 它们 该 都 均 皆 也 还 则需 就 会 应 应该 应当 须 需 需要 必须 必需 要 要求 务必 保持 保证 确保
+完全 严格 相互 互相 彼此 当前 目前 暂 暂时 现 现在 现阶段 当前版本 本版本 首版 算子 本算子 该算子 接口 本接口 该接口
+进行 做 作 执行 经过 经 通过 中 里 里面 内部 其中 当中 之中 上 参数 属性 变量 指定 指定的 给定 所指定 所在 传入的
+可选 必选 一个 一种 之一 其一 固定 恒 始终 本身 自身 具体 指针 两者 二者 三者 四者 调用方 调用者 用户 自行 使用者
+具有 拥有 构成 信息 形式 模式值 即可 注意 注 同样 完成 为止 而且还 所有的 Host侧 Device侧 host侧 device侧 计算
+二者的 自己 来 去 最终 分别都
 """
 
 _WORDS: dict[Word, str] = {
@@ -40,18 +43,27 @@ _WORDS: dict[Word, str] = {
     Word("if"): "当 如果 若 如 假如 倘若 对于 针对 若是",
     Word("when"): "时 的时候 的话",
     Word("thereupon"): "此时 这时 该场景下 此场景下 这种情况下",
-    Word("unknown"): "合并 并行 并发 进而 从而 而非 正则 正态 正弦 正交 正向 前向 实际 正确 正常 负责 如下 下标 向下 下限 下采样 下降 下发 下列 下述 下表 上述 上表 上下 向上 同步 其实 可能 对应关系 时间 时序 值得",
+    # Not in the grammar, but listed so that their first characters are not taken for words that are.
+    Word("unknown"): (
+        "合并 并行 并发 进而 从而 而非 正则 正态 正弦 正交 正向 前向 实际 正确 正常 负责 如下 下标 向下 下限 "
+        "下采样 下降 下发 下列 下述 下表 上述 上表 上下 向上 同步 其实 可能 对应关系 时间 时序 值得"
+    ),
     Word("failed"): "失败",
     Word("middle"): "中间",
     Word("tail"): "后几维 最后几维 后面几维",
     Word("scenario"): "下 场景 场景下 场景中 情况 情况下 模式 模式下 条件下",
     Word("then"): "则 那么",
-    Word("otherwise"): "否则 反之 其他情况 其它情况 其余情况 其他场景 其它场景 其余场景 其他情况下 其余情况下 其他场景下",
+    Word("otherwise"): (
+        "否则 反之 其他情况 其它情况 其余情况 其他场景 其它场景 其余场景 其他情况下 其余情况下 其他场景下"
+    ),
     Word("not"): "不 未 没 没有 无法 非 禁止 不得 不再",
     Word("only"): "仅 只 仅仅 仅限 仅限于",
     Word("extra"): "额外 还额外 新增",
     Word("may"): "可 可以 能 能够 允许",
-    Word("is"): "为 是 同为 落在 成 成为 在 处于 位于 属于 满足 符合 遵循 取 设为 设置为 设置 置为 配置为 形如 表示为 限制为 限制在 使用 采用 按 ∈",
+    Word("is"): (
+        "为 是 同为 落在 成 成为 在 处于 位于 属于 满足 符合 遵循 取 设为 设置为 设置 置为 配置为 形如 表示为 "
+        "限制为 限制在 使用 采用 按 ∈"
+    ),
     Word("is", "given"): "传 传入 提供 填",
     Word("is", "means"): "表示 代表 指 指的是",
     Word("has"): "存在 有 含 含有 包含 出现",
@@ -62,7 +74,10 @@ _WORDS: dict[Word, str] = {
     Word("aspect", "format"): "数据格式 格式 数据排布 排布格式 数据排布格式",
     Word("aspect", "shape"): "形状 数据形状 尺寸 形",
     Word("aspect", "rank"): "维数 维度数 维度数量 维度个数 维度数目 秩 轴数 总维度数 总维度 阶数 维度总数",
-    Word("aspect", "numel"): "元素个数 元素数量 元素数 元素总数 总元素数 总元素个数 元素总个数 元素总量 数据个数 元素数目 总长度 元素的个数 元素的数量",
+    Word("aspect", "numel"): (
+        "元素个数 元素数量 元素数 元素总数 总元素数 总元素个数 元素总个数 元素总量 数据个数 元素数目 总长度 "
+        "元素的个数 元素的数量"
+    ),
     Word("aspect", "count"): "个数 数量 数目 参数个数 列表长度 数组长度",
     Word("aspect", "size"): "大小 长度 轴长",
     Word("aspect", "value"): "值 取值 数值 元素 元素值 元素取值 数据 索引值 索引 可选值 枚举值 传入值 输入值 数组元素",
@@ -157,7 +172,9 @@ _WORDS: dict[Word, str] = {
     Word("adjective", "odd"): "奇数",
     Word("adjective", "positive"): "正 正数 正值",
     Word("adjective", "negative"): "负 负数 负值",
-    Word("adjective", "ascending"): "非递减 单调非递减 单调不减 递增 单调递增 升序 非递减顺序排列 升序排列 非降序 非递减序列 非递减数列",
+    Word("adjective", "ascending"): (
+        "非递减 单调非递减 单调不减 递增 单调递增 升序 非递减顺序排列 升序排列 非降序 非递减序列 非递减数列"
+    ),
     Word("adjective", "repeated"): "重复 指向同一个维度 指向同1个维度",
     Word("adjective", "distinct"): "唯一 互不相同 各不相同",
     Word("adjective", "overflow"): "越界",

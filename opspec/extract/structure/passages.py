@@ -83,7 +83,7 @@ class PassageReader:
 
     def _read_demands(self, blocks: list[Block]) -> None:
         """Only text with a word of demand, and the lead-ins over it."""
-        text = [block for block in blocks if isinstance(block, Item | Paragraph)]
+        text: list[Block] = [block for block in blocks if isinstance(block, Item | Paragraph)]
         if not text or not DEMAND.search(self._document.masked, text[0].start, self._end_of(text[-1])):
             return
         first = len(self.passages)
