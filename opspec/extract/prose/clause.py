@@ -64,7 +64,7 @@ class ClauseReader:
             clause.unread, thread.carried = True, thread.carried.under(None)
             return
         text, named = self._marks.mark(normalised(written))
-        if remarks.is_information(text):
+        if remarks.is_information(text) or self._is_for_sibling(text):
             thread.carried = replace(thread.carried, informative=is_title or text.endswith(":"))
         elif remarks.introduces_failures(text) and not any(name in text for name in self._page.params):
             thread.carried = replace(thread.base, failure=True)
@@ -72,6 +72,11 @@ class ClauseReader:
             self._record(clause, notes)
         else:
             self._parse(clause, text + ":" * (is_title and remarks.is_heading(text)), named, thread)
+
+    def _is_for_sibling(self, text: str) -> bool:
+        """Two APIs on a page share its constraints, but for those that name one of them."""
+        named = set(_API.findall(text)) if "aclnn" in text else set()
+        return self._page.outline.name not in named and not named.isdisjoint(self._page.outline.siblings)
 
     def _parse(self, clause: Clause, text: str, named: list[Ids], thread: Thread) -> None:
         base = thread.base
@@ -99,7 +104,7 @@ class ClauseReader:
 
     def _cursor(self, text: str, thread: Thread) -> Cursor:
         page, scope = self._page, thread.carried
-        if "aclnn" in text:  # its own name says nothing; that of another API on the page stops the clause
+        if "aclnn" in text:  # its own name says nothing
             text = _API.sub(lambda api: "" if api[1] == page.outline.name else api[0], text)
         of_tensor = bool(scope.subject) and page.kind(scope.subject[0]) in TENSORS
         return Cursor(Words(text, page.param_named, of_tensor), page, scope.subject, scope.aspect, thread.axes_named)

@@ -46,7 +46,7 @@ _WORD = re.compile(
     re.ASCII,
 )
 # What may follow the name of a property, which tells `shape为…` from a parameter that is called `shape`.
-_OWNERS: tuple[Class, ...] = ("param", ".", "this", "after")
+_OWNERS: tuple[Class, ...] = ("param", ".", "this", "after", "axis")
 _PADDING = 6  # "end" words after the last, so that looking ahead needs no bounds check
 _END = [Word("end")] * _PADDING
 

@@ -16,7 +16,7 @@ def axis_by_format(tensor: Expr, letter: str, page: PageFacts) -> Expr:
     spelt = [fmt for fmt, info in FORMATS.items() if fmt in listed and info.rank and letter in fmt]
     shape = apply("shape", tensor)
     chosen_by_attribute = any("format" in param.lower() or "layout" in param.lower() for param in page.params)
-    if chosen_by_attribute and (len(spelt) != 1 or "ND" in listed):
+    if chosen_by_attribute and (not spelt or "ND" in listed):
         raise NotRead
     ranks = page.ranks.get(name, frozenset())
     unbatched = any(len(fmt) - 1 in ranks and len(ranks) == 2 for fmt in spelt) and not _spell_every_rank(spelt, ranks)

@@ -81,9 +81,8 @@ def _owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     blanket = False
     while True:
         mark = words.at
-        if owners and not _separator(cursor):
-            break
-        found = words.attempt(_owner, cursor) if words.kind in _OWNER_SIGNS else None
+        may_follow = (not owners or _separator(cursor)) and words.kind in _OWNER_SIGNS
+        found = words.attempt(_owner, cursor) if may_follow else None
         if found is None:
             words.seek(mark)
             break

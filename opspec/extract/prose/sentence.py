@@ -47,14 +47,18 @@ class Sentence:
             if words.kind in _PUNCTUATION:
                 words.next()
             elif words.value == "但" and remarks.WIDENS.match(words.text(words.at, words.count)):
-                self.found.clear()
-                self.unread = True
+                self._retract()
                 return
             elif may_advise and remarks.REST_IS_INFO.match(self._phrase()[1]):
                 self.nesting.scope = replace(self.nesting.scope, informative=True)
                 return
             elif not (self._product() or self._case() or self._condition() or self._label()):
                 self._run()
+
+    def _retract(self, since: int = 0) -> None:
+        """Takes back claims to which the clause goes on to make an exception."""
+        self.unread |= bool(self.found)
+        del self.found[since:]
 
     def _phrase(self) -> tuple[int, str]:
         """Where the phrase at the cursor ends, and its text."""
@@ -212,7 +216,7 @@ class Sentence:
             if claim and (words.kind != "when" or words.peek() == "end"):  # else a condition's start was missed
                 self.cursor.lost = False
                 if not claim.parts and remarks.WIDENS.search(words.text(start, words.at)):
-                    self.found.clear()
+                    self._retract()
                 return claim, False
             words.seek(start)
         return None, self._pass_phrase()
@@ -221,9 +225,9 @@ class Sentence:
         words, cursor, failure = self.words, self.cursor, self.nesting.scope.failure
         end, text = self._phrase()
         if remarks.WIDENS.search(text):
-            self.found.clear()
+            self._retract()
         elif remarks.QUALIFIES.search(text) and not failure:
-            del self.found[-1:]
+            self._retract(since=-1)
         harmless = remarks.is_remark(text, self._in_description)
         governs = self._skip_products(end) or failure or bool(remarks.GOVERNS.search(text)) or self._may_select(text)
         # A later phrase without a subject may be about anything that this one named.
@@ -235,7 +239,7 @@ class Sentence:
             self.unread = True
             self.strangers += strangers(words, end)
         words.seek(min(end, words.count))
-        return governs and not harmless
+        return governs and (not harmless or ("aclnn" in text and not self._in_description))
 
     def _may_select(self, text: str) -> bool:
         """`mode为某种算法，…` and `fp16数据类型，…` may be conditions that lack their 时."""

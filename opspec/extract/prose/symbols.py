@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from opspec.catalog.formats import FORMATS
 from opspec.expr.build import all_of, apply, implies, one_of
-from opspec.expr.nodes import Compare, Const, Expr, IfElse, Index, ListOf, Var, conjuncts, map_children
+from opspec.expr.nodes import Compare, Const, Expr, IfElse, Index, ListOf, Var, conjuncts, map_children, walk
 from opspec.expr.types import Kind
 from opspec.extract.prose.comparisons import TRUE, either
 from opspec.extract.prose.facts import SYMBOL, Layout, PageFacts
@@ -33,6 +34,7 @@ class Symbols:
         self.bindings: dict[str, list[Binding]] = {}
         self.definitions: set[Expr] = set()  # claims that only define a letter
         stated = [(part, found.scope) for found in findings for claim in found.claims for part in conjuncts(claim)]
+        self._claims = [part for part, _ in stated]
         shapes = [
             (*page.layouts[part.name], scope)
             for part, scope in stated
@@ -62,6 +64,8 @@ class Symbols:
     def rules(self, claim: Expr, scope: Scope) -> Iterator[Expr]:
         """The claim without stand-ins. A written shape gives a rule for its rank and for each known dim."""
         if claim in self.definitions:
+            if isinstance(claim, Compare) and isinstance(claim.right, Const) and not self._is_used(claim.left):
+                raise NotRead  # `D必须为128`, of a D that the page does not place
             return
         if not isinstance(claim, Var) or claim.name not in self.page.layouts:
             yield self.resolved(claim, scope)
@@ -78,6 +82,11 @@ class Symbols:
                 yield from (implies(has_rank, part) for part in option if part != has_rank)
         else:
             yield either(map(all_of, options))
+
+    def _is_used(self, letter: Expr) -> bool:
+        dims = (dim for _, layouts in self.page.layouts.values() for layout in layouts for dim in layout if dim)
+        claims = (claim for claim in self._claims if claim not in self.definitions)
+        return any(letter in walk(node) for node in chain(dims, claims))
 
     def resolved(self, node: Expr, scope: Scope, depth: int = 0) -> Expr:
         if not isinstance(node, Var):

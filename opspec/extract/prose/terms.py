@@ -121,7 +121,7 @@ def _symbol(cursor: Cursor) -> Expr:
         return meaning(Operand(Arg(name), RANK), page)
     if element := _spatial_element(word, page):
         return element
-    if words.kind == "axis" and words.value != "维":
+    if words.kind == "axis" and words.value != "维" and (word[0].isupper() or words.value == "轴"):
         words.next()
         words.take("aspect", "size")
     return page.symbol(word)
