@@ -1,3 +1,15 @@
+"""Rewrites the LaTeX of shape formulas as the plain arithmetic that the lexer reads."""
+
+import re
+
+_COMMANDS = {
+    "times": "*", "cdot": "*", "ast": "*", "div": "/", "le": "<=", "leq": "<=", "leqslant": "<=", "ge": ">=",
+    "geq": ">=", "geqslant": ">=", "ne": "!=", "neq": "!=", "lt": "<", "gt": ">", "in": "∈", "infty": "∞",
+    "lfloor": " floor(", "rfloor": ")", "lceil": " ceil(", "rceil": ")", "bmod": "%", "mod": "%", "ldots": "...",
+    "dots": "...", "cdots": "...", "min": "min", "max": "max", "left": "", "right": "", "quad": " ", "qquad": " ",
+    "displaystyle": "", "_": "_", "%": "%", "{": "⦃", "}": "⦄", ",": " ", ";": " ", " ": " ", "!": "", "\\": ",",
+}  # fmt: skip
+_COMMAND = re.compile(r"\\([A-Za-z]+|.)")
 _GROUP = r"\{([^{}]*)\}"
 # Tried in this order, again and again, so that inner groups open before the ones around them.
 _UNGROUPINGS = (
