@@ -1,7 +1,5 @@
 """`opspec lint` and `opspec rename`, beside rumdl and markdownlint-cli2. Every tool runs its default rules."""
 
-from pathlib import Path
-
 from checks.benchmark.harness import OPSPEC, Bench, Timing
 
 _MAX_MEGABYTES = 200
@@ -15,22 +13,25 @@ def run(bench: Bench) -> None:
     bench.command("lint with every rule, cold", [OPSPEC, "lint", "--select", "all"])
     bench.command("lint --diff", [OPSPEC, "lint", "--diff"])
     bench.command("rename --diff", [OPSPEC, "rename", "A3", "Nova 3系列产品", "--diff"])
-    # The peers are given the pages by name, which spares them the search that opspec's time includes.
-    pages = sorted(page.relative_to(bench.tree) for page in bench.tree.rglob("*.md"))
-    _against_rumdl(bench, pages, cold[main], warm[main])
-    _against_markdownlint(bench, pages, cold[main], cold["one page"])
-
-
-def _against_rumdl(bench: Bench, pages: list[Path], cold: Timing, warm: Timing) -> None:
+    # pre-commit names every page, while a person names the folder. Each tool is timed both ways.
+    pages = sorted(str(page.relative_to(bench.tree)) for page in bench.tree.rglob("*.md"))
+    named_cold = bench.command("lint, cold, pages by name", [OPSPEC, "lint", *pages])
+    named_warm = bench.command("lint, warm, pages by name", [OPSPEC, "lint", *pages], warm=True)
     if rumdl := bench.peer("rumdl", "pip install rumdl"):
-        their_cold = bench.command("rumdl, no cache", [rumdl, "check", "--no-cache", *pages])
-        cached = [rumdl, "check", "--cache-dir", str(bench.fresh_folder())]
-        their_warm = bench.command("rumdl, warm", [*cached, *pages], warm=True)
-        bench.target("lint against rumdl, cold", cold.wall / their_cold.wall, at_most=4)
-        bench.target("lint against rumdl, warm", warm.wall / their_warm.wall, at_most=1)
+        _against_rumdl(bench, [rumdl, "check", "."], "the folder", cold[main], warm[main])
+        _against_rumdl(bench, [rumdl, "check", *pages], "pages by name", named_cold, named_warm)
+    _against_markdownlint(bench, pages, named_cold, cold["one page"])
 
 
-def _against_markdownlint(bench: Bench, pages: list[Path], tree: Timing, page: Timing) -> None:
+def _against_rumdl(bench: Bench, words: list[str], given: str, cold: Timing, warm: Timing) -> None:
+    cache = ["--cache-dir", str(bench.fresh_folder())]
+    their_cold = bench.command(f"rumdl, no cache, {given}", [*words, "--no-cache"])
+    their_warm = bench.command(f"rumdl, warm, {given}", [*words, *cache], warm=True)
+    bench.target(f"lint against rumdl, cold, {given}", cold.wall / their_cold.wall, at_most=4)
+    bench.target(f"lint against rumdl, warm, {given}", warm.wall / their_warm.wall, at_most=1)
+
+
+def _against_markdownlint(bench: Bench, pages: list[str], tree: Timing, page: Timing) -> None:
     if markdownlint := bench.peer("markdownlint-cli2", "npm install --global markdownlint-cli2"):
         # A leading colon marks a path as no glob.
         their_tree = bench.command("markdownlint-cli2", [markdownlint, *(f":{path}" for path in pages)])
