@@ -17,7 +17,8 @@ _TABLE, _TABLE_REST = "\x05", "\x06"
 # One line, or the part of one before or after an HTML table: the empty lines above it, indent,
 # bullet or heading signs, content.
 _LINE = re.compile(
-    rf"([\n \t{COMMENT}]*\n)?([ \t>]*)[{COMMENT} \t]*((?:[-*+•]|\d{{1,9}}[.)])(?:[ \t]+|(?=\n))|#{{1,6}}[ \t]+|#{{2,6}}(?=[^\x00-\x7f]))?"
+    rf"([\n \t{COMMENT}]*\n)?([ \t>]*)[{COMMENT} \t]*"
+    rf"((?:[-*+•]|\d{{1,9}}[.)])(?:[ \t]+|(?=\n))|#{{1,6}}[ \t]+|#{{2,6}}(?=[^\x00-\x7f]))?"
     rf"({FENCE}+|{_TABLE}{_TABLE_REST}*|[^\n{FENCE}{_TABLE}]*)"
 )
 _DELIMITER_ROW = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[-|:： \t]+")

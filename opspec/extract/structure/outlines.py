@@ -35,7 +35,7 @@ def read_outlines(document: Document, layout: Layout, path: str, products: Produ
         subjects = {row: parameter.name for parameter in joined for row in parameter.rows}
         reader = PassageReader(document, interface, subjects, products, scopes)
         others = [parameter.name for other, _ in joins if other is not joined for parameter in other]
-        faults = (*_support_faults(entries), *_row_faults(interface, joined, unused))
+        faults = (*_support_faults(entries, products), *_row_faults(interface, joined, unused))
         outline = Outline(
             doc=path,
             name=interface.name,
@@ -105,9 +105,10 @@ def _free_directives(
                 yield from reader.directives.within(part.start, end)
 
 
-def _support_faults(entries: list[Support]) -> Iterator[Diagnostic]:
+def _support_faults(entries: list[Support], products: Products) -> Iterator[Diagnostic]:
     for entry in entries:
-        if not entry.products and not stands_for_the_rest(entry):
+        # A retired product is known, but has no id.
+        if not entry.products and not stands_for_the_rest(entry) and not products.find(entry.text):
             yield Diagnostic(line=entry.line, code="unknown-product", message=f"{entry.text!r} names no known product")
         elif entry.supported is None:
             message = f"cannot tell whether {entry.text!r} is supported; write √ or ×"

@@ -13,8 +13,10 @@ from opspec.extract.structure.words import folded
 _NAME = r"ACL(?:NN)?\\?_[A-Z0-9_\\]+"
 _NAME_OR_NUMBER = re.compile(rf"(?P<name>{_NAME})|(?<![\w.])(?P<number>\d{{5,7}}|0)(?![\w.])", re.ASCII | re.IGNORECASE)
 _CODE_CELL = re.compile(rf"(?:[\s()（）/:：-]|{_NAME}(?![\w\\])|\d+(?!\d))+", re.ASCII | re.IGNORECASE)
+_CODE = rf"(?:\d{{5,7}}|{_NAME})"
 _CODE_LEAD = re.compile(
-    rf"[-*`\s]*(?:返回(?:值|码)?\s*)?(?P<code>(?:\d{{5,7}}|{_NAME})[*`\s]*(?:[(（][*`\s]*(?:\d{{5,7}}|{_NAME})[*`\s]*[)）])?)[*\s]*[:：]?\s*"
+    rf"[-*`\s]*(?:返回(?:值|码)?\s*)?(?P<code>[(（]{_CODE}[)）]\s*{_CODE}|{_CODE}[*`\s]*(?:[(（][*`\s]*{_CODE}[*`\s]*[)）])?)"
+    r"[*\s]*[:：]?\s*"
 )
 _NUMBERING = re.compile(r"\s*(?:\d+[.、)）](?!\d)|[-*])?\s*")
 _HEADER = re.compile(r"返回码|返回值|错误码|状态码|(return|error)(code|value)")

@@ -128,7 +128,8 @@ def test_rows_with_several_names_and_names_in_several_rows():
     [
         "- x（aclTensor*，计算输入）：数据。\n  - 说明：无。\n- y(aclTensor \\*, 计算输出): 结果。",
         "- 输入：\n  - x：数据。\n- 输出：\n  - y：结果。",
-        f"### 输入\n\n{pipe_table('参数名 | 描述', 'x | 数据。')}\n\n### 输出\n\n{pipe_table('参数名 | 描述', 'y | 结果。')}",
+        f"### 输入\n\n{pipe_table('参数名 | 描述', 'x | 数据。')}\n\n"
+        f"### 输出\n\n{pipe_table('参数名 | 描述', 'y | 结果。')}",
         pipe_table("DType | 类型 | Name", "FLOAT | 输入 | x", "FLOAT | 输出 | y"),
         "<table><tr><th>算子类型(OpType)</th><th colspan=3>Demo</th></tr>"
         "<tr><td></td><td>name</td><td>data type</td>"
@@ -215,7 +216,7 @@ def test_what_makes_a_pointer_optional(usage, null_failure, optional):
         "<tr><td rowspan=2>ACLNN_ERR_PARAM_NULLPTR<td rowspan=2>361001<td>甲。"
         "<tr><td>ACLNN_ERR_PARAM_INVALID<td>161002<td>乙。<tr><td>丙。</table>",
         "\n```text\n第一段接口完成入参校验：\n161001(ACLNN_ERR_PARAM_NULLPTR)：1. 甲。\n"
-        "161002 (ACLNN_ERR_PARAM_INVALID): 1.乙。\n  2. 丙。\n```",
+        "(161002)ACLNN_ERR_PARAM_INVALID: 1.乙。\n  2. 丙。\n```",
         "  aclnnStatus：返回状态码。\n  - 返回161001（ACLNN\\_ERR\\_PARAM\\_NULLPTR）：甲。\n"
         "  - 返回161002：\n    - 乙。\n    - 丙。",
     ],
