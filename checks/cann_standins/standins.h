@@ -19,7 +19,7 @@ namespace ge {
 using graphStatus = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
-enum DataType : int32_t { DT_FLOAT = 0, DT_FLOAT16 = 1, DT_INT32 = 3, DT_COMPLEX64 = 16, DT_BF16 = 27, DT_UNDEFINED = 28 };
+enum DataType : int32_t { DT_FLOAT, DT_FLOAT16, DT_INT32 = 3, DT_COMPLEX64 = 16, DT_BF16 = 27, DT_UNDEFINED = 28 };
 enum Format : int32_t { FORMAT_NCHW = 0, FORMAT_ND = 2, FORMAT_FRACTAL_NZ = 29 };
 } // namespace ge
 

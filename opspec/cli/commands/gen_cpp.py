@@ -166,7 +166,8 @@ def _summary(results: list[Result], args: Namespace) -> str:
     headers = counted(sum(result.header is not None for result in results), "header")
     changed = sum(result.state in ("written", "stale") for result in results)
     if not changed:
-        outcome = "all up to date"
+        orphans = sum(result.state == "orphaned" for result in results)
+        outcome = f"{counted(orphans, 'other')} to delete" if orphans else "all up to date"
     elif args.check:
         outcome = f"{counted(changed, 'file')} to regenerate; run the same command without --check"
     else:

@@ -45,35 +45,35 @@ template <typename... Values>
 
 // The statements of a function that has a `reporter` and returns a Status. The arguments after the rule's id are
 // the message and a value for each `{}` in it, which are evaluated only if the condition is known to be false.
-#define OPSPEC_CHECK_WITH_STATUS(status, condition, rule, ...)        \
-    do {                                                              \
-        if ((condition).IsFalse()) {                                  \
-            ::opspec::Report(reporter, status, rule, __VA_ARGS__);    \
-            if (reporter.onFailure == ::opspec::OnFailure::REJECT) {  \
-                return status;                                        \
-            }                                                         \
-        }                                                             \
+#define OPSPEC_CHECK_WITH_STATUS(status, condition, rule, ...)       \
+    do {                                                             \
+        if ((condition).IsFalse()) {                                 \
+            ::opspec::Report(reporter, status, rule, __VA_ARGS__);   \
+            if (reporter.onFailure == ::opspec::OnFailure::REJECT) { \
+                return status;                                       \
+            }                                                        \
+        }                                                            \
     } while (false)
 
 #define OPSPEC_CHECK(condition, rule, ...) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_INVALID, condition, rule, __VA_ARGS__)
 
 // Checks each `item` of a list, up to the first that does not pass. The message has one more `{}`, for its position.
-#define OPSPEC_CHECK_EACH(item, list, condition, rule, ...)                                \
-    do {                                                                                   \
-        const auto& items_ = list;                                                         \
-        ::opspec::Truth passes_(true, items_.IsComplete());                                \
-        for (size_t i_ = 0; i_ < items_.size && passes_; ++i_) {                           \
-            [[maybe_unused]] const auto item = items_.At(i_);                              \
-            passes_ = condition;                                                           \
-            OPSPEC_CHECK(passes_, rule, __VA_ARGS__, ::opspec::Int::FromUnsigned(i_));     \
-        }                                                                                  \
+#define OPSPEC_CHECK_EACH(item, list, condition, rule, ...)                            \
+    do {                                                                               \
+        const auto& items_ = list;                                                     \
+        ::opspec::Truth passes_(true, items_.IsComplete());                            \
+        for (size_t i_ = 0; i_ < items_.size && passes_; ++i_) {                       \
+            [[maybe_unused]] const auto item = items_.At(i_);                          \
+            passes_ = condition;                                                       \
+            OPSPEC_CHECK(passes_, rule, __VA_ARGS__, ::opspec::Int::FromUnsigned(i_)); \
+        }                                                                              \
     } while (false)
 
 #define OPSPEC_CHECK_REQUIRED(argument, rule) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_NULLPTR, IsPresent(argument), rule, #argument " must not be null")
 
-#define OPSPEC_CHECK_DIMS(argument)                                                                           \
+#define OPSPEC_CHECK_DIMS(argument)                                                                             \
     OPSPEC_CHECK(HasNoNegativeDim(argument), "negative-dim", "no dim of " #argument " may be negative; got {}", \
                  ShapeOf(argument))
 

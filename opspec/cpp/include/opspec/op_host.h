@@ -133,7 +133,8 @@ template <typename View, typename Stored, typename Convert>
 Arg<View> Attr(const gert::ExtendedKernelContext* context, size_t index, Convert convert)
 {
     const gert::RuntimeAttrs* attrs = context->GetAttrs();
-    const Stored* stored = attrs != nullptr && index < attrs->GetAttrNum() ? attrs->GetAttrPointer<Stored>(index) : nullptr;
+    const bool given = attrs != nullptr && index < attrs->GetAttrNum();
+    const Stored* stored = given ? attrs->GetAttrPointer<Stored>(index) : nullptr;
     return stored == nullptr ? Arg<View>() : Arg<View>(View(convert(*stored)));
 }
 

@@ -100,7 +100,8 @@ inline Dims Reduced(const IntList& shape, const IntList& axes, Truth keepDims)
     Dims result;
     result.known = shape.IsComplete() && axes.size > 0 && detail::AreAxes(axes, shape.Size()) && keepDims.known;
     for (size_t i = 0; i < shape.size && result.known; ++i) {
-        const Truth isReduced = Any(axes, [&](Int axis) { return Axis(axis, shape.Size()) == static_cast<int64_t>(i); });
+        const Int here = Int::FromUnsigned(i);
+        const Truth isReduced = Any(axes, [&](Int axis) { return Axis(axis, shape.Size()) == here; });
         if (!isReduced.value || keepDims.value) {
             result.Append(isReduced ? Int(1) : shape.At(i));
         }
