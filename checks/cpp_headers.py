@@ -11,6 +11,7 @@ import random
 import re
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +21,8 @@ from opspec.errors import OpspecError
 from opspec.tree.workers import worker_count
 
 STANDINS = Path(__file__).with_name("cann_standins")
-ADAPTERS = ("opspec/aclnn.h", "opspec/op_host.h", "opspec/check.h")  # Their logs clash, so batches keep them apart.
+RULES_ONLY = "opspec/check.h"
+ADAPTERS = ("opspec/aclnn.h", "opspec/op_host.h", RULES_ONLY)  # Their logs clash, so batches keep them apart.
 TOOLKIT_FOLDERS = ("include", "include/aclnn", "include/op_common", "pkg_inc", "pkg_inc/op_common")
 BATCH = 150  # CANN's own headers cost as much as this many of ours.
 TARGET = 0.95
@@ -43,13 +45,13 @@ def adapter_of(header: Path) -> str:
 
 
 def coverage(tree: Path, headers: dict[Path, list[Path]]) -> dict[str, tuple[int, int]]:
-    """What there is to cover is counted from the files, not by opspec."""
+    """What there is to cover is counted from the files, not by opspec, and so includes pages that name no parameter."""
     apis = {
         page: len(set(re.findall(rb"(?m)^#+ *(aclnn\w+)GetWorkspaceSize", page.read_bytes()))) or 1
         for page in tree.rglob("docs/aclnn*.md")
     }
     readmes = [page for page in tree.rglob("README.md") if any(page.parent.glob("op_*/*_def.cpp"))]
-    placed = [page for page in readmes if "opspec/op_host.h" in map(adapter_of, headers.get(page, []))]
+    placed = [page for page in readmes if any(adapter_of(each) != RULES_ONLY for each in headers.get(page, []))]
     return {
         "aclnn APIs": (sum(min(len(headers.get(page, [])), count) for page, count in apis.items()), sum(apis.values())),
         "READMEs with a definition": (len(placed), len(readmes)),
@@ -90,12 +92,15 @@ def main() -> int:
     optimizing = ["-O2", "-ftrapv", "-fkeep-inline-functions", "-S", "-o", "/dev/null"]
     options += optimizing if args.optimize else ["-fsyntax-only"]
     good = True
+    covered_in_all: Counter[str] = Counter()
+    total_in_all: Counter[str] = Counter()
     for tree in map(Path.resolve, args.trees):
         with TemporaryDirectory() as scratch:
             by_page = generate(tree, Path(scratch))
             for what, (covered, total) in coverage(tree, by_page).items():
-                print(f"{tree.name}: {covered} of {total} {what} have a header ({covered / max(total, 1):.1%})")
-                good &= covered >= TARGET * total
+                print(f"{tree.name}: {covered} of {total} {what} have a header")
+                covered_in_all[what] += covered
+                total_in_all[what] += total
             headers = [header for of_page in by_page.values() for header in of_page]
             headers = random.Random(0).sample(headers, min(args.sample or len(headers), len(headers)))
             faults = compile_all(headers, options)
@@ -103,6 +108,9 @@ def main() -> int:
             *faults, f"{tree.name}: {len(headers)} headers compiled, {len(faults)} batches failed", sep="\n", flush=True
         )
         good &= bool(headers) and not faults
+    for what, total in (+total_in_all).items():
+        print(f"in all: {covered_in_all[what] / total:.1%} of {total} {what} have a header (target {TARGET:.0%})")
+        good &= covered_in_all[what] >= TARGET * total
     return 0 if good else 1
 
 

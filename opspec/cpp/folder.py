@@ -35,12 +35,12 @@ def generated_headers(folder: Path) -> dict[str, str]:
 def choose_titles(sources: Sequence[Source], existing: dict[str, str]) -> list[str]:
     """A title for each spec that gives it a file of its own.
 
-    Trees have operators of one name in several folders. The page nearest the root keeps the plain name, unless another
+    Trees have operators of one name in several folders. The one nearest the root keeps the plain name, unless another
     page's header is there already; the others take the names of their folders in front.
     """
     taken: set[str] = set()
     titles = {}
-    for source in sorted(sources, key=lambda each: (each.spec.doc.count("/"), each.spec.doc)):
+    for source in sorted(sources, key=_precedence):
         name = pascal_case(source.spec.name) or "Operator"
         folders = [pascal_case(folder) for folder in PurePosixPath(source.spec.doc).parent.parts]
         qualified = ["".join(folders[:count]) + name for count in range(len(folders) + 1)]
@@ -51,3 +51,10 @@ def choose_titles(sources: Sequence[Source], existing: dict[str, str]) -> list[s
         taken.add(header_name(title))
         titles[id(source)] = title
     return [titles[id(source)] for source in sources]
+
+
+def _precedence(source: Source) -> tuple[int, bool, str]:
+    """Some READMEs repeat an API's page. The one in `docs/` is the real one, and no deeper for being there."""
+    page = PurePosixPath(source.spec.doc)
+    in_docs = page.parent.name == "docs"
+    return len(page.parts) - in_docs, not in_docs, source.spec.doc

@@ -81,6 +81,13 @@ def test_operators_of_one_name_get_a_header_each_in_any_order(gen):
     assert gen("--check").status == 0
 
 
+def test_an_api_page_keeps_its_name_from_a_readme_that_repeats_it(gen):
+    folder = shutil.copytree(OPS / "activation/log_softmax_grad", Path("ops/activation/log_softmax_grad"))
+    shutil.copyfile(folder / "docs/aclnnLogSoftmaxBackward.md", folder / "README.md")
+    docs = {Path(row["path"]).name: row.get("doc") for row in gen("--format", "jsonl").rows}
+    assert docs["aclnn_log_softmax_backward_check.h"] == f"{folder}/docs/aclnnLogSoftmaxBackward.md"
+
+
 def test_a_hand_written_file_is_not_replaced(gen):
     HEADER.parent.mkdir()
     HEADER.write_text("// mine\n")
