@@ -131,8 +131,8 @@ class LabelledTable:
 
     def _column_scope(self, header: str, cell: Passage, scope: Scope) -> Scope:
         column = column_of(header)
-        if column in _ASPECTS and scope.subject:
-            return replace(scope, aspect=_ASPECTS[column])
+        if column in _ASPECTS:
+            return replace(scope, aspect=_ASPECTS[column], blocked=scope.blocked or not scope.subject)
         if column is Column.ROLE or column is Column.DEFAULT:
             return replace(scope, informative=True)
         if column is Column.USAGE or _REMARK_HEADER.fullmatch(header):

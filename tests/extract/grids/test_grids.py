@@ -163,8 +163,9 @@ def test_random_tables_allow_exactly_their_rows():
             {'layout == "BSH" implies rank(x) == 3', 'layout == "TND" implies rank(x) == 2'},
         ),
         ("mode支持的取值如下：\n\n" + pipe_table("取值 | 含义", "0 | 求和", "2 | 平均"), {"mode in {0, 2}"}),
-        # Alternatives, a scenario that is not understood, and a column that may be a condition.
+        # Alternatives, a dtype of nothing in particular, an unknown scenario, a column that may be a condition.
         (pipe_table("layout | x shape", "BSH | (B, S, H)", "BSH/TND | (T, H)"), set()),
+        (pipe_table("mode | dtype", "1 | INT8"), set()),
         (pipe_table("场景 | 约束", "增量推理 | x的维度必须为2。"), set()),
         (pipe_table("参数 | 量化粒度 | 约束", "x | per-token | 维度必须为2。"), set()),
     ],
