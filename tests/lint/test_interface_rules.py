@@ -71,6 +71,8 @@ def test_fixing_any_list_leaves_each_dtype_once_under_its_usual_name(fixed):
         ("self和y的shape不一致。", ["y"]),
         ("传入的selfRef、Out是空指针。", []),
         ("out的shape不满足infershape结果。", []),
+        ("self, 和 y 的 shape 不一致。", ["y"]),
+        ("self无法做broadcast，或self的shape有误。", []),
         ("self需要norm的维度不为1。", []),
         ("self的dtype和shape不在支持范围内。", []),
     ],

@@ -26,8 +26,10 @@ _WORD = re.compile(r"\w+", re.ASCII)
 _NAME = r"`?[a-z]\w*\b`?"
 # Names where only a parameter can stand: a list of them that something is said about.
 _SUBJECTS = re.compile(
-    rf"(?<![\w.\[(*/+=<-])(?<![^a-z]>)({_NAME}(?: ?(?:[、,，和与及或]|或者|以及) ?{_NAME}){{0,30}}) ?"
-    r"(?=的?(?:数据类型|数据格式|shape|维度)|(?:其中一个|中)?[是为]空指针|中?存在空指针)",
+    rf"(?<![\w.\[(*/+=<-])(?<![^a-z]>)({_NAME}(?: ?(?:[、,，](?: ?[和与及或])?|[和与及或]|或者|以及)"
+    rf" ?{_NAME}){{0,30}}) ?"
+    r"(?=的? ?(?:数据类型|数据格式|(?:数据)?形状|shape|dtype|维度)"
+    r"|(?:其中一个|中)?[是为]空指针|中?存在空指针)",
     re.ASCII,
 )
 _CLAUSE_START = re.compile(r"(?:\A|[>|，。；：:.、]|传入的?|参数|输入|输出|当)\s*\Z")
@@ -48,6 +50,7 @@ _TERMS = frozenset(
         "false",
         "nullptr",
         "infershape",
+        "broadcast",
     )
 )
 
