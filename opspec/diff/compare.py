@@ -13,6 +13,7 @@ from opspec.diff.changes import Change, SpecChanges
 from opspec.diff.rules import call_without, rule_changes
 from opspec.expr.nodes import Arg, substitute
 from opspec.expr.printer import show
+from opspec.expr.types import Kind
 from opspec.spec.model import OpSpec, Param, Rule
 
 Pair = tuple[OpSpec | None, OpSpec | None]
@@ -51,7 +52,7 @@ def compare(pair: Pair) -> SpecChanges:
     if old is None:
         return SpecChanges(spec.doc, spec.name, (Change(kind="spec-added", message=f"new {noun}", line=spec.line),))
     if new is None:
-        gone = Change(kind="spec-removed", message=f"the {noun} is no longer documented", breaking=True)
+        gone = Change(kind="spec-removed", message=f"the {noun} is no longer documented here", breaking=True)
         return SpecChanges(spec.doc, spec.name, (gone,))
     renames = _renamed_params(old, new)
     aligned = _with_params_renamed(old, renames)
@@ -162,7 +163,8 @@ def _changes_to(before: Param, after: Param, old: OpSpec, new: OpSpec) -> Iterat
         return Change(kind="param-changed", message=message, breaking=breaking, line=after.line, subject=after.name)
 
     if before.kind != after.kind:
-        yield changed(f"is now of kind {after.kind.value}, not {before.kind.value}", breaking=True)
+        is_known = Kind.OPAQUE not in (before.kind, after.kind)
+        yield changed(f"is now of kind {after.kind.value}, not {before.kind.value}", breaking=is_known)
     if before.role != after.role:
         # Between input and attribute nothing changes for a caller; being written to, or no longer, does.
         is_label = {before.role, after.role} == {"input", "attr"}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from opspec.cases.case import Case
-from opspec.cases.examples import distinguishing_call
+from opspec.cases.examples import distinguishing_call, is_satisfiable
+from opspec.catalog.codes import PARAM_NULLPTR
 from opspec.diff.changes import Change
 from opspec.diff.entailment import entails
 from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, arguments, walk
@@ -31,10 +32,30 @@ def rule_changes(old: OpSpec, new: OpSpec) -> Iterator[Change]:
         for difference in _differences(old, new, product):
             found[replace(difference.change, line=None, subject=None)].append((product, difference))
     for places in found.values():
-        product, (change, rule_id) = places[0]
         products = tuple(product for product, _ in places if product) if len(places) < len(scopes) else ()
-        witness = distinguishing_call(old, new, product, rule_id) if change.breaking and rule_id else None
-        yield replace(change, products=products, witness=witness)
+        change = replace(places[0][1].change, products=products)
+        aims = [(product, difference.rule_id) for product, difference in places if difference.rule_id]
+        yield _put_to_the_test(change, aims, old, new) if change.breaking and aims else change
+
+
+def _put_to_the_test(change: Change, aims: list[tuple[str | None, str]], old: OpSpec, new: OpSpec) -> Change:
+    """Search for a call that the change rejects, on each product in turn.
+
+    Many a new rule follows from the old ones by arithmetic that `entails` cannot do. So a rule is cleared if the
+    search can break it when the old rules are out of the way, and can obey those, but cannot do both at once.
+    """
+    checked = replace(old, rules=tuple(rule for rule in old.rules if rule.enforced))
+    for product, rule_id in aims:
+        if witness := distinguishing_call(checked, new, product, rule_id):
+            return replace(change, witness=witness)
+    bare = replace(old, rules=tuple(rule for rule in old.rules if rule.code == PARAM_NULLPTR))
+    is_cleared = change.kind != "dtypes-removed" and all(
+        is_satisfiable(checked, product) and distinguishing_call(bare, new, product, rule_id)
+        for product, rule_id in aims
+    )
+    if is_cleared:
+        return replace(change, breaking=False, message=f"{change.message} (found no earlier call that this rejects)")
+    return change
 
 
 def call_without(name: str, old: OpSpec, new: OpSpec) -> Case | None:
@@ -80,7 +101,8 @@ def _rule_differences(
         if is_comparable(rule) and not _is_implied(rule, lasting, required):
             if earlier := next((other for other in gone if _topic(other) == _topic(rule)), None):
                 gone.remove(earlier)
-            yield _Difference(_new_rule(rule, earlier, is_stricter=rule not in foreseen), rule.id)
+            change = _new_rule(rule, earlier, is_stricter=rule not in foreseen)
+            yield _Difference(change, rule.id if rule.enforced else None)
     for rule in gone:
         if rule not in lasting:
             message = f"dropped: {_words(rule)}"

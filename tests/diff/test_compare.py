@@ -20,6 +20,7 @@ def changes(old, new):
         (["shape(x) == shape(y)"], ["shape(y) == shape(x)"], []),
         (["rank(x) <= 8"], ["rank(x) <= 4"], [("rule-changed", True)]),
         (["rank(x) <= 4"], ["rank(x) <= 8"], [("rule-changed", False)]),
+        (["shape(x) == [2, 3]"], ["shape(x) == [2, 3]", "numel(x) == 6"], [("rule-added", False)]),
         ([], ["shape(y) == shape(x)"], [("rule-added", True)]),
         (["shape(y) == shape(x)"], [], [("rule-removed", False)]),
         ([("rank(x) <= 4", {"enforced": False})], ["rank(x) <= 4"], [("rule-changed", True)]),
@@ -36,7 +37,7 @@ def test_rules(old, new, expected):
     old, new = make_spec("x bias? >y", *old), make_spec("x bias? >y", *new)
     assert changes(old, new) == expected
     for change in compare((old, new)).changes:
-        if change.breaking and old.rules[0].enforced:
+        if change.breaking:
             verdicts = [Checker(spec, "ascend910b").check(change.witness.args).status for spec in (old, new)]
             assert verdicts == ["ok", "invalid"]
 
