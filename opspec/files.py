@@ -20,7 +20,11 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_SIZE) -> bytes:
     """The file's content. No more than the limit is read, so an endless file is refused too."""
     try:
         with open(path, "rb") as file:  # noqa: PTH123 - building a Path costs more than reading a page
-            data = file.read(limit + 1)
+            # A read sets aside all that it asks for, so ask for the limit only if the size was no guide, as in a pipe.
+            expected = min(os.fstat(file.fileno()).st_size, limit)
+            data = file.read(expected + 1)
+            if len(data) > expected:
+                data += file.read(limit - expected)
     except OSError as error:
         raise OpspecError(f"{display_path(path)}: cannot read: {error.strerror}") from None
     if len(data) > limit:

@@ -31,6 +31,16 @@ def test_size_limit(tmp_path):
         read_text(file, limit=4)
 
 
+def test_a_file_of_unknown_size_is_read_up_to_the_limit():
+    reader, writer = os.pipe()
+    os.write(writer, b"12345")
+    os.close(writer)
+    assert read_text(f"/dev/fd/{reader}") == "12345"
+    os.close(reader)
+    with pytest.raises(OpspecError, match="larger than the limit"):
+        read_text("/dev/zero")
+
+
 def test_paths_print_relative(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert display_path("./a/../b/c.md") == display_path(tmp_path / "b/c.md") == "b/c.md"
