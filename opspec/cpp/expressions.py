@@ -8,7 +8,7 @@ from opspec.cpp.catalog import dtype_constant, format_constant
 from opspec.cpp.layout import Code, Group, braced, call, flat
 from opspec.cpp.spelling import identifier, literal
 from opspec.expr import nodes
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, SetOf, Var, conjuncts
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, SetOf, Var
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
 
@@ -60,7 +60,6 @@ _FUNCTIONS = {
     "max": "Max",
 }
 _REAL = (Kind.FLOAT, Kind.SCALAR)
-_SMALLEST_TABLE = 3  # Rows; fewer read better as a condition.
 
 
 class Binding(IntEnum):
@@ -116,10 +115,9 @@ class Translator(NamedTuple):
                 return Term(dtype_constant(name), bare=True)
             case Format(name):
                 return Term(format_constant(name), bare=True)
-            case nodes.And(items):
-                return _chain("&&", [self._term(item) for item in items])
-            case nodes.Or(items):
-                return self._table(items) or _chain("||", [self._term(item) for item in items])
+            case nodes.And(items) | nodes.Or(items):
+                operands = [self._term(item).within(Binding.COMPARISON) for item in items]
+                return Term(Group("", operands, " &&" if isinstance(node, nodes.And) else " ||"), Binding.LOGIC)
             case nodes.Not(operand):
                 return _prefixed("!", self._term(operand))
             case nodes.Implies(condition, then):
@@ -182,18 +180,6 @@ class Translator(NamedTuple):
         first, *options = self._operands([value, *among.items])
         return Term(call("IsOneOf", self._typed(first, self._kind(value)).code, *(each.code for each in options)))
 
-    def _table(self, rows: tuple[Expr, ...]) -> Term | None:
-        """Alternatives that each give the same tensors one dtype apiece."""
-        cells = [[_dtype_test(cell) for cell in conjuncts(row)] for row in rows]
-        columns = [cell and cell[0] for cell in cells[0]]
-        if len(rows) < _SMALLEST_TABLE or len(columns) < 2:
-            return None
-        if any(None in row or [cell and cell[0] for cell in row] != columns for row in cells):
-            return None
-        heads = braced(self.code(column) for column in columns if column)
-        body = [braced(dtype_constant(cell[1]) for cell in row if cell) for row in cells]
-        return Term(call("IsRowOf", heads, braced(body)._replace(one_per_line=True)))
-
     def _arithmetic(self, node: nodes.Arith) -> Term:
         kind = self._kind(node)
         if kind is Kind.INT_LIST:
@@ -239,10 +225,6 @@ def _literal(value: bool | int | float | str) -> Term:
     return Term(text, Binding.UNARY if text.startswith("-") else Binding.ATOM, bare=True)
 
 
-def _chain(operator: str, operands: list[Term]) -> Term:
-    return Term(Group("", [term.within(Binding.COMPARISON) for term in operands], f" {operator}"), Binding.LOGIC)
-
-
 def _prefixed(operator: str, operand: Term) -> Term:
     # In a comparison, `!a == b` draws a warning, so a negation counts as loose as one.
     binding = Binding.COMPARISON if operator == "!" else Binding.UNARY
@@ -251,10 +233,3 @@ def _prefixed(operator: str, operand: Term) -> Term:
 
 def _member(owner: Term, member: str) -> Term:
     return Term(owner.code + member if isinstance(owner.code, str) else Group("", (owner.code,), "", member))
-
-
-def _dtype_test(node: Expr) -> tuple[Expr, str] | None:
-    match node:
-        case Compare("==", subject, Dtype(name)):
-            return subject, name
-    return None

@@ -20,7 +20,6 @@ class Group(NamedTuple):
     parts: Sequence["Code"]
     separator: str = ","
     closing: str = ""
-    one_per_line: bool = False
 
 
 class Prose(NamedTuple):
@@ -54,7 +53,7 @@ def statement(code: Code, depth: int, before: str = "", after: str = ";") -> str
 def _fitted(code: Code, column: int, reserved: int, margin: int) -> str:
     """The code from `column` on, leaving `reserved` columns after it. `margin` is where its line's text starts."""
     text = flat(code)
-    if isinstance(code, str) or (column + len(text) + reserved <= WIDTH and not _is_table(code)):
+    if isinstance(code, str) or column + len(text) + reserved <= WIDTH:
         return text
     if isinstance(code, Prose):
         width = max(WIDTH - column - reserved - len('""'), _NARROWEST)
@@ -64,10 +63,6 @@ def _fitted(code: Code, column: int, reserved: int, margin: int) -> str:
         return code.opening + _filled(code, start, reserved)
     start = margin + len(INDENT)
     return f"{code.opening.rstrip()}\n{' ' * start}{_filled(code, start, reserved)}"
-
-
-def _is_table(code: Code) -> bool:
-    return isinstance(code, Group) and (code.one_per_line or any(map(_is_table, code.parts)))
 
 
 def _wrapped(text: str, width: int) -> list[str]:
@@ -93,7 +88,7 @@ def _filled(group: Group, start: int, reserved: int) -> str:
         last = position == len(group.parts)
         after = len(group.closing) + reserved if last else len(group.separator)
         if text:
-            fits = column + 1 + len(flat(part)) + after <= WIDTH and not group.one_per_line and not _is_table(part)
+            fits = column + 1 + len(flat(part)) + after <= WIDTH
             text += " " if fits else "\n" + " " * start
             column = column + 1 if fits else start
         piece = _fitted(part, column, after, start) + ("" if last else group.separator)

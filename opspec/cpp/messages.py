@@ -11,7 +11,7 @@ from opspec.expr.types import Kind
 from opspec.expr.wording import describe, describe_value
 
 _MOST_VALUES = 8
-_LONGEST_DEMAND = 400  # Characters; a table of combinations would otherwise leave no room for the values.
+_LONGEST_DEMAND = 400  # Characters; a long list of alternatives would otherwise leave no room for the values.
 _FACTS = frozenset({"dtype", "format", "shape", "rank", "len"})
 _COMPUTED = frozenset({"promote", "broadcast", "reduced", "product", "ceil_div", "min", "max"})
 

@@ -42,7 +42,6 @@ FORMS = {
         ({int} in <1, 2, {int}>); ({number} in <0.5, 2>); ({dtype} in <float32, float16>)
         ({dtype} not in <int32, {dtype}>)
         ({string} in <"mean", "sum">); ({format} in <ND, NCHW>); ({ints} in <[2], {ints}>); ({bool} in <True, {bool}>)
-        (dtype(x) == int32 and to == bool or dtype(x) == float32 and to == float32 or dtype(x) == bool and to == bool)
         is_public({format}); promotable({typed}, {typed}); castable({dtype}, {dtype}); broadcasts_to({ints}, {ints})
         broadcastable({ints}, {ints}); broadcastable({ints}, {ints}, {ints}); distinct_axes({ints}, {int})
         distinct({ints}); distinct(ps); ascending({ints}); ascending(ps); ascending(values(x))

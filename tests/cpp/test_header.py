@@ -50,11 +50,9 @@ def test_line_numbers_stay_out():
     assert render(replace(spec, rules=moved), "Demo") == render(spec, "Demo")
 
 
-def test_rules_share_their_condition_and_combinations_become_a_table():
-    rows = " or ".join(f"dtype(x) == {a} and dtype(y) == int8" for a in ("float32", "float16", "bool"))
-    _, code = parts(make_spec("x y keep:bool", "keep implies rank(x) == 1", "keep implies rank(y) == 1", rows))
+def test_rules_share_their_condition():
+    _, code = parts(make_spec("x y keep:bool", "keep implies rank(x) == 1", "keep implies rank(y) == 1"))
     assert code.count("if (keep) {") == 1
-    assert "{DT_FLOAT16, DT_INT8},\n" in code
 
 
 def test_awkward_names_and_text_stay_harmless(tmp_path):

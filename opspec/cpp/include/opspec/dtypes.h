@@ -32,20 +32,6 @@ constexpr Truth IsOneOf(Enumerator<Id> given, Id first, Ids... others)
     return Truth(((given.value == first) || ... || (given.value == others)), given.known);
 }
 
-// Whether the dtypes are a row of a table of combinations.
-template <size_t COLUMNS, size_t ROWS>
-Truth IsRowOf(const Dtype (&dtypes)[COLUMNS], const DtypeId (&table)[ROWS][COLUMNS])
-{
-    Truth found(false);
-    for (size_t row = 0; row < ROWS && found.IsFalse(); ++row) {
-        found = Truth(true);
-        for (size_t column = 0; column < COLUMNS && found; ++column) {
-            found = dtypes[column] == table[row][column];
-        }
-    }
-    return found;
-}
-
 // The bits above the lowest eight hold a sub-format, which rules do not speak of.
 constexpr Format PrimaryFormat(int32_t format) { return static_cast<FormatId>(static_cast<uint32_t>(format) & 0xFFU); }
 
