@@ -14,6 +14,7 @@ from opspec.cases.problem import Problem, State
 from opspec.cases.search import Effort, Goal, solve
 from opspec.cases.space import Space
 from opspec.cases.values import default_of
+from opspec.catalog.codes import PARAM_NULLPTR
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, ListOf, Not, walk
 from opspec.expr.printer import show
 from opspec.expr.types import Kind
@@ -111,12 +112,36 @@ class Finder:
     def rejected_calls(self) -> Iterator[Found]:
         lists = frozenset(rule.id for rule in self.space.rules if dtype_list(rule.tree))
         strays: list[Found] = []
+        emptied: set[str] = set()
         for rule in self.space.rules:
             if rule.enforced:
                 found = self._breaking(rule, lists)
                 yield from found
                 if rule.id in lists and found and len(found[0].broken) > 1:
                     yield from self._unlisted_dtypes(rule, lists, strays)
+                topic = rule.id.partition("-")[0]
+                if found and topic not in emptied and (call := self._with_empty_input(found[0])):
+                    emptied.add(topic)
+                    yield call
+
+    def _with_empty_input(self, call: Found) -> Found | None:
+        """The same fault beside an empty tensor, for which wrappers often return before they check anything."""
+        rule, empty = call.target, self._empty_input
+        if rule is None or empty is None or rule.code == PARAM_NULLPTR:
+            return None
+        goal = Goal((empty, Not(rule.tree)), rule, [other.id for other in call.broken])
+        found = self._break(goal, _ONCE)
+        if found is None or not set(found.broken) <= set(call.broken):
+            return None
+        return found._replace(name=self._name(found.name, (empty,)))
+
+    @cached_property
+    def _empty_input(self) -> Expr | None:
+        """The claim that the first input tensor is empty, if a valid call can meet it."""
+        inputs = (param for param in self.space.params.values() if param.role != "output")
+        first = next((param for param in inputs if param.kind is Kind.TENSOR), None)
+        claim = first and Compare("==", Apply("numel", (Arg(first.name),)), Const(0))
+        return claim if claim and self.valid_call((claim,)) else None
 
     def one_breaking(self, rule: Rule) -> Found | None:
         """A call that breaks the rule, and as few others as possible."""

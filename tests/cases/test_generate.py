@@ -139,3 +139,9 @@ def test_pairwise_covers_each_pair_of_options():
     assert len({(call["a"].dtype, call["b"].dtype) for call in calls}) == 4
     assert len({(call["b"].dtype, call["flag"]) for call in calls}) == 4
     assert len(valid(generate(spec))) < len(calls)
+
+
+@pytest.mark.parametrize(("others", "expected"), [((), 1), (("numel(x) > 0",), 0)])
+def test_a_fault_is_repeated_beside_an_empty_input_where_that_is_allowed(others, expected):
+    suite = generate(make_spec("x dim:int", "dim < 4", *others))
+    assert sum(0 in args["x"].shape for args in breaking(suite, "dim < 4")) == expected
