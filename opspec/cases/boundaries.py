@@ -10,6 +10,7 @@ from opspec.expr.nodes import And, Apply, Arith, Compare, CompareOp, Const, Dtyp
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
 
+MAX_WAYS = 96  # That a suite takes up for one rule.
 _FEW_ALTERNATIVES = 3
 
 

@@ -1,36 +1,26 @@
-"""Find the calls for one set of rules: a plain valid one, its variations, and those that break each rule."""
+"""Find single calls for one set of rules: the plainest valid one, and variations of it that meet a goal."""
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
 from math import prod
 from random import Random
 from typing import NamedTuple
 
-from opspec.cases import coverage
-from opspec.cases.boundaries import Situation, ways_to_fail, ways_to_hold
-from opspec.cases.names import mark, name_for
+from opspec.cases.names import name_for
 from opspec.cases.problem import Problem, State
 from opspec.cases.search import Effort, Goal, solve
 from opspec.cases.space import Space
 from opspec.cases.values import default_of
-from opspec.catalog.codes import PARAM_NULLPTR
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, ListOf, Not, walk
-from opspec.expr.printer import show
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments, Tensor
-from opspec.spec.dtypes import dtype_list
 from opspec.spec.model import OpSpec, Param, Rule
 from opspec.validate.descriptions import flattened
 
 MAX_VALID_ELEMENTS = 1 << 20  # A bound beyond this is tested from the outside only.
-_MAX_WAYS = 96  # For one rule.
 
 _FOR_BASIC = Effort(rounds=24, plain_rounds=24, patience=6)
 _FOR_LISTED = Effort(rounds=8, plain_rounds=6, patience=4)  # For what the page says is allowed, so is likely to be.
 _FOR_VARIATION = Effort(rounds=4, plain_rounds=1, patience=2)
-_FOR_BREAKING = Effort(rounds=5, plain_rounds=2, patience=2)
-_ONCE = Effort(rounds=1, plain_rounds=1, patience=2)
 
 
 class Found(NamedTuple):
@@ -46,7 +36,6 @@ class Finder:
         self.problem = Problem(self.space)
         self._seed = seed
         self._generator = Random()
-        self._names: set[str] = set()
 
     def _random(self, purpose: str) -> Random:
         """Each case has a seed of its own, so that it does not depend on which others there are."""
@@ -64,29 +53,6 @@ class Finder:
     def conflicts(self) -> list[Rule]:
         """Empty if there is a valid call."""
         return self.problem.rules(self.basic)
-
-    def valid_calls(self, pairwise: bool = False) -> list[Found]:
-        if self.conflicts:
-            return []
-        found = [Found("valid-basic", self.basic.args)]
-        aspects = coverage.options(self.space)
-        situations = [Situation((claim,)) for aspect in aspects for claim in aspect]
-        for rule in self.space.rules:
-            situations += islice(ways_to_hold(rule.tree, self.space.kinds), _MAX_WAYS)
-        self._cover(found, situations, words=1)
-        if pairwise:
-            reached = [[claim for claim in aspect if self._is_covered(found, (claim,))] for aspect in aspects]
-            self._cover(found, coverage.pairs(reached), words=2)
-        return found
-
-    def _cover(self, found: list[Found], situations: Iterable[Situation], words: int) -> None:
-        for claims in dict.fromkeys(situation.claims for situation in situations):
-            if not self._is_covered(found, claims) and (args := self.valid_call(claims)):
-                found.append(Found(self._name("valid", claims, words), args))
-
-    def _is_covered(self, found: list[Found], claims: tuple[Expr, ...]) -> bool:
-        first, meets = self.space.part(claims[-1]).evaluate, self.problem.meets
-        return any(first(call.args) and meets(call.args, claims) for call in found)
 
     def valid_call(self, claims: tuple[Expr, ...], insist: bool = False) -> Arguments | None:
         """A valid call for which the claims hold. To `insist` is to search for longer, and to accept any size."""
@@ -109,76 +75,8 @@ class Finder:
                 )
         return self.basic
 
-    def rejected_calls(self) -> Iterator[Found]:
-        lists = frozenset(rule.id for rule in self.space.rules if dtype_list(rule.tree))
-        strays: list[Found] = []
-        emptied: set[str] = set()
-        for rule in self.space.rules:
-            if rule.enforced:
-                found = self._breaking(rule, lists)
-                yield from found
-                if rule.id in lists and found and len(found[0].broken) > 1:
-                    yield from self._unlisted_dtypes(rule, lists, strays)
-                topic = rule.id.partition("-")[0]
-                if found and topic not in emptied and (call := self._with_empty_input(found[0])):
-                    emptied.add(topic)
-                    yield call
-
-    def _with_empty_input(self, call: Found) -> Found | None:
-        """The same fault beside an empty tensor, for which wrappers often return before they check anything."""
-        rule, empty = call.target, self._empty_input
-        if rule is None or empty is None or rule.code == PARAM_NULLPTR:
-            return None
-        goal = Goal((empty, Not(rule.tree)), rule, [other.id for other in call.broken])
-        found = self._break(goal, _ONCE)
-        if found is None or not set(found.broken) <= set(call.broken):
-            return None
-        return found._replace(name=self._name(found.name, (empty,)))
-
-    @cached_property
-    def _empty_input(self) -> Expr | None:
-        """The claim that the first input tensor is empty, if a valid call can meet it."""
-        inputs = (param for param in self.space.params.values() if param.role != "output")
-        first = next((param for param in inputs if param.kind is Kind.TENSOR), None)
-        claim = first and Compare("==", Apply("numel", (Arg(first.name),)), Const(0))
-        return claim if claim and self.valid_call((claim,)) else None
-
-    def one_breaking(self, rule: Rule) -> Found | None:
-        """A call that breaks the rule, and as few others as possible."""
-        return self._break(Goal((Not(rule.tree),), rule), _FOR_BREAKING)
-
-    def _breaking(self, rule: Rule, lists: frozenset[str]) -> list[Found]:
-        """A call for each way to break the rule alone; failing that, the one call that breaks the fewest others."""
-        broken = Not(rule.tree)
-        ways = [(*way.claims, broken) for way in islice(ways_to_fail(rule.tree, self.space.kinds), _MAX_WAYS)]
-        plain = self.one_breaking(rule)
-        if plain is None or (len(plain.broken) > 1 and rule.id in lists):
-            return [plain] if plain else []
-        found: list[Found] = []
-        others = len(plain.broken) - 1
-        for claims in dict.fromkeys(ways):
-            if len(ways) > 1 or not self.problem.meets(plain.args, claims):
-                call = (
-                    None
-                    if self._is_covered(found, claims)
-                    else self._break(Goal(claims, rule, (), others), _FOR_BREAKING)
-                )
-                if call and len(call.broken) <= len(plain.broken):
-                    found.append(call._replace(name=self._name(plain.name, claims[:-1])))
-        fewest = min(len(call.broken) for call in [plain, *found])
-        return [call for call in found if len(call.broken) == fewest] or [plain]
-
-    def _unlisted_dtypes(self, rule: Rule, lists: frozenset[str], strays: list[Found]) -> Iterator[Found]:
-        """Where tensors must share a dtype, each dtype that is not listed, for all of them together."""
-        for way in ways_to_fail(rule.tree, self.space.kinds):
-            claims = (*way.claims, Not(rule.tree))
-            if not self._is_covered(strays, claims):
-                call = self._break(Goal(claims, rule, lists), _ONCE)
-                if call and all(other.id in lists for other in call.broken):
-                    strays.append(call._replace(name=self._name(call.name, way.claims)))
-                    yield strays[-1]
-
-    def _break(self, goal: Goal, effort: Effort) -> Found | None:
+    def breaking_call(self, goal: Goal, effort: Effort) -> Found | None:
+        """A call that breaks the goal's target, and as few other rules as the search can manage."""
         claims, rule = goal.claims, goal.target
         assert rule is not None
         random = self._random(f"{rule.id} {name_for(claims[-2]) if len(claims) > 1 else ''}")
@@ -188,14 +86,10 @@ class Finder:
         broken = tuple(other for other in self.problem.rules(state) if other.enforced)
         return Found(f"breaks-{rule.id}", state.args, broken, rule) if rule in broken else None
 
-    def _name(self, prefix: str, claims: tuple[Expr, ...], words: int = 1) -> str:
-        name = "-".join([prefix, *map(name_for, claims[-words:])])
-        if name in self._names:
-            name += f"-{mark(' '.join(map(show, claims)))}"
-        while name in self._names:
-            name += "-again"
-        self._names.add(name)
-        return name
+    def is_covered(self, calls: list[Found], claims: tuple[Expr, ...]) -> bool:
+        """Whether the claims hold for one of the calls."""
+        last, meets = self.space.part(claims[-1]).evaluate, self.problem.meets
+        return any(last(call.args) and meets(call.args, claims) for call in calls)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 
 from opspec.cases.case import Case, Suite
 from opspec.cases.finder import Finder, Found
+from opspec.cases.rejected import one_breaking, rejected_calls
+from opspec.cases.valid import valid_calls
 from opspec.spec.model import OpSpec
 from opspec.validate.checker import UNSUPPORTED_PRODUCT, status_of
 
@@ -50,7 +52,7 @@ class _Searches:
     def calls(self, soc: str | None) -> list[Found]:
         finder = self.finder(soc)
         if finder not in self._calls:
-            self._calls[finder] = [*finder.valid_calls(self._pairwise), *finder.rejected_calls()]
+            self._calls[finder] = [*valid_calls(finder, self._pairwise), *rejected_calls(finder)]
         return self._calls[finder]
 
 
@@ -73,7 +75,7 @@ def as_cases(spec: OpSpec, soc: str | None, calls: Iterable[Found]) -> list[Case
 def _for_replaced_rules(spec: OpSpec, finder: Finder, listed: Iterable[str | None]) -> list[Case]:
     """A general rule that every product replaces with its own can be broken only by a call that names no product."""
     replaced = [rule for rule in finder.space.rules if rule.enforced and not any(map(rule.applies_to, listed))]
-    return as_cases(spec, None, [call for rule in replaced if (call := finder.one_breaking(rule))])
+    return as_cases(spec, None, [call for rule in replaced if (call := one_breaking(finder, rule))])
 
 
 def _unsupported(spec: OpSpec, soc: str, finder: Finder) -> Case:

@@ -20,6 +20,23 @@ _SIGNS = {"==": "", "!=": "ne", "<=": "le", ">=": "ge", "<": "lt", ">": "gt", "-
 _TOKEN = re.compile(r"[A-Za-z0-9_.]+|[=!<>]=|[-+%<>]")
 
 
+class Names:
+    """Gives out names, none of them twice."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def new(self, prefix: str, claims: tuple[Expr, ...], named_by: int = 1) -> str:
+        """`named_by` says how many of the last claims are spelled out."""
+        name = "-".join([prefix, *map(name_for, claims[-named_by:])])
+        if name in self._taken:
+            name += f"-{_mark(' '.join(map(show, claims)))}"
+        while name in self._taken:
+            name += "-again"
+        self._taken.add(name)
+        return name
+
+
 @lru_cache(maxsize=1 << 14)
 def name_for(claim: Expr) -> str:
     """`dtype-x-float16`, `rank-x-9`, `without-bias`: safe in a file name, a test id and a shell."""
@@ -27,7 +44,7 @@ def name_for(claim: Expr) -> str:
     for pattern, phrase in _PHRASES:
         text = re.sub(pattern, phrase, text)
     name = "-".join(filter(None, (_SIGNS.get(token, token) for token in _TOKEN.findall(text))))
-    return name if len(name) <= _MAX_LENGTH else f"{name[: _MAX_LENGTH - 5].rstrip('-')}-{mark(name)}"
+    return name if len(name) <= _MAX_LENGTH else f"{name[: _MAX_LENGTH - 5].rstrip('-')}-{_mark(name)}"
 
 
 def _point(claim: Expr) -> Expr:
@@ -40,6 +57,6 @@ def _point(claim: Expr) -> Expr:
     return claim
 
 
-def mark(text: str) -> str:
+def _mark(text: str) -> str:
     """Four characters that tell similar names apart, the same in every run."""
     return f"{crc32(text.encode()) & 0xFFFF:04x}"
