@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from opspec.catalog.products import Products
-from opspec.expr.nodes import Apply, Implies, walk
+from opspec.expr.nodes import Apply, Expr, Implies, walk
 from opspec.expr.parser import parse
 from opspec.expr.wording import describe
 from opspec.spec.model import OpSpec, Place, Rule
@@ -62,9 +62,13 @@ def _worded(expr: str) -> tuple[Topic, str, str, bool]:
     tree = demand = parse(expr)
     while isinstance(demand, Implies):
         demand = demand.then
-    used = {node.function for node in walk(demand) if isinstance(node, Apply)}
+    used = _functions_in(demand)
     topic: Topic = "shape" if used & _ABOUT_SHAPES else "dtype" if used & _ABOUT_DTYPES else "value"
     if isinstance(tree, Apply) and tree.function == "present":
         topic = "presence"
-    needs_data = any(isinstance(node, Apply) and node.function == "values" for node in walk(tree))
+    needs_data = "values" in (used if demand is tree else _functions_in(tree))
     return topic, describe(tree, "zh"), describe(tree, "en"), needs_data
+
+
+def _functions_in(tree: Expr) -> set[str]:
+    return {node.function for node in walk(tree) if isinstance(node, Apply)}

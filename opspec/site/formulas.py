@@ -5,7 +5,7 @@ from html import escape
 
 from math_core import LatexError, LatexToMathML
 
-# math-core recurses for each group and command, and a few thousand levels crash the process. Macros would multiply them.
+# math-core recurses for each group and command, and a few thousand levels crash the process. Macros would add more.
 _MOST_COMMANDS = 1000
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, max_expansions=1)
 

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 from msgspec import Struct
 
 from opspec.catalog.products import Product, Products
@@ -49,4 +50,18 @@ def asset_files() -> Iterator[tuple[str, bytes]]:
 @cache
 def _environment() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(_HERE / "theme")
-    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, auto_reload=False)
+    environment = jinja2.Environment(loader=loader, trim_blocks=True, auto_reload=False)
+    equip(environment)
+    return environment
+
+
+def equip(environment: jinja2.Environment) -> None:
+    """Give an environment what the theme's templates rely on."""
+    environment.autoescape = True
+    environment.globals["t"] = _in_both_languages
+
+
+@cache
+def _in_both_languages(chinese: str, english: str) -> Markup:
+    """Interface text. The style sheet shows one language."""
+    return Markup("<x-zh>{}</x-zh><x-en>{}</x-en>").format(chinese, english)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from html import escape
 from typing import Any, NamedTuple
 
@@ -67,7 +68,7 @@ class InlineRenderer:
     def _rendered(self, text: str, has_markdown: re.Pattern[str]) -> str:
         if len(text) > _LONGEST_MARKDOWN or not has_markdown.search(text):
             return text
-        return str(_MARKDOWN.renderInline(text, self._links))
+        return str(_MARKDOWN.renderInline(text, self._links)) if self._links else _standalone(text)
 
     def _edited(self, start: int, end: int) -> str:
         pieces: list[str] = []
@@ -86,6 +87,12 @@ class InlineRenderer:
         for line in _DEFINITION.finditer(document.masked) if "]:" in document.masked else ():
             if not _MARKDOWN.parse(line[0], self._links):
                 yield Edit(line.start() + line[0].index("["), line.start() + len(line[0].rstrip()), "")
+
+
+@lru_cache(maxsize=4096)
+def _standalone(text: str) -> str:
+    """Most sentences with a link are boilerplate that many pages share."""
+    return str(_MARKDOWN.renderInline(text))
 
 
 def _formulas(document: Document, slots: Slots) -> Iterator[Edit]:

@@ -54,25 +54,38 @@ def _earlier_files(output: Path) -> set[str]:
 
 
 def _publish(stage: Path, output: Path, earlier: set[str]) -> None:
-    names = {file.relative_to(stage).as_posix() for file in stage.rglob("*") if not file.is_dir()}
-    if foreign := sorted(name for name in names - earlier if os.path.lexists(output / name)):
+    names = set(_files_in(stage))
+    if foreign := sorted(name for name in names - earlier if os.path.lexists(f"{output}/{name}")):
         raise OpspecError(f"{display_path(output / foreign[0])}: not made by `opspec site`, which would replace it")
     if leaving := sorted(_leaving(output, names | earlier)):
         raise OpspecError(f"{display_path(output / leaving[0])}: leads outside {display_path(output)}")
     _record(output, names | earlier)  # First, so that the next build knows every file even if this one is killed.
-    for folder in {(output / name).parent for name in names}:
-        folder.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        (stage / name).replace(output / name)
+    _merge(str(stage), str(output))
     for name in earlier - names:
         _remove(output, name)
     _record(output, names)
 
 
+def _files_in(stage: Path) -> Iterator[str]:
+    for folder, _, files in os.walk(stage):
+        prefix = f"{folder}/"[len(f"{stage}/") :].replace(os.sep, "/")
+        yield from (prefix + file for file in files)
+
+
+def _merge(source: str, target: str) -> None:
+    """Move a folder's content into another. A subfolder that the target lacks goes in one step."""
+    for entry in list(os.scandir(source)):
+        destination = Path(target, entry.name)
+        if entry.is_dir() and destination.is_dir():
+            _merge(entry.path, str(destination))
+        else:
+            Path(entry).replace(destination)
+
+
 def _leaving(output: Path, names: Iterable[str]) -> set[str]:
-    inside = output.resolve()
-    folders = {os.path.dirname(name) for name in names}  # noqa: PTH120 - thousands of names
-    return {folder for folder in folders if not (output / folder).resolve().is_relative_to(inside)}
+    inside = os.path.realpath(output) + os.sep
+    folders = {name[: name.rfind("/") + 1] for name in names}
+    return {folder for folder in folders if not (os.path.realpath(output / folder) + os.sep).startswith(inside)}
 
 
 def _record(output: Path, names: set[str]) -> None:

@@ -26,6 +26,7 @@ from mkdocs.utils.templates import TemplateContext
 
 from opspec.errors import OpspecError
 from opspec.files import display_path
+from opspec.site.frame import equip
 from opspec.site.links import CATALOGUE, relative_url
 from opspec.site.reference import Reference, Setting, build_reference
 from opspec.site.search import index_files, plain_text, search_entry
@@ -103,7 +104,7 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         """The manual is rendered by now, and files are not yet copied: the time to make one index of both."""
         if config.theme.name == THEME:
-            env.autoescape = True
+            equip(env)
         entries = self.reference.entries + [
             search_entry(self._from_reference(file), plain_text(str(page.title)), plain_text(page.content or ""))
             for file in files.documentation_pages()
