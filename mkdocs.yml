@@ -4,5 +4,37 @@ plugins:
   - opspec:
       tree: ops
 markdown_extensions:
-  - codehilite:
-      guess_lang: false
+  - pymdownx.highlight:
+      css_class: codehilite
+  - pymdownx.superfences
+  - toc:
+      slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
+validation:
+  anchors: warn
+nav:
+  - Overview: index.md
+  - quick-start-zh.md
+  - Specs:
+      - specs.md
+      - pages.md
+      - rule-language.md
+      - diff.md
+  - Checks:
+      - checking.md
+      - python-api.md
+      - cpp.md
+      - cpp-reference.md
+  - Tests:
+      - cases.md
+      - testing.md
+      - test-formats.md
+  - Docs:
+      - lint.md
+      - lint-rules.md
+      - products.md
+      - new-pages.md
+      - sources.md
+      - site.md
+  - Project:
+      - settings.md
+      - contributing.md

@@ -35,10 +35,10 @@ def examples_of(spec: OpSpec) -> list[Example]:
 
 
 def _listing(spec: OpSpec, product: str | None, args: Arguments) -> str:
-    """One argument to a line."""
+    """It shows one argument to a line, but is copied as the single line that a call file needs."""
     head = _json({"api": spec.name, "doc": spec.doc, "soc": product}).removesuffix("}")
     lines = ",\n".join(f"  {_json(name)}: {_json(value)}" for name, value in args.items() if value is not None)
-    return listing_html(f'{head}, "args": {{\n{lines}\n}}}}', "json")
+    return listing_html(f'{head}, "args": {{\n{lines}\n}}}}', "json").replace("\n", '<i class="break"></i>')
 
 
 def _json(value: object) -> str:

@@ -59,7 +59,7 @@ def test_each_example_is_a_call_that_check_accepts(cli, built, tmp_path):
     calls = []
     for page in built.rglob("*.html"):
         for products, listing in re.findall(r'(?s)class="example" data-for="([^"]*)".*?(<pre.*?</pre>)', read(page)):
-            call = json.loads(unescape(re.sub("<[^>]*>", "", listing)))
+            [call] = map(json.loads, unescape(re.sub("<[^>]*>", "", listing)).splitlines())
             calls += [json.dumps(call | {"soc": product}) for product in products.split()]
     (tmp_path / "calls.jsonl").write_text("\n".join(calls))
     result = cli("check", "--root", built.parents[1] / "tree", tmp_path / "calls.jsonl", "--format", "jsonl")
