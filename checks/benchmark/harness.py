@@ -119,19 +119,19 @@ class Bench:
     def fresh_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def copy_of(self, tree: Path, into: Path | None = None) -> Path:
+    def copy_of(self, tree: Path) -> Path:
         """A copy of a tree without its history, for commands that write."""
-        copy = into or self.fresh_folder() / tree.name
+        copy = self.fresh_folder() / tree.name
         return Path(shutil.copytree(tree, copy, symlinks=True, ignore=shutil.ignore_patterns(".git")))
 
     def _tenfold(self) -> Path:
         """One tree with ten copies of each of the main tree's folders, side by side so that relative links hold."""
         tenfold = self.scratch / "tenfold"
         if not tenfold.exists():
-            self.copy_of(self.tree, tenfold)
+            self.copy_of(self.tree).rename(tenfold)
             for folder in [child for child in tenfold.iterdir() if child.is_dir()]:
                 for number in range(2, 11):
-                    self.copy_of(folder, tenfold / f"{folder.name}_{number}")
+                    shutil.copytree(folder, f"{folder}_{number}", symlinks=True, copy_function=os.link)
             time.sleep(2)  # Folders that have only just changed are not cached.
         return tenfold
 
