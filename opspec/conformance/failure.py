@@ -21,7 +21,7 @@ _SHOWN_ELEMENTS = 12
 def describe_failure(subject: Subject, case: Case, failure: Nonconformance) -> str:
     spec = subject.spec
     lines = [f"{spec.name}{f' on {case.soc}' if case.soc else ''}: {failure}", ""]
-    lines += [f"  {name} = {_describe(argument)}" for name, argument in case.args.items()]
+    lines += [f"  {name} = {_describe(argument)}" for name, argument in (failure.args_used or case.args).items()]
     lines += ["", *dict.fromkeys(_sentences(spec, case, failure.params))]
     if case.caveat:
         lines.append(f"note: this call {case.caveat}")

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from opspec.cases.case import Case
+from opspec.catalog.dtypes import DTYPES
 from opspec.conformance.arrays import copy_value
 from opspec.conformance.descriptions import map_members, short_soc_name, tensors_in
 from opspec.conformance.layout import layout_of
 from opspec.conformance.modules import asset_path, import_file
 from opspec.conformance.results import named_results, output_names
 from opspec.conformance.torch_adapter import TorchConverter
-from opspec.expr.types import TENSORS
+from opspec.expr.types import TENSORS, Kind
 from opspec.files import read_text
 from opspec.sources.find import operator_folder
 from opspec.sources.matching import fold
@@ -37,10 +38,12 @@ class Reference:
         self._input_path = self.path.with_name("input.py")
         self._positional: list[str | None]
         self._results: list[str | None]
+        self._defaults: Values = {}
         layout = layout_of(spec) if spec.layer == "operator" and self.path.is_file() else None
         if layout and not layout.unplaced:
             self._positional = [position.param for position in layout.inputs]
             self._keywords = {position.slot.name: position.param for position in layout.attrs if position.param}
+            self._defaults = {slot.name: slot.default for slot in layout.definition.attrs if slot.default is not None}
             self._results = [position.param for position in layout.outputs]
         else:
             roles = ("input", "inout") if spec.layer == "operator" else ("input", "inout", "attr", "output")
@@ -106,9 +109,12 @@ class Reference:
         return next((getattr(module, member) for name, member in table.items() if fold(name) in names), None)
 
     def _call(self, function: Function, case: Case, values: Values) -> Any:
-        keywords = {keyword: values[name] for keyword, name in self._keywords.items() if values[name] is not None}
+        keywords = self._context(case) | self._defaults
+        for keyword, name in self._keywords.items():
+            if values[name] is not None:  # A graph carries a dtype as its number.
+                keywords[keyword] = DTYPES[values[name]].value if self._spec.kinds[name] is Kind.DTYPE else values[name]
         with np.errstate(all="ignore"):
-            return function(*(values.get(name or "") for name in self._positional), **self._context(case) | keywords)
+            return function(*(values.get(name or "") for name in self._positional), **keywords)
 
     def _context(self, case: Case) -> Values:
         """The keywords that TTK passes beside the arguments."""

@@ -17,8 +17,9 @@ from opspec.conformance.descriptions import Oracle, expected_codes, tensors_in
 from opspec.conformance.reference import Reference, Values
 from opspec.conformance.results import output_names
 from opspec.conformance.tolerances import tolerance
+from opspec.conformance.variation import Variation
 from opspec.files import display_path
-from opspec.spec.call import Argument, Tensor
+from opspec.spec.call import Argument, Arguments, Tensor
 from opspec.spec.model import OpSpec
 
 
@@ -28,22 +29,34 @@ class Nonconformance(Exception):
     def __init__(self, message: str, *params: str) -> None:
         super().__init__(message)
         self.params = params
+        self.args_used: Arguments | None = None  # Where they are not the case's own.
 
 
 class Runner:
     """Runs the cases of one spec. `products` are those that the whole run covers."""
 
     def __init__(self, spec: OpSpec, adapter: Adapter, products: tuple[str | None, ...], seed: int = 0) -> None:
-        self.oracle = Oracle(spec)
+        self._oracle = Oracle(spec)
         self._spec = spec
         self._adapter = adapter
         self._products = products
         self._seed = seed
         self._reference = Reference(spec)
+        self._variation = Variation(spec)
 
     def run(self, case: Case) -> bool:
         """Raises `Nonconformance` or `Unsupported`. Returns whether values were compared with a reference."""
         generator = generator_for(self._seed, case.id)
+        compared = self._run_once(case, generator)
+        if compared and (varied := self._variation.of(case, generator)):
+            try:
+                self._run_once(varied, generator)
+            except Nonconformance as failure:
+                failure.args_used = varied.args
+                raise
+        return compared
+
+    def _run_once(self, case: Case, generator: np.random.Generator) -> bool:
         values = {
             param.name: make_value(case.args[param.name], None if param.role == "output" else generator)
             for param in self._spec.params
@@ -70,7 +83,7 @@ class Runner:
 
     def _call(self, case: Case, values: Values) -> Values:
         try:
-            results = self._adapter.run(Trial(case, values, self.oracle, self._products))
+            results = self._adapter.run(Trial(case, values, self._oracle, self._products))
         except (Rejected, Unsupported):
             raise
         except (Exception, SystemExit) as error:
@@ -112,7 +125,7 @@ class Runner:
                 output = replace(declared, shape=shape, strides=None, data=None)
                 case = replace(case, args=case.args | {param.name: output})
                 values[param.name] = make_value(output, None)
-        if self.oracle.forbids(case.args, case.soc):
+        if self._oracle.forbids(case.args, case.soc):
             raise Nonconformance("the reference gives a shape that the page forbids", *expected)
         return case
 
@@ -161,7 +174,7 @@ class Runner:
         changed: tuple[Argument, ...] = tuple(
             replace(tensor, strides=None, data=None, **facts) for tensor in tensors_in(declared)
         )
-        return not self.oracle.forbids(
+        return not self._oracle.forbids(
             case.args | {name: changed if isinstance(declared, tuple) else changed[0]}, case.soc
         )
 

@@ -5,13 +5,16 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from opspec.conformance.adapter import Unsupported
 from opspec.conformance.known_failures import KnownFailure, load_known_failures
 from opspec.conformance.plan import Request, make_plan
+from opspec.conformance.runner import Nonconformance, Runner
 from opspec.errors import OpspecError
 
 OPS = Path(__file__).parents[2] / "ops"
@@ -31,8 +34,8 @@ def python(*words):
     return subprocess.run([sys.executable, "-m", *words], capture_output=True, encoding="utf-8", check=False)
 
 
-def spoil(old, new):
-    file = Path(FTRL, "tests/assets/implementation.py")
+def spoil(old, new, folder=FTRL):
+    file = Path(folder, "tests/assets/implementation.py")
     text = file.read_text()
     assert old in text
     file.write_text(text.replace(old, new))
@@ -148,3 +151,27 @@ def test_a_spec_file_stands_for_its_page(tree, cli):
     result = python("opspec", "test", "specs", "--soc=ascend950", "--rule=value-use_locking-*")
     assert (result.returncode, "1 failed in" in result.stdout) == (1, True)
     assert "reproduce: opspec test specs --case=" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("folder", "right", "wrong"),
+    [
+        ("index/sparse_segment_mean", " / len(rows) if", " if"),
+        ("index/sparse_segment_mean", "zip(indices, segment_ids", "zip(sorted(indices), segment_ids"),
+        ("index/sparse_segment_mean", "else 0.0", "else 1.0"),
+        ("activation/log_softmax_grad", "{axis % grad.ndim for axis in axes}", "{grad.ndim - 1}"),
+        ("activation/log_softmax_grad", "<= axis < grad.ndim", "<= axis <= grad.ndim"),
+        ("norm/sync_batch_norm_backward_reduce", "centred * float", "centred / float"),
+        ("norm/sync_batch_norm_backward_reduce", "(tensor.shape, tensor.dtype)", "tensor.shape"),
+        ("optim/apply_ftrl", "max(abs(z) - l1, 0.0)", "abs(z) - l1"),
+    ],
+)
+def test_the_suite_catches_a_seeded_fault(tree, folder, right, wrong):
+    spoil(right, wrong, f"ops/{folder}")
+    subjects = make_plan([Path("ops", folder)], Request(soc=["ascend950"])).subjects
+    with pytest.raises(Nonconformance, match=r"differ|accepted"):
+        for subject in subjects:
+            runner = Runner(subject.spec, subject.adapter, subject.products)
+            for case in subject.cases():
+                with suppress(Unsupported):
+                    runner.run(case)

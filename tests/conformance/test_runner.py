@@ -152,6 +152,38 @@ def test_a_reference_class_and_an_input_function(run, write):
     assert run(lambda a, b: np.full_like(a, 2))
 
 
+def test_a_kernel_reference_gets_the_definitions_order_and_defaults(make_spec, make_case, write):
+    write(
+        "op_host/scale_def.cpp",
+        """class Scale : public OpDef { public: explicit Scale(const char* name) : OpDef(name) {
+            this->Input("b"); this->Input("a"); this->Output("y");
+            this->Attr("to").Int(); this->Attr("gain").AttrType(OPTIONAL).Float(2.0);
+        } }; OP_ADD(Scale);""",
+    )
+    golden = "lambda first, second, *, to, gain, **_: (first - second) * gain + to"
+    write("tests/assets/golden.py", f"__golden__ = {{'kernel': {{'scale': 'f'}}}}\nf = {golden}")
+    spec = make_spec(["a input tensor", "b input tensor", "to attr dtype", "y output tensor"], layer="operator")
+    runner = Runner(spec, FunctionAdapter(lambda a, b: (b - a) * 2 + 27), (None,))
+    assert runner.run(make_case(spec, a=X, b=X, to="bfloat16", y=X))
+
+
+@pytest.mark.parametrize(
+    ("rule", "wrong"),
+    [
+        ("ascending(values(ids))", lambda ids: np.arange(3, dtype="int32")),
+        (("distinct(values(ids))", {"enforced": False}), np.sort),
+    ],
+)
+def test_plain_contents_are_varied_within_the_rules(make_spec, make_case, write, rule, wrong):
+    write("tests/assets/golden.py", "__golden__ = {'kernel': {'scale': 'f'}}\nf = lambda ids, **_: ids")
+    spec, seen = make_spec(["ids input tensor", "y output tensor"], [rule], layer="operator"), []
+    case = make_case(spec, ids=Tensor((3,), "int32", data=(0, 1, 2)), y=Tensor((3,), "int32"))
+    with pytest.raises(Nonconformance, match="differ") as failure:
+        Runner(spec, FunctionAdapter(lambda ids: seen.append(ids.tolist()) or wrong(ids)), (None,)).run(case)
+    assert list(failure.value.args_used["ids"].data) == seen[1]
+    assert seen[1] == [0, 0, 2] if "ascending" in rule else sorted(seen[1]) == [0, 1, 2]
+
+
 def test_each_member_of_a_tensor_list_is_compared(make_spec, make_case, write):
     write("tests/assets/golden.py", "__golden__ = {'kernel': {'scale': 'f'}}\nf = lambda xs, **_: [-x for x in xs]")
     spec = make_spec(["xs input tensor_list", "ys output tensor_list"], layer="operator")

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     declare(parser.add_argument, "--")
     parser.add_argument("--junit-xml", type=Path, metavar="FILE", help="also write the results as JUnit XML")
-    parser.add_argument("-n", "--jobs", metavar="N", help="run in N processes, or `auto` (pytest-xdist)")
+    parser.add_argument("-n", "--jobs", type=int, metavar="N", help="run in N processes, with pytest-xdist")
     parser.add_argument("-x", "--exit-first", action="store_true", help="stop at the first failure")
     parser.add_argument("-v", "--verbose", action="store_true", help="list every case")
 
