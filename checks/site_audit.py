@@ -20,14 +20,14 @@ from markdown_it import MarkdownIt
 
 from opspec.files import read_text
 from opspec.site.links import SiteMap
-from opspec.tree.pages import find_trees
+from opspec.site.source import visible_trees
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _CODE_OR_FORMULA = re.compile(r"(?s:```.*?```|<!--.*?-->)|`[^`\n]*`|(?P<display>(?s:\$\$.+?\$\$))")
 _INDENTED_HEADING = re.compile(r"^ +(?=#{2,6} )", re.MULTILINE)
 _INLINE_FORMULA = re.compile(r"\$[^$\n]+\$")
 _CHINESE = re.compile("[\u4e00-\u9fff]+")
-_PRODUCT_WORDS = re.compile("昇腾|系列|产品|处理器|异构组件")  # The site puts current names in place of earlier ones.
+_PRODUCT_WORDS = re.compile("昇腾|^训练$|系列|产品|处理器|异构组件")  # The site puts current names in place of earlier ones.
 _LEAST_FORMULAS = 0.999
 _MOST_MEGABYTES = 80
 
@@ -142,7 +142,7 @@ def losses(witness: Witness, survey: Survey) -> Iterator[tuple[str, str]]:
 
 def audit(tree: Path, output: Path) -> bool:
     tree, output = tree.resolve(), output.resolve()
-    pages = [Path(each.path(page)) for each in find_trees([tree]) for page in each.pages]
+    pages = [Path(each.path(page)) for each in visible_trees(tree) for page in each.pages]
     site = SiteMap(tree, sorted(page.relative_to(tree).as_posix() for page in pages))
     built = {file: Survey(read_text(file)) for file in output.rglob("*.html")}
     witnesses = {output / file: Witness(read_text(tree / page)) for page, file in site.files.items()}

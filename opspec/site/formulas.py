@@ -5,9 +5,10 @@ from html import escape
 
 from math_core import LatexError, LatexToMathML
 
-# math-core recurses for each group and command, and a few thousand levels crash the process. Macros would add more.
+# math-core recurses for each group and command; some thousand levels crash the process. A macro can add any number.
 _MOST_COMMANDS = 1000
-_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True, max_expansions=1)
+_MACRO = re.compile(r"\\(?:[a-z]*command|[egx]?def|let)(?![a-zA-Z])")
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 _STRUCTURE = re.compile(r"\\begin\b|\\end\b|\\\\|\\.|[{}&]", re.DOTALL)
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
@@ -31,7 +32,7 @@ def formula_html(latex: str, *, display: bool) -> str:
 
 
 def _convert(latex: str, display: bool) -> str | None:
-    if latex.count("\\") + latex.count("{") > _MOST_COMMANDS:
+    if latex.count("\\") + latex.count("{") > _MOST_COMMANDS or _MACRO.search(latex):
         return None
     try:
         return _CONVERTER.convert_with_local_state(latex, displaystyle=display)

@@ -52,9 +52,17 @@ def require_folder(path: Path) -> Path:
     return absolute(path)
 
 
+def visible_trees(folder: Path, *, cache: bool = True) -> list[Tree]:
+    """Without the pages in hidden folders, such as pull request templates, which are not meant for readers."""
+    return [
+        replace(tree, pages=[page for page in tree.pages if "/." not in f"/{_inside(folder, tree, page)}"])
+        for tree in find_trees([folder], cache=cache)
+    ]
+
+
 def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
     folder = require_folder(path)
-    found = find_trees([folder], cache=cache)
+    found = visible_trees(folder, cache=cache)
     misnamed = [tree.path(page) for tree in found for page in tree.pages if _NOT_UTF8.search(page)]
     trees = [replace(tree, pages=[page for page in tree.pages if not _NOT_UTF8.search(page)]) for tree in found]
     pages = sorted(_inside(folder, tree, page) for tree in trees for page in tree.pages)

@@ -59,6 +59,8 @@ def write_tree(root):
     (root / "quant/scale/README.md").write_text(SCALE, encoding="utf-8")
     (root / "docs/入门 指南.md").write_text("# 入门\n\n## 第一步\n\n看[缩放](../quant/scale/)。\n", encoding="utf-8")
     (root / "docs/figure.png").write_bytes(b"\x89PNG")
+    (root / ".gitcode").mkdir()
+    (root / ".gitcode/TEMPLATE.md").write_text("# Not for readers\n")
     return root
 
 

@@ -50,6 +50,10 @@ def test_files_outside_the_site_are_linked_in_the_repository(built):
     assert 'href="https://git.invalid/ops/blob/HEAD/quant/scale/examples/test_scale.cpp"' in read(built / SCALE)
 
 
+def test_hidden_folders_are_not_published(built):
+    assert not any(b"Not for readers" in content for content in contents(built).values())
+
+
 def test_the_download_is_a_spec_file(built):
     name = re.search(r'class="download" href="([^"]*)"', read(built / SCALE))[1]
     assert opspec.load(built / "quant/scale" / name).supported == ("ascend950", "ascend910b")

@@ -155,6 +155,7 @@ def test_no_mixture_of_markup_yields_anything_that_runs_or_loads():
         (r"a=b\\c=d", "</mtr><mtr>"),
         (r"a&=b\\c&=d", "</mtd><mtd"),
         (r"a=b\tag{1}", "(1)"),
+        (r"a \bmod b, \ldots \bmod \bullet", "mod"),
         ("a % b", "<mi>b</mi>"),
         ("a && b", "&amp;"),
         (r"\sin(\pi*x)", "π"),
