@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from opspec.catalog.spellings import Form, Mention, NameFinder, joins_word, squeeze
+from opspec.catalog.spellings import Form, Mention, NameFinder, runs_into, runs_on, squeeze
 from opspec.errors import OpspecError, did_you_mean
 
 
@@ -150,8 +150,8 @@ class Products:
         if written == f"{name}产品" and not name.endswith("产品"):
             return written
         # Without a space, the name would fuse with a Latin word beside it and no longer be found.
-        before = " " * joins_word(text[mention.start - 1 : mention.start], name[0])
-        return before + name + " " * joins_word(name[-1], text[mention.end : mention.end + 1])
+        before = " " * runs_into(text, mention.start, name)
+        return before + name + " " * runs_on(name, text, mention.end)
 
     def with_current_names(self, text: str) -> str:
         """Plain `text` with each full product name in its current form."""

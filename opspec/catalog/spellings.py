@@ -104,7 +104,8 @@ def _spellings() -> list[_Spelling]:
 
 _STARTS = ("atl", "alt", "ata", "asc", "ase", "ace", "a2", "a3", "kir", "昇腾", "950", "910", "310")
 _FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]")
-_PIECE = re.compile(r"&amp;|.", re.IGNORECASE | re.DOTALL)
+_PIECE = re.compile(r"&amp;|&nbsp;|.", re.IGNORECASE | re.DOTALL)
+_EMPHASIS = 4  # Up to three underscores beside a name are emphasis, unless a word goes on beyond them.
 _INVISIBLE = "\\\u200b\u200c\u200d\u2060\ufeff"
 
 
@@ -114,13 +115,23 @@ def squeeze(text: str) -> str:
 
 
 def _squeezed(piece: str) -> str:
-    return "" if piece.isspace() or piece in _INVISIBLE else normalize("NFKC", piece[0]).lower()
+    is_blank = piece.isspace() or piece in _INVISIBLE or piece == "&nbsp;"
+    return "" if is_blank else normalize("NFKC", piece[0]).lower()
 
 
-def joins_word(before: str, after: str) -> bool:
-    """Whether two characters belong to one Latin word or number, so that no name starts or ends between them."""
-    pair = before + after
-    return len(pair) == 2 and pair.isascii() and pair.replace("_", "0").isalnum()
+def runs_into(text: str, start: int, name: str) -> bool:
+    """Whether a name at `start` would continue the Latin word or number before it."""
+    return _one_word(text[max(0, start - _EMPHASIS) : start], name)
+
+
+def runs_on(name: str, text: str, end: int) -> bool:
+    """Whether the text after `end` would continue the name's last word."""
+    return _one_word(name, text[end : end + _EMPHASIS])
+
+
+def _one_word(before: str, after: str) -> bool:
+    pair = before.rstrip("_")[-1:] + after.lstrip("_")[:1]
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
 
 
 class NameFinder:
@@ -140,7 +151,7 @@ class NameFinder:
         while stretch := self._stretch.search(text, position):
             start = stretch.start()
             position = start + 1
-            if not joins_word(text[start - 1 : start], text[start]) and (name := self._longest_name(stretch[0])):
+            if not runs_into(text, start, text[start]) and (name := self._longest_name(stretch[0])):
                 position = start + name.end
                 mentions.append(Mention(start, position, name.ids, name.form))
         return mentions
@@ -152,7 +163,7 @@ class NameFinder:
         for piece in _PIECE.finditer(stretch):
             if letter := _squeezed(piece[0]):
                 squeezed += letter
-                if not joins_word(piece[0][-1], stretch[piece.end() : piece.end() + 1]):
+                if not runs_on(squeezed, stretch, piece.end()):
                     prefixes.append((squeezed, piece.end()))
         for prefix, end in reversed(prefixes):
             if product := self._names.get(prefix) or self._names.get(prefix.removesuffix("产品")):

@@ -26,6 +26,9 @@ OLD, NEW = "Atlas A3 训练系列产品/Atlas A3 推理系列产品", "Atlas A3�
         ("Atlas A2/A3 训练/推理系列产品", "Atlas A2系列产品、Atlas A3系列产品"),
         (f"[{OLD}](<{OLD}.md>)", f"[{NEW}](<{OLD}.md>)"),
         (f'<a href="{OLD}.md">{OLD}</a>', f'<a href="{OLD}.md">{NEW}</a>'),
+        (f"<!-- | {OLD} | √ | -->", f"<!-- | {NEW} | √ | -->"),
+        ("__Ascend 950PR/Ascend&nbsp;950DT__", "__Ascend 950PR&950DT系列产品__"),
+        (f"    <td>{OLD}</td>", f"    <td>{NEW}</td>"),
         (f"## {OLD}", f"## {NEW}"),
     ],
 )
@@ -38,6 +41,7 @@ def test_fix(fixed, before, after):
     [
         f"`{OLD}`",
         f"~~~\n{OLD}\n~~~",
+        f"<!-- `{OLD}` -->",
         f"<code>{OLD}</code>",
         f"输出：\n\n    {OLD}",
         "https://example.com/昇腾950AI处理器/a",

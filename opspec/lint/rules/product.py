@@ -12,7 +12,7 @@ from opspec.document.nodes import Span
 from opspec.lint.page import Page
 from opspec.lint.rule import Edit, Fault, replacing, rule
 from opspec.lint.rules.anchors import keeps_links
-from opspec.lint.rules.prose import Coverage, prose
+from opspec.lint.rules.prose import Coverage, prose, prose_and_remarks
 from opspec.lint.rules.terms import odd_terms, split_names
 
 _SUFFIX_AFTER_TAG = re.compile(r"(?:\s{0,4}</term>){1,4}((?:系列)?产品)", re.IGNORECASE)
@@ -182,7 +182,7 @@ def shared_term(page: Page) -> Iterator[Fault]:
 
 
 def mentions(page: Page) -> list[Mention]:
-    return page.products.find_names(page.shared(prose))
+    return page.products.find_names(prose_and_remarks(page))
 
 
 def renamings(page: Page, product: str) -> Iterator[Fault]:

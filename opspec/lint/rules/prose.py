@@ -14,6 +14,8 @@ from opspec.lint.rule import Located
 _HTML_CODE = re.compile(r"<(code|pre)\b(?:(?!<\1\b).)*?</\1>", re.IGNORECASE | re.DOTALL)
 _URL = re.compile(r"://[^\s<>()\"'，。；）|]+")
 _ANCHOR = re.compile(r"""<a\s(?:name|id)=("[^"<>]*"|'[^'<>]*')""", re.IGNORECASE)
+_NO_REMARK = re.compile(r"\A(?:npu|end|opspec)|[`$]|~~~|\]\(|://|=\s*[\"']|<code|<pre", re.IGNORECASE)
+_MARKUP = re.compile(r"</?t(?:erm|[dh])\b")  # No one means this as code, however it is indented.
 _CODE_INDENT = ("    ", "\t")
 
 
@@ -41,11 +43,24 @@ def prose(page: Page) -> str:
     text = page.document.masked
     spans = [Span(*match.span()) for pattern in (_HTML_CODE, _URL, _ANCHOR) for match in pattern.finditer(text)]
     edges = Coverage([*spans, *page.shared(page_links), *_indented_code(page.document)]).edges
+    return _overwritten(
+        text, ((start, CODE * (end - start)) for start, end in zip(edges[::2], edges[1::2], strict=True))
+    )
+
+
+def prose_and_remarks(page: Page) -> str:
+    """The prose, and the comments that hold plain text: what is commented out today is published tomorrow."""
+    document = page.document
+    remarks = (comment for comment in document.comments if not _NO_REMARK.search(comment.text))
+    return _overwritten(page.shared(prose), ((each.start, document.even[each.start : each.end]) for each in remarks))
+
+
+def _overwritten(text: str, patches: Iterable[tuple[int, str]]) -> str:
     pieces = []
     position = 0
-    for start, end in zip(edges[::2], edges[1::2], strict=True):
-        pieces += [text[position:start], CODE * (end - start)]
-        position = end
+    for start, patch in patches:
+        pieces += [text[position:start], patch]
+        position = start + len(patch)
     return "".join(pieces) + text[position:]
 
 
@@ -56,5 +71,5 @@ def _indented_code(document: Document) -> Iterator[Paragraph]:
             if isinstance(block, Item):
                 break
             indented = document.text.startswith(_CODE_INDENT, document.line_starts[block.line - 1])
-            if indented and isinstance(block, Paragraph) and "<term>" not in document.raw(block):
+            if indented and isinstance(block, Paragraph) and not _MARKUP.search(document.raw(block)):
                 yield block
