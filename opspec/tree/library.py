@@ -5,23 +5,36 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from opspec.catalog.products import Products
 from opspec.errors import OpspecError, did_you_mean
-from opspec.files import display_path
+from opspec.files import decode, display_path, read_bytes
 from opspec.spec.lookup import pick_spec
 from opspec.spec.model import OpSpec
-from opspec.tree.loader import Loaded, load_file, load_specs
-
-# After this many pages, one read of the whole tree, cached and in parallel, is the quicker way to the rest.
-_PAGES_READ_SINGLY = 64
+from opspec.tree.cache import Cache, digest
+from opspec.tree.loader import Loaded, PageSpecs, load_file, load_specs, page_cache, specs_of_text
+from opspec.tree.pages import is_page
+from opspec.tree.root import find_root
+from opspec.tree.settings import load_settings
 
 
 class Library:
-    def __init__(self, root: Path, load: Callable[[list[Path]], Loaded] = load_specs) -> None:
+    """`load` reads the whole tree, which is needed only for a name without a page. Call `save` when done."""
+
+    def __init__(self, root: Path, load: Callable[..., Loaded] = load_specs, *, cache: bool = True) -> None:
         if not root.is_dir():
             raise OpspecError(f"{display_path(root)}: no such folder")
         self._root = root
         self._load = load
-        self._read_singly: dict[str, list[OpSpec]] = {}
+        self._cache = cache
+        self._files: dict[str, list[OpSpec]] = {}
+        self._trees: dict[Path, tuple[Products, Cache[PageSpecs]]] = {}
+
+    def save(self) -> None:
+        """Keep the pages that were read for later runs."""
+        for _, store in self._trees.values():
+            store.save()
 
     def find(self, doc: str | None, name: str) -> OpSpec:
         """`doc` is a page or a spec file, relative to the root. Without it, the name must be unique in the tree."""
@@ -31,7 +44,7 @@ class Library:
 
     @cached_property
     def _all(self) -> list[OpSpec]:
-        return self._load([self._root]).specs
+        return self._load([self._root], cache=self._cache).specs
 
     @cached_property
     def _by_page(self) -> dict[str, list[OpSpec]]:
@@ -45,11 +58,22 @@ class Library:
         if not os.path.isfile(file):  # noqa: PTH113 - unlike Path.is_file, it raises for no name
             return self._from_spec_files(doc)
         path = display_path(file)
-        if path not in self._read_singly:
-            if len(self._read_singly) >= _PAGES_READ_SINGLY and path in self._by_page:
-                return self._by_page[path]
-            self._read_singly[path] = load_file(file)
-        return self._read_singly[path]
+        if path not in self._files:
+            self._files[path] = self._read_page(file) if is_page(file) else load_file(file)
+        return self._files[path]
+
+    def _read_page(self, file: Path) -> list[OpSpec]:
+        root = find_root(file)
+        if root not in self._trees:
+            products = load_settings(root).catalog
+            self._trees[root] = products, page_cache(root, products, self._cache)
+        products, store = self._trees[root]
+        page, data = display_path(file, root), read_bytes(file)
+        found = store.get(page, digest(data))
+        if found is None:
+            found = specs_of_text(decode(data, file), page, products)
+            store.put(page, digest(data), found)
+        return [replace(spec, doc=display_path(file)) for spec in found.specs]
 
     def _from_spec_files(self, doc: str) -> list[OpSpec]:
         """A folder of spec files stands in for the pages that they were made from."""

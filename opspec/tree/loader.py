@@ -96,6 +96,11 @@ def specs_of_text(text: str, doc: str, products: Products = PRODUCTS) -> PageSpe
     return PageSpecs(tuple(page.specs), tuple(sorted(found, key=lambda diagnostic: diagnostic.line)))
 
 
+def page_cache(root: Path, products: Products, enabled: bool) -> Cache[PageSpecs]:
+    """Holds each page's specs under its path in the tree, keyed by the digest of its content."""
+    return Cache("specs", root, PageSpecs, salt=products.all, enabled=enabled)
+
+
 def _origin(fault: Exception) -> str:
     from traceback import extract_tb
 
@@ -124,7 +129,7 @@ def _read_pages(
 ) -> list[tuple[str, PageSpecs | str]]:
     """Each page with its specs, or with the reason why it cannot be read."""
     products = tree.settings.catalog
-    store = Cache("specs", tree.root, PageSpecs, salt=products.all, enabled=cache)
+    store = page_cache(tree.root, products, cache)
     results: dict[str, PageSpecs | str | None] = {}
     for page in tree.pages:
         try:

@@ -43,7 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    checker = CallChecker(Library(args.root, partial(load_inputs, cache=args.cache)).find, args.soc)
+    library = Library(args.root, load_inputs, cache=args.cache)
+    checker = CallChecker(library.find, args.soc)
     tally: Counter[Status] = Counter()
     for name in args.calls:
         shown = "<stdin>" if name == _STDIN else display_path(name)
@@ -54,6 +55,7 @@ def run(args: Namespace) -> int:
             else:
                 sys.stdout.writelines(_text(f"{shown}:{n}", answer) for n, answer in zip(numbers, answers, strict=True))
             sys.stdout.flush()
+    library.save()
     if args.format == "text":
         parts = ", ".join(f"{count:,} {status}" for status, count in tally.most_common())
         note(counted(tally.total(), "call") + (f": {parts}" if parts else ""))
