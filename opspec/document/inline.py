@@ -21,7 +21,7 @@ _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _SPACES = re.compile(r"[^\S\n]+")
 _MARKUP = re.compile(
     r"(?=[<`$\\!\[*_&])(?:"
-    r"(?P<comment><!--(?:(?!<!--).)*?-->)"
+    r"(?P<comment><!--.*?-->)"
     r"|(?P<ticks>`{1,3})(?!`)(?P<code>[^`]+)(?P=ticks)"
     r"|(?P<math>\$\$[^$]+\$\$|\$[^$\n]+\$)"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -33,7 +33,7 @@ _MARKUP = re.compile(
     r"|(?P<entity>&#?\w{1,30};))",
     re.IGNORECASE | re.DOTALL,
 )
-_BREAKING_TAGS = frozenset(("br", "li", "il", "p", "div", "ul", "ol", "tr", "summary"))
+BREAKING_TAGS = ("br", "li", "il", "p", "div", "ul", "ol", "tr", "summary")
 
 
 @lru_cache(maxsize=4096)
@@ -41,7 +41,10 @@ def plain(raw: str) -> str:
     """The text that a reader sees, with a newline for each line break and list item."""
     if not _ANY_MARKUP.search(raw):
         return raw.strip()
-    text = _SPACES.sub(" ", _MARKUP.sub(_replace, _INVISIBLE.sub("", raw)))
+    # An opener after the last `-->` is text. Breaking it up spares a search to the end for each one.
+    closed, closer, rest = _INVISIBLE.sub("", raw).rpartition("-->")
+    text = _MARKUP.sub(_replace, closed + closer + rest.replace("<!--", "<\u200b!--"))
+    text = _SPACES.sub(" ", text.replace("\u200b", ""))
     if "\n" not in text:
         return text.strip()
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
@@ -51,7 +54,7 @@ def _replace(markup: re.Match[str]) -> str:
     kind = markup.lastgroup or ""
     inner = markup[kind]
     if kind == "tag":
-        return "\n" if inner.lower() in _BREAKING_TAGS else ""
+        return "\n" if inner.lower() in BREAKING_TAGS else ""
     if kind == "target":
         return "" if markup["image"] else _MARKUP.sub(_replace, markup["label"])
     if kind in ("bold", "underlined"):
@@ -71,4 +74,4 @@ def _replace(markup: re.Match[str]) -> str:
 def _character(entity: str) -> str:
     from html import unescape
 
-    return unescape(entity)
+    return unescape(entity).replace("\n", " ")

@@ -70,7 +70,7 @@ class Cell(Struct, frozen=True, gc=False):
     end: int
     line: int
     text: str  # plain, with a newline for each `<br>` or `<li>`
-    rowspan: int = 1  # as written; 0 if that is not a positive number
+    rowspan: int = 1  # as written, or 0 if that is no number; `rowspan="0"` comes as the rows that remain
     colspan: int = 1
 
 

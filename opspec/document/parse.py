@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from opspec.document.blocks import BlockReader
-from opspec.document.inline import ATTRIBUTES, plain
+from opspec.document.inline import ATTRIBUTES, BREAKING_TAGS, plain
 from opspec.document.limits import MAX_NESTING, MAX_PAGE_BYTES, LimitError
 from opspec.document.markers import pair_markers
 from opspec.document.masking import Masking
 from opspec.document.nodes import Block, Cell, Heading, Item, Paragraph, Piece, Span
 from opspec.document.source import Source
 
-_BREAK = re.compile(rf"<(/?)(br|li|il|p|div|ul|ol|summary){ATTRIBUTES}>", re.IGNORECASE)
+_BREAK = re.compile(rf"<(/?)({'|'.join(BREAKING_TAGS)}){ATTRIBUTES}>", re.IGNORECASE)
 
 
 class Document(Source):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from opspec.document.inline import plain
 from opspec.document.limits import MAX_ADDED_CELLS, MAX_SPAN, LimitError
 from opspec.document.nodes import Cell, Row, Span, Table
@@ -19,6 +21,7 @@ _CELL_OR_ROW = re.compile(
     re.IGNORECASE,
 )
 _SPAN = re.compile(r"""(row|col)span\s*=\s*["'“”]?\s*([^\s"'“”/]*)""", re.IGNORECASE)
+_REMAINING_ROWS = -1  # `rowspan="0"`, until the rows have been counted
 _BAR = re.compile(r"\|(?<!\\\|)")
 
 
@@ -90,6 +93,11 @@ class TableReader:
             if hanging:
                 hanging = {column: entry for column, entry in hanging.items() if entry[1] >= number}
             filled = len(cells)
+            if has_spans:
+                remaining = written[-1][0] - number + 1
+                cells = [
+                    replace(cell, rowspan=remaining) if cell.rowspan == _REMAINING_ROWS else cell for cell in cells
+                ]
             if has_spans and (hanging or any(cell.rowspan > 1 or cell.colspan > 1 for cell in cells)):
                 cells, filled = self._place(cells, hanging, number, line)
             if not width and any(cell.text for cell in cells):
@@ -166,6 +174,8 @@ def _spans(attributes: str, line: int) -> tuple[int, int]:
         if is_number and (len(value) > 9 or int(value) > MAX_SPAN):
             raise LimitError(f"a cell spans more than {MAX_SPAN:,} rows or columns", line)
         spans[axis.lower()] = int(value) if is_number else 0
+        if axis.lower() == "row" and value == "0":
+            spans["row"] = _REMAINING_ROWS
     return spans["row"], spans["col"]
 
 

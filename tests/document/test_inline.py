@@ -11,6 +11,7 @@ from opspec.document.tags import tag_faults
     [
         ("**粗体：** `a<b>` [链接](../a(1).md) ![图](a.png)", "粗体： a<b> 链接"),
         ("a*b*c 与 2**31 与 T**", "a*b*c 与 2**31 与 T**"),
+        ("a<!-- <br> <!-- b -->c <!-- d `<!--`", "ac <!-- d <!--"),
         ("0<n<5 且 a<b and c>d", "0<n<5 且 a<b and c>d"),
         ("[R1,...,Rj](1 < n)", "[R1,...,Rj](1 < n)"),
         ("INT32<sup>1</sup>、2<sup>-7</sup>、H<sub>in</sub>", "INT32^1、2^{-7}、H_in"),

@@ -48,6 +48,11 @@ def test_an_empty_row_uses_up_a_row_of_a_span():
     assert grid(text) == [["a", "b"], ["1", "2"]]
 
 
+def test_a_rowspan_of_zero_reaches_the_last_row():
+    text = '<table><tr><td rowspan="0">a</td><td>b</td></tr><tr><td>1</td></tr><tr><td>2</td></tr></table>'
+    assert (grid(text), table(text).header[0].rowspan) == ([["a", "b"], ["a", "1"], ["a", "2"]], 3)
+
+
 def test_bad_spans_are_known():
     first, second = table("<table><tr><td rowspan=two>a</td><td colspan='0'>b</td></tr></table>").header
     assert (first.rowspan, second.colspan) == (0, 0)

@@ -232,7 +232,9 @@ class PassageReader:
         # A list of dtypes that is broken over lines is still one list.
         is_whole = context.source in _VALUE_SOURCES and "：" not in cell.text and ":" not in cell.text
         if is_whole or "\n" not in cell.text:
-            self._add(cell.text, cell, context, extra)
+            # In a passage, a newline stands for one in the page, so a `<br>` needs another separator.
+            is_wrapped = cell.text.count("\n") <= self._document.even.count("\n", cell.start, cell.end)
+            self._add(cell.text if is_wrapped else cell.text.replace("\n", "；"), cell, context, extra)
         else:
             self._read_text(cell, context, extra)
 

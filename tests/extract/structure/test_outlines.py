@@ -275,7 +275,14 @@ def test_what_governs_a_constraint(constraints, expected):
 def test_lists_in_a_cell():
     found = outline(readme("x | 输入 | A<ul><li>B：<ul><li>C</li></ul></li><li>D</li></ul> | FLOAT<br>INT8 | ND"))
     assert parents(found, Source.DESCRIPTION) == {"A": None, "B：": None, "C": "B：", "D": None}
-    assert parents(found, Source.DTYPE_CELL) == {"FLOAT\nINT8": None}
+    assert parents(found, Source.DTYPE_CELL) == {"FLOAT；INT8": None}
+
+
+def test_line_breaks_in_a_cell_do_not_move_its_line():
+    text = readme("x | 输入 | 数据。 | 另见说明<br>与y一致 | ND", Y)
+    assert {s.line for s in read_page(text, "README.md").specs[0].statements if "一致" in s.text} == {
+        line_of(text, "| x")
+    }
 
 
 def test_markers_give_products():
