@@ -1,6 +1,7 @@
 """Read one argument as the caller wrote it, before its parameter's kind is considered."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from math import prod
 from numbers import Complex, Integral, Real
 from typing import Any
@@ -14,6 +15,7 @@ from opspec.spec.call import Argument, Scalar, Tensor, Unknown
 from opspec.validate import arrays
 
 MAX_NESTING = 8
+MAX_DIMS = 256
 _UNKNOWN_RANK = (-2,)
 _TENSOR_FIELDS = Tensor.__struct_fields__
 _DTYPE_NUMBERS = {info.value: name for name, info in dtypes.DTYPES.items()} | {-1: "undefined"}
@@ -83,18 +85,19 @@ def _from_library(value: Any, contents: bool) -> Argument:
 
 def _scalar(fields: Mapping[str, Any]) -> Scalar:
     value, dtype = fields["value"], fields.get("dtype")
-    if isinstance(value, str):
-        value = _number_in(value)
-    number = describe(value, depth=MAX_NESTING - 1)  # A complex number comes as such, or as a pair.
+    number = unquoted(describe(value, depth=MAX_NESTING - 1))  # A complex number comes as such, or as a pair.
+    if isinstance(number, str):
+        raise OpspecError(f"{number!r} is not a number")
     return Scalar(number if isinstance(number, (int, float)) else None, None if dtype is None else dtype_of(dtype))
 
 
-def _number_in(text: str) -> float:
-    """JSON has no `inf` or `nan`, so people quote them."""
-    try:
-        return float(text)
-    except ValueError:
-        raise OpspecError(f"{text!r} is not a number") from None
+def unquoted(argument: Argument) -> Argument:
+    """The number in a string, if it holds one: JSON writers quote `inf`, and some quote 64-bit integers."""
+    if isinstance(argument, str):
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(argument)
+    return argument
 
 
 def _tensor(fields: Mapping[str, Any]) -> Tensor:
@@ -121,7 +124,9 @@ def _integers(fields: Mapping[str, Any], name: str) -> tuple[int, ...] | None:
     if given is None:
         return None
     if isinstance(given, tuple):
-        whole = [int(item) if type(item) is float and item.is_integer() else item for item in given]
+        if len(given) > MAX_DIMS:
+            raise OpspecError(f'"{name}" is longer than the limit of {MAX_DIMS}')
+        whole = [int(item) if type(item) is float and item.is_integer() else item for item in map(unquoted, given)]
         numbers = tuple(item for item in whole if type(item) is int and item in INT64)
         if len(numbers) == len(given):
             return numbers
@@ -133,7 +138,7 @@ def _data(given: object, shape: tuple[int, ...] | None) -> tuple[float, ...] | N
         return None
     described = describe(given)
     items = (described.data or ()) if isinstance(described, Tensor) else flattened(described)
-    numbers = tuple(item for item in items if isinstance(item, (int, float)))
+    numbers = tuple(item for item in map(unquoted, items) if isinstance(item, (int, float)))
     if len(numbers) < len(items):
         return None  # Strings or complex numbers, which no rule can look at.
     if shape is not None and min(shape, default=0) >= 0 and len(numbers) != prod(shape):

@@ -13,7 +13,7 @@ from opspec.catalog.formats import FORMATS, format_named
 from opspec.expr.runtime import INT64
 from opspec.expr.types import ELEMENT, Kind
 from opspec.spec.call import Argument, Number, Scalar, Tensor, Unknown
-from opspec.validate.descriptions import dtype_of, flattened, format_of
+from opspec.validate.descriptions import dtype_of, flattened, format_of, unquoted
 
 T = TypeVar("T")
 _BOOLS = {"true": True, "false": False}
@@ -64,6 +64,7 @@ def _nested_shape(given: Argument) -> tuple[int, ...] | None:
 
 def _number(given: Argument) -> Number | None:
     """The one number that an argument holds; None if that is not known."""
+    given = unquoted(given)
     if isinstance(given, (int, float)):
         return given
     if isinstance(given, Scalar):
@@ -82,7 +83,7 @@ def _scalar(given: Argument) -> Argument:
 
 
 def _int(given: Argument) -> Argument:
-    if isinstance(given, str):
+    if isinstance(given, str) and unquoted(given) is given:
         return _enum_number(given)
     number = _number(given)
     if isinstance(number, float) and not number.is_integer():

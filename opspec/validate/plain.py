@@ -15,6 +15,7 @@ from opspec.catalog.formats import FORMATS
 from opspec.expr.runtime import INT64
 from opspec.expr.types import ELEMENT, Kind
 from opspec.spec.call import Arguments, Scalar, Tensor
+from opspec.validate.descriptions import MAX_DIMS
 
 if TYPE_CHECKING:
     _Dtype: TypeAlias = str
@@ -26,7 +27,7 @@ _Dim = Annotated[int, msgspec.Meta(ge=0, le=INT64[-1])]
 
 
 class _PlainTensor(Tensor, frozen=True, forbid_unknown_fields=True):
-    shape: tuple[_Dim, ...]
+    shape: Annotated[tuple[_Dim, ...], msgspec.Meta(max_length=MAX_DIMS)]
     dtype: _Dtype
     format: _Format = "ND"
     strides: None = None
