@@ -131,7 +131,7 @@ def test_a_bad_request_is_named(tree, fields, words):
         make_plan([Path(FTRL)], Request(**fields))
 
 
-@pytest.mark.parametrize("text", ["failures:\n- case: a*\n", "\ufeffversion: 1\r\nfailures:\r\n\r\n  - case: a*"])
+@pytest.mark.parametrize("text", ["Failures：\n-\n- Case: a*\n", "\ufeffversion: 1\r\nfailures:\r\n\r\n  - case: a*"])
 def test_known_failures_as_people_save_them(write, text):
     assert load_known_failures(write("known.yaml", text)) == (KnownFailure("a*"),)
 
