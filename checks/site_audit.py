@@ -27,7 +27,8 @@ _CODE_OR_FORMULA = re.compile(r"(?s:```.*?```|<!--.*?-->)|`[^`\n]*`|(?P<display>
 _INDENTED_HEADING = re.compile(r"^ +(?=#{2,6} )", re.MULTILINE)
 _INLINE_FORMULA = re.compile(r"\$[^$\n]+\$")
 _CHINESE = re.compile("[\u4e00-\u9fff]+")
-_PRODUCT_WORDS = re.compile("昇腾|^训练$|系列|产品|处理器|异构组件")  # The site puts current names in place of earlier ones.
+# The site puts current names in place of earlier ones.
+_PRODUCT_WORDS = re.compile("昇腾|^训练$|系列|产品|处理器|异构组件")
 _LEAST_FORMULAS = 0.999
 _MOST_MEGABYTES = 80
 
