@@ -18,7 +18,7 @@ _TAGS = {
     "os-slot",
 }
 _KNOWN = _TAGS | set(INLINE_TAGS.split("|"))
-_VOID = {"br", "col", "hr", "img"}
+_NEVER_NESTED = {"br", "col", "hr", "img", "li", "p", "td", "th", "tr"}  # They are empty, or the next one ends them.
 _CELL = {"rowspan", "colspan", "align", "scope", "style"}
 _ATTRIBUTES = {
     "*": {"id", "title", "data-for"},
@@ -66,7 +66,7 @@ def sanitize(html: str) -> str:
     def keep_text(angle: re.Match[str]) -> str:
         """`vector<int>` and `a<b，` are text, which a browser would take for tags and hide."""
         name = (angle[1] or "").lower()
-        if name not in _VOID:
+        if name not in _NEVER_NESTED:
             depths[name] = max(depths[name] + (-1 if angle[0].startswith("</") else 1), 0)
         # Parsing HTML takes time that grows with the square of its depth.
         return angle[0] if name in markup and depths[name] <= 2 * MAX_NESTING else "&lt;" + angle[0][1:]

@@ -53,7 +53,7 @@ def search_entry(url: str, title: str, text: str, *, summary: str = "", code: st
         for term in _terms(part):
             weights[term] = weights.get(term, 0) + weight
     for word in _WORD.findall(title):
-        for whole in _word_terms(word)[:1]:
+        for whole in _word_terms(word)[: 2 if word.startswith("aclnn") else 1]:  # With and without that prefix.
             weights[whole] += _WHOLE_TITLE_WEIGHT
     return Entry(url, title, f"{summary} {text}".lstrip(), weights)
 

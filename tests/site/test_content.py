@@ -198,3 +198,8 @@ def test_a_bottomless_formula_is_shown_as_its_source(latex):
 
 def test_bottomless_html_is_shown_as_text():
     assert render("<div>" * 1000).count("<div>") == 128
+
+
+def test_many_siblings_are_not_taken_for_depth():
+    html = render("- Atlas A2系列产品：x\n\n  Atlas A3系列产品：<b>y</b>\n" * 300)
+    assert (html.count("<li "), html.count("<p "), html.count("<b>")) == (300, 300, 300)
