@@ -1,6 +1,6 @@
 """Lower a rule's tree to a Python function.
 
-No text from a page reaches the generated source. Parameters become `p0`, `p1`, …, and every name, string and
+No text from a page reaches the generated source. Parameters become `_p0`, `_p1`, …, and every name, string and
 number becomes a constant `k0`, `k1`, … that is passed in as a value. Rules of one form therefore share one source,
 which is compiled once.
 """
@@ -88,7 +88,7 @@ class Program:
         self._constants: list[object] = []
 
     def local(self, name: str) -> str:
-        return self.locals.setdefault(name, f"p{len(self.locals)}")
+        return self.locals.setdefault(name, f"_p{len(self.locals)}")
 
     def constant(self, value: object) -> str:
         self._constants.append(value)

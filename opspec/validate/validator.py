@@ -86,8 +86,7 @@ class _Builder:
         in_full = f"return {constant(self.check_in_full)}([{', '.join(given)}], others)"
         body = [f"if others or {not self.checker.supported}: {in_full}", "try:", " pass"]
         body += [f" {line}" for param, source in zip(params, given, strict=True) for line in self._read(param, source)]
-        body += [f"except {constant((OpspecError, Undecided))}: unusual = True", "else: unusual = False"]
-        body.append(f"if unusual: {in_full}")
+        body.append(f"except {constant((OpspecError, Undecided))}: {in_full}")
         body += [line for rule in self.checker.rules for line in self._test(rule, in_full)]
         function = self.program.function(", ".join([*(f"{name}=None" for name in given), "**others"]), body)
         return _with_names(function, self.spec)
@@ -138,7 +137,7 @@ class _Builder:
             raise InvalidCall(self.spec.name, Verdict.unreadable(error)) from None
         verdict = self._checker_without(frozenset(name for name in self.outputs if read[name] is None)).check(read)
         if verdict.status != "ok":
-            raise InvalidCall(self.spec.name, verdict)
+            raise InvalidCall(self.spec.name, verdict) from None
 
     def _checker_without(self, outputs: frozenset[str]) -> Checker:
         """An output that is left out is for the framework to allocate, so no rule about it applies."""

@@ -1,10 +1,13 @@
 import inspect
 import pickle
+from random import Random
 
 import numpy as np
 import pytest
 
 import opspec
+from opspec.cases.generate import generate
+from tests.cases.random_rules import PARAMS, random_rule
 from tests.specs import make_spec, tensor
 
 SPEC = make_spec(
@@ -89,3 +92,14 @@ def test_pytorch_tensors():
     assert rejected(validate, torch.zeros(3, 4).T, IDS) == ["contiguous(self)"]
     assert rejected(validate, x, torch.tensor([1] * 999 + [0])) == ["ascending(values(ids))"]
     assert rejected(validate, x, IDS, out=x) == ["shape(out) == shape(ids) + shape(self)[1:]"]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_the_generated_function_agrees_with_the_checker(seed):
+    random = Random(seed)
+    spec = make_spec(PARAMS, *{random_rule(random): None for _ in range(3)})
+    check = opspec.validator(spec)
+    for case in generate(spec).cases:
+        if case.args["y"] is not None:  # Here an output may be left out.
+            found = rejected(check, **case.args) if case.breaks else check(**case.args) or []
+            assert set(found) == set(case.breaks)
