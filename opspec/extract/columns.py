@@ -11,6 +11,7 @@ from opspec.catalog.formats import format_named
 from opspec.expr.build import apply
 from opspec.expr.nodes import Arg
 from opspec.expr.types import TENSORS, Kind
+from opspec.extract.listings import TYPED
 from opspec.extract.outline import Passage, Source
 from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.effects import Listable, Listing
@@ -21,7 +22,6 @@ from opspec.extract.prose.spelling import normalised
 
 COLUMNS = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
 
-_TYPED = TENSORS | {Kind.SCALAR, Kind.SCALAR_LIST, Kind.DTYPE}
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _NOT_A_LIST = re.compile(r"一致|相同|同|推导|转换|不支持|除|任意|所有|全部|等$|见")
 _LOOKS_LIKE_DTYPE = re.compile(r"(?i)(?:dt_|acl_)?(?:u?int|b?f[loat]{2,5}|complex|hif)")
@@ -36,7 +36,7 @@ def read_cell(cell: Passage, reader: Reader) -> list[Clause]:
     if cell.subject not in page.params:
         return []
     name, kind = cell.subject, page.kinds[cell.subject]
-    if kind not in (_TYPED if cell.source is Source.DTYPE_CELL else TENSORS):
+    if kind not in (TYPED if cell.source is Source.DTYPE_CELL else TENSORS):
         return []  # the C type of an attribute, or a dash that was filled in
     if cell.source is Source.CONTIGUITY_CELL:
         return _contiguity(cell, Arg(name), reader)

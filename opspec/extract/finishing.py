@@ -16,6 +16,7 @@ from opspec.expr.nodes import (
     Neg,
     Not,
     Or,
+    Over,
     Var,
     arguments,
     conjuncts,
@@ -40,7 +41,7 @@ def finished(claim: Expr, scope: Scope, symbols: Symbols) -> Iterator[Expr]:
     for stated in _separate(claim):
         for resolved in symbols.rules(stated, scope):
             for part in _separate(resolved):
-                if not _says_nothing(part, conditions) and not _describes_result(part, page):
+                if not _says_nothing(part, conditions, page) and not _describes_result(part, page):
                     rule = quantified(_axis_range(part, page), page)
                     yield from with_preconditions(_under(conditions, rule), page)
 
@@ -57,9 +58,11 @@ def _separate(claim: Expr) -> tuple[Expr, ...]:
     return (claim,)
 
 
-def _says_nothing(claim: Expr, conditions: list[Expr]) -> bool:
+def _says_nothing(claim: Expr, conditions: list[Expr], page: PageFacts) -> bool:
     match claim:
         case Compare("==" | "<=" | ">=", left, right) if left == right:
+            return True
+        case Apply("castable" | "broadcasts_to", (left, right)) if left == right:
             return True
         case Compare(">=", Index(Apply("shape")) | Apply("rank" | "len" | "numel"), Const(0)):
             return True
@@ -71,7 +74,12 @@ def _says_nothing(claim: Expr, conditions: list[Expr]) -> bool:
                 raise NotRead
             case Compare("==" | "in", left, _), Compare("==" | "in", same, _) if left == same and condition != claim:
                 raise NotRead
-    return claim == TRUE or claim in conditions
+            case Over(_, _, source, Compare("==" | "in", Apply(aspect))), Compare(
+                "==" | "in", Apply(again, (Var(each),))
+            ):
+                if aspect == again and page.each_of.get(each) == source:
+                    raise NotRead
+    return claim == TRUE or any(claim in conjuncts(condition) for condition in conditions)
 
 
 def _describes_result(claim: Expr, page: PageFacts) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 from opspec.catalog.formats import PUBLIC_FORMATS
 from opspec.expr.build import any_of, apply, negate, one_of
 from opspec.expr.nodes import Arg, Dtype, Expr, Format
-from opspec.expr.types import TENSORS
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.outline import Source
 from opspec.extract.prose.clause import Clause
 from opspec.extract.prose.effects import Edit, Listable, Listing
@@ -14,6 +14,7 @@ from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.operands import Aspect, Operand, meaning
 
 Names = frozenset[str]
+TYPED = TENSORS | {Kind.SCALAR, Kind.SCALAR_LIST, Kind.DTYPE}  # the kinds that have a list of dtypes
 _INDEX_DTYPES = frozenset({"int32", "int64"})
 
 
@@ -44,7 +45,8 @@ class Listings:
         for note in notes:
             if note.listing.about == about:
                 for name in note.listing.params or self._targets(note.listing):
-                    self._notes.setdefault(name, []).append(note)
+                    if page.kinds[name] in (TYPED if about == "dtype" else TENSORS):
+                        self._notes.setdefault(name, []).append(note)
 
     def _targets(self, listing: Listing) -> list[str]:
         """A note that names no parameter is about those whose lists it resembles."""

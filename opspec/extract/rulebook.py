@@ -6,6 +6,7 @@ from hashlib import blake2s
 from msgspec import Struct
 
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
+from opspec.expr.build import apply
 from opspec.expr.nodes import Apply, Arg, Compare, Expr, Implies, Over
 from opspec.expr.printer import show
 from opspec.expr.types import Kind
@@ -120,6 +121,19 @@ class RuleBook:
                 clause.unread = True
             if loser is other:
                 self.remove(other)
+
+    def merge_implied(self) -> None:
+        """Tensors of one shape have one rank and one element count, whichever the page says first."""
+        for entry in list(self.entries):
+            match entry.tree:
+                case Compare("==", Apply("rank" | "numel" as function, (a,)), Apply(other, (b,))) if function == other:
+                    (root, link), (other_root, other_link) = (
+                        self._root(apply("shape", a)),
+                        self._root(apply("shape", b)),
+                    )
+                    if root == other_root and (stricter := link or other_link):
+                        stricter.clauses += entry.clauses
+                        self.remove(entry)
 
     def remove(self, entry: Entry) -> None:
         self.entries.remove(entry)

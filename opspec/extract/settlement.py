@@ -2,7 +2,9 @@
 
 from opspec.expr.build import apply
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Implies, Not, Over, arguments, walk
+from opspec.expr.printer import show
 from opspec.extract.columns import COLUMNS
+from opspec.extract.conflicts import conflict_with_table
 from opspec.extract.finishing import finished
 from opspec.extract.listings import Listings, Note
 from opspec.extract.outline import Passage, Source
@@ -38,10 +40,16 @@ class Settlement:
             for effect, found, clause in effects
             if isinstance(effect, Listing) and not found.scope.conditions
         ]
+        notes += [  # a dtype that some case calls for is allowed, whether or not the table has it
+            Note(effect._replace(edit="add"), found.scope.products, clause)
+            for effect, found, clause in effects
+            if isinstance(effect, Listing) and found.scope.conditions and self._widens(effect)
+        ]
         self.optional = self._optional()
         self._add_required()
         self._add_listings(notes, {effect.param for effect, _ in restated if effect.about == "format"})
         self._add_claims()
+        self.book.merge_implied()
         self._add_restatements(restated)
 
     def _in_force(self, found: Found, clause: Clause) -> bool:
@@ -53,6 +61,11 @@ class Settlement:
             message = f"this note is about {', '.join(products)}, which the page marks as unsupported"
             self.book.diagnostics.append(Diagnostic(line=clause.line, code="unsupported-product", message=message))
         return False
+
+    def _widens(self, listing: Listing) -> bool:
+        known = [self.page.dtypes.get(name) for name in listing.params]
+        is_offer = listing.about == "dtype" and listing.edit in ("list", "only", "add")
+        return is_offer and bool(known) and all(known) and any(not listing.names <= (names or set()) for names in known)
 
     def _optional(self) -> set[str]:
         """Also those that a sentence lets be null, demands only in some case, or demands to be null."""
@@ -82,8 +95,8 @@ class Settlement:
                 lists = list(listings.settled(name))
                 checked = name in formats_checked or listings.restricts_formats(name)
                 claims = [listings.claim(name, settled, checked) for settled in lists]
-                if lists and lists[0].names:
-                    unions[name] = lists[0].names
+                if known := frozenset().union(*(settled.names or () for settled in lists)):
+                    unions[name] = known
                 stricter = [(s, claim) for s, claim in zip(lists, claims, strict=True) if claim and claim != claims[0]]
                 replaced_on = tuple(p for p in self.page.supported if any(p in s.products for s, _ in stricter))
                 for settled, claim in [(lists[0], claims[0]), *stricter] if lists and claims[0] else stricter:
@@ -99,7 +112,8 @@ class Settlement:
     def _add_claims(self) -> None:
         symbols = Symbols(self.page, (found for found, _ in self._found))
         for found, clause in self._found:
-            if not found.scope.conditions and any(isinstance(effect, Listing) for effect in found.effects):
+            listings = [effect for effect in found.effects if isinstance(effect, Listing)]
+            if listings and (not found.scope.conditions or listings[0].edit == "add"):
                 continue
             origin: Origin = "table" if clause.passage.source in COLUMNS or found.tabular else "prose"
             for claim in found.claims:
@@ -113,6 +127,10 @@ class Settlement:
         scope = found.scope
         products = tuple(product for product in self.page.supported if product in (scope.products or ()))
         if self._is_about_storage(rule):
+            raise NotRead
+        if origin == "prose" and (conflict := conflict_with_table(rule, self.page)):
+            message = f"this says {show(rule)}, but by the table {conflict}"
+            self.book.diagnostics.append(Diagnostic(line=clause.line, code="contradiction", message=message))
             raise NotRead
         match rule:
             case Apply("present", (Arg(name),)) if name in self.optional and not products:

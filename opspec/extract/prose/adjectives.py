@@ -70,7 +70,7 @@ def _presence(word: str, operand: Operand, page: PageFacts) -> Expr:
         raise NotRead
     present = apply("present", operand.owner)
     if word == "void" and param.kind in LISTS:
-        return negate(all_of([present] * param.optional + [Compare(">", apply("len", operand.owner), _ZERO)]))
+        return negate(all_of([present] * param.optional + [Compare("!=", apply("len", operand.owner), _ZERO)]))
     if word == "void" and param.kind is Kind.TENSOR and not param.optional and page.outline.layer == "operator":
         return _of_tensor("empty", operand.owner)
     return present if word in ("given", "required") else Not(present)

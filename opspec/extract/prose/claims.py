@@ -70,6 +70,8 @@ def _formula(cursor: Cursor, mood: Mood) -> Claim:
     while words.kind in ("and", "comma") and words.peek() == "symbol" == words.peek(-1):
         words.next()
         terms.append(read_term(cursor))
+    if words.kind == "aspect" and words.value in ("value", "size") and words.peek(-1) == "symbol":  # B的取值
+        words.next()
     is_noun = isinstance(left, (Const, Arg)) or (isinstance(left, Var) and left.name in cursor.page.each_of)
     if negated or is_noun or words.kind == "adjective":
         raise NotRead

@@ -14,7 +14,7 @@ from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.dtype_notes import read_dtype_note
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.idioms import read_idiom
-from opspec.extract.prose.lexer import Words
+from opspec.extract.prose.lexer import NotRead, Words
 from opspec.extract.prose.nesting import Nesting
 from opspec.extract.prose.product_marks import Ids, ProductMarks
 from opspec.extract.prose.scope import Found, Scope
@@ -44,6 +44,7 @@ class Clause(Struct, eq=False):
 class Thread(Struct):
     """What passes from one clause of a passage to the next."""
 
+    start: Scope  # of the passage
     base: Scope  # for a clause that has a condition of its own
     carried: Scope  # for one that has none: a condition can outlive its full stop
     branches: list[Expr | None]
@@ -83,11 +84,14 @@ class ClauseReader:
         idiom = None if named else read_idiom(evened(clause.text), self._page, base.subject)
         text, states_failure = remarks.without_error_ending(normalised(idiom.before) if idiom else text)
         scopes = [replace(scope, failure=True) if states_failure else scope for scope in (base, thread.carried)]
-        nesting = Nesting(scopes[0], scopes[1], thread.branches)
+        nesting = Nesting(scopes[0], scopes[1], thread.branches, thread.start)
         source = clause.passage.source
         in_description = source in (Source.DESCRIPTION, Source.OVERVIEW)
         sentence = Sentence(self._cursor(text, thread), nesting, iter(named), in_description, source is Source.OVERVIEW)
-        sentence.read()
+        try:
+            sentence.read()
+        except NotRead:
+            sentence.found, sentence.unread = [], True
         found = sentence.found
         if idiom:
             found.append(Found(nesting.scope if idiom.before else base, (idiom.rule,)))

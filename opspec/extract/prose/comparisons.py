@@ -4,7 +4,22 @@ from collections.abc import Iterable
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.expr.build import MIRRORED, all_of, any_of, apply, minus, one_of
-from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Dtype, Expr, Format, Not, SetOf, Slice
+from opspec.expr.nodes import (
+    Apply,
+    Arg,
+    Arith,
+    Compare,
+    CompareOp,
+    Const,
+    Dtype,
+    Expr,
+    Format,
+    Index,
+    Not,
+    SetOf,
+    Slice,
+    Var,
+)
 from opspec.expr.types import NUMBERS, Kind
 from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.lexer import NotRead
@@ -56,6 +71,10 @@ def equal(left: Expr, right: Expr, page: PageFacts) -> Expr:
             return Compare("==", left, Const(DTYPES[name].value))
         case Arg(), Const(int(value)) if kinds[0] is Kind.DTYPE:
             return Compare("==", left, _dtype_numbered(value))
+        case Var(each), Index(Apply("shape")) if _is_contents(page.each_of.get(each)):
+            raise NotRead  # `bias的值等于x的第一维` is about its length
+        case Apply("broadcast" | "promote"), Apply("shape" | "dtype"):
+            left, right = right, left
         case Apply("numel"), Arith(_, Apply("len"), _):
             raise NotRead  # this "size" is more likely a rank
         case _, Format(name) if kinds[0] is Kind.STRING:
@@ -74,6 +93,10 @@ def equal(left: Expr, right: Expr, page: PageFacts) -> Expr:
     elif kinds[0] is not kinds[1]:
         raise NotRead
     return Compare("==", left, right)
+
+
+def _is_contents(source: Expr | None) -> bool:
+    return isinstance(source, Apply) and source.function == "values"
 
 
 def _each_dim(node: Expr, page: PageFacts) -> Expr:

@@ -26,6 +26,8 @@ def presence(cursor: Cursor, nouns: Nouns, verb: Verb) -> Claim:
     params = [cursor.page.param_of(operand.owner) for operand in operands]
     if any(operand.aspect or operand.blanket for operand in operands) or None in params:
         raise NotRead
+    if verb.may_not:
+        return Claim(effects=tuple(Permitted(param.name, "null") for param in params if param))
     if verb.may and not verb.negated:
         return Claim()
     if verb.kind == "support" and not all(param and param.optional for param in params):
@@ -48,13 +50,15 @@ def described(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
         special = words.attempt(cast_from, cursor, subjects, verb, mood)
     if special:
         return special
+    if words.ahead("adjective", "aspect") and words.value == "distinct":
+        raise NotRead  # 唯一元素 is a noun
     if not (verb.kind or nouns.groups or cursor.aspect or verb.ranged or _stands_without_verb(cursor, mood)):
         raise NotRead
     jointly, divides = nouns.jointly or verb.jointly, words.kind in ("by", "divides")
     is_listing = words.kind in ("dtype", "format", "family") and mood == "requirement" and not jointly
     parts = _qualities(cursor, reached(cursor, subjects, is_listing), verb, mood)
     remember(cursor, subjects)
-    if verb.may and not (verb.negated or verb.only or divides):
+    if verb.may_not or (verb.may and not (verb.negated or verb.only or divides)):
         return Claim()  # 可以为…
     if jointly and parts:
         parts = [negate(all_of(map(negate, parts))) if verb.negated else all_of(parts)]

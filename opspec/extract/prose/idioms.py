@@ -21,7 +21,7 @@ from opspec.extract.prose.spelling import evened
 def _pattern(text: str) -> re.Pattern[str]:
     """`<a>` stands for a parameter, with or without 输入 or 输出 before it."""
     return re.compile(
-        re.sub(r"<(\w)>", r"(?:输入|输出|参数)?(?P<\1>[A-Za-z_][A-Za-z0-9_]*)", f"(?:{text})$"), re.IGNORECASE
+        re.sub(r"<(\w)>", r"(?:输入|输出|参数)?(?P<\1>[A-Za-z_][A-Za-z0-9_]*?)", f"(?:{text})$"), re.IGNORECASE
     )
 
 
@@ -49,6 +49,10 @@ _IDIOMS = [
         (
             r"(?:^|,)(?:shape)?为\[A1,\.\.\.,Ai,1,\.\.\.,1\].*",
             "rank({a}) == rank({normed}) and broadcasts_to(shape({a}), shape({normed}))",
+        ),
+        (
+            r"^(?:<a>的?)?shape(?:需要?|必须)?(?:为|是|等于)\w+沿\w+(?:维度?|轴)?(?:reduce|规约|归约)之?后的shape(?:\(.*\))?",
+            _REDUCED,
         ),
         (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
         (
@@ -87,7 +91,7 @@ _IDIOMS = [
         ),
     )
 ]
-_CUE = re.compile(r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|约轴|右对齐|\[[AR]1,|\[n:", re.IGNORECASE)
+_CUE = re.compile(r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|\[[AR]1,|\[n:", re.IGNORECASE)
 _REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
 
 
@@ -129,12 +133,14 @@ def _roles(page: PageFacts, names: dict[str, str | None]) -> dict[str, str | Non
         return found[0] if len(found) == 1 else None
 
     kinds = page.declared
+    inputs = page.tensors("input")
+    keep = only([name for name in kinds if kinds[name] is Kind.BOOL and "keep" in name.lower()])
     roles = {
-        "input": only([tensor.name for tensor in page.tensors("input")]),
+        "input": next((tensor.name for tensor in inputs), None) if len(inputs) == 1 or keep else None,
         "normed": next((p.subject for p in page.outline.passages if "[A1,...,Ai,R1,...,Rj]" in evened(p.text)), None),
         "output": next((tensor.name for tensor in page.tensors("output")), None),
         "axis": only([name for name in kinds if kinds[name] in (Kind.INT, Kind.INT_LIST) and is_axis_name(name)]),
-        "keep": only([name for name in kinds if kinds[name] is Kind.BOOL and "keep" in name.lower()]),
+        "keep": keep,
     }
     pair = [name for name in kinds if name in (names.get("a"), names.get("b"))]
     plain = all(page.formats.get(name, {"ND"}) <= {"ND"} for name in pair) and not any(map(_REORDERS.search, kinds))

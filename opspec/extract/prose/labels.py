@@ -40,8 +40,10 @@ def heading_scope(text: str, page: PageFacts, scope: Scope) -> Scope | None:
     is_label = len(named) == 1 or (
         not _NEUTRAL.sub("", rest.replace("、", "")) and not re.search("关于|如下|以下|关系", rest)
     )
-    compares = re.search("[与和].*(?:关系|一致)", rest) and scope.subject
-    subject = tuple(map(Arg, named)) if named and is_label and not compares else scope.subject
+    compares = re.search("[与和].*(?:关系|一致)", rest)
+    subject = tuple(map(Arg, named)) if named and is_label else scope.subject
+    if compares:  # `s的类型与x具有对应关系` is about s, and `类型与x具有对应关系` about what is above
+        subject = (Arg(named[0]),) if named and text.startswith(named[0]) else scope.subject
     return replace(scope, subject=subject, aspect=topics[0] if len(topics) == 1 else scope.aspect)
 
 

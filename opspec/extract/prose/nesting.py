@@ -10,12 +10,24 @@ from opspec.extract.prose.scope import Scope
 class Nesting:
     """`branches` holds the conditions so far in the same list or cell, for 否则; None was not understood."""
 
-    def __init__(self, base: Scope, scope: Scope, branches: list[Expr | None]) -> None:
+    def __init__(self, base: Scope, scope: Scope, branches: list[Expr | None], outside: Scope) -> None:
         self.base = base  # what a new condition starts from
         self.scope = scope  # may still be under the condition of an earlier clause
-        self.claimed = scope != base  # whether a claim has followed the latest condition
+        self.claimed = scope != outside  # whether a claim has followed the latest condition
         self._branches = branches
+        self._outside = outside  # the scope that the passage began in
         self._entered = False  # whether this clause has had a condition
+
+    def enter_scenario(self, condition: Expr | None) -> None:
+        """A scenario or a label holds for the rest of its passage, whatever conditions come inside it."""
+        if self.claimed:  # the next scenario
+            outside = self._outside
+            self.scope = replace(
+                self.base, conditions=outside.conditions, blocked=outside.blocked, scenario=outside.scenario
+            )
+            self.claimed = False
+        self.enter(condition)
+        self.base = self.scope
 
     def enter(self, condition: Expr | None, is_branch: bool = True) -> None:
         """A condition narrows the one just before it, and replaces one that has had its claims."""

@@ -49,7 +49,8 @@ def read_nouns(cursor: Cursor) -> Nouns:
         if groups and not words.take("and") and not words.take("or"):
             words.take("operator", "/")
         group = None if words.kind in _VERB_STARTS else words.attempt(read_group, cursor)
-        if group is None:
+        runs_on = groups and group and words.kinds[mark] in ("broadcast", "promote")  # dim轴广播后的值
+        if group is None or runs_on:
             words.seek(mark)
             break
         groups.append(group)
@@ -151,6 +152,8 @@ def _skip_apposition(cursor: Cursor) -> None:
     words = cursor.words
     while True:
         if words.kind in ("numeral", "number") and words.peek() == "count" and words.peek(2) in ("tensor", "role"):
+            words.seek(words.at + 3)
+        elif words.ahead("every", "count", "tensor"):
             words.seek(words.at + 3)
         elif words.ahead("every", "tensor") or words.ahead("numeral", "tensor"):
             words.seek(words.at + 2)

@@ -62,7 +62,7 @@ class Reader:
         branches = self._branches.get(siblings)
         if not branches or not _CONTINUES_CASES.match(passage.text):
             branches = self._branches[siblings] = []
-        thread = Thread(start, start, branches, self._axes.setdefault(siblings, []) if passage.subject else [])
+        thread = Thread(start, start, start, branches, self._axes.setdefault(siblings, []) if passage.subject else [])
         pieces = split_clauses(passage.text)
         is_title = len(pieces) == 1 and passage.subject is None and passage in self._children
         clauses: list[Clause] = []

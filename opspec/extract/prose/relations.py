@@ -229,7 +229,7 @@ def casting(source: Operand, target: Operand, page: PageFacts) -> Expr:
     if {source.about, target.about} - {None, "dtype"}:
         raise NotRead
     types = [meaning(operand.viewed(DTYPE), page) for operand in (source, target)]
-    if not param or param.role != "output":
+    if not param or param.role != "output" or source.owner == target.owner:
         return apply("castable", *types)
     backwards = apply("castable", *reversed(types))
     return Or((apply("castable", *types), backwards)) if isinstance(target.owner, (Arg, Dtype)) else backwards

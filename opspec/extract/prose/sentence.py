@@ -70,12 +70,15 @@ class Sentence:
     def _mood(self) -> Mood:
         return "failure" if self.nesting.scope.failure else "requirement"
 
-    def _enter(self, condition: Expr | None, is_branch: bool = True) -> None:
+    def _enter(self, condition: Expr | None, is_branch: bool = True, is_scenario: bool = False) -> None:
         cursor = self.cursor
         for part in walk(condition) if condition and not self.nesting.scope.failure else ():
             if isinstance(part, Apply) and part.function == "present":
                 cursor.page.nullable.update(arguments(part))
-        self.nesting.enter(condition, is_branch)
+        if is_scenario:
+            self.nesting.enter_scenario(condition)
+        else:
+            self.nesting.enter(condition, is_branch)
         cursor.previous, cursor.lost = (), False
         cursor.topic = () if cursor.subject else cursor.topic
 
@@ -141,7 +144,9 @@ class Sentence:
         while words.kind == "is" and words.spelling(words.at) in ("在", "满足") and words.at < end:
             words.next()
         self._skip_products(end)
-        self._enter(read_condition(self.cursor, max(end, words.at)))
+        condition = read_condition(self.cursor, max(end, words.at))
+        is_scenario = "scenario" in (words.kind, words.peek(-1)) or words.ahead("when", "colon")
+        self._enter(condition, is_scenario=is_scenario)
         words.skip("when", "scenario")
         return True
 
@@ -167,13 +172,15 @@ class Sentence:
             self.nesting.relabel(scope)
             cursor.subject, cursor.aspect, cursor.topic = scope.subject, scope.aspect, ()
             self._in_description |= bool(scope.subject) and not scope.failure
+        elif end == start + 1 and words.kind == "symbol" and len(words.value) <= 2 and not cursor.subject:  # B：…
+            cursor.subject = (cursor.page.symbol(words.value),)
         elif option := words.attempt(option_condition, cursor):
-            self._enter(option)
+            self._enter(option, is_scenario=True)
             self._in_description = True
         else:
             is_name = {"aspect", "axis", "last"} & set(words.kinds[start:end])
             has_verb = {"is", "compare", "has"} & set(words.kinds[start:end])
-            self._enter(read_condition(cursor, end) if has_verb or not is_name else None)
+            self._enter(read_condition(cursor, end) if has_verb or not is_name else None, is_scenario=True)
         words.seek(end)
         return True
 

@@ -32,7 +32,10 @@ _RESPELLING_OF = {
     r"不(?=等于)": "不 ",
     r"(?<=满足)(?:以下|如下)(?:关系|条件)?:(?=.)": "",
     r"(?:为|是)必选(?:输入|参数|输出)?(?=,|$)|必选(?=且)": "必传",
-    r"[(]包含[)]": "",
+    r"[(]包含[)]|被填充的": "",
+    r"无(?=可选输入|[A-Za-z]\w*时)": "没有",
+    r"可以?由(?=[^,]*共同广播(?:得到)?$)": "为",
+    r"共同广播(?:得到)?$": "广播后的shape",
     r"空间(?=大小)": "",
     r"(?<=[的与和])in_channels(?=维度)": "C",
     r"非batch\s?(?:size)?维度": "非首维",
@@ -47,6 +50,9 @@ _RESPELT = re.compile("|".join(f"({pattern})" for pattern in _RESPELLING_OF))
 _RESPELLINGS = ["", *_RESPELLING_OF.values()]
 _DEFINITION = re.compile(r"\((?:其中)?[A-Za-z]\w*(?:为|指|是|表示)[^(),]{1,30}\)$", re.ASCII)
 _SPELT_OUT = re.compile(r"^[^,(]{1,20}不合法\(([^()]+)\)$")  # dim不合法(…、…): the brackets hold the failures
+_CASE_NAMES = re.compile(
+    r"\([^(),]{1,12}(?:模式|场景)\)(\s*或[^(),]{1,12})\([^(),]{1,12}(?:模式|场景)\)"
+)  # 2维(…)或3维(…)
 _NUMBERED_DIM = re.compile(r"(?<![A-Za-z0-9_])dim(\d)(?![A-Za-z0-9_])")
 _RANK_AS_D = re.compile(r"(?<![A-Za-z0-9_*])(\d)-?[Dd](?![A-Za-z0-9_*])")
 _LONE_ARTICLE = re.compile(r"(?<=[第后])一个(?=[维轴元数值])|一个(?=元素|值|数|维度|[Tt]ensor$)|(?<=有)一个")
@@ -82,7 +88,7 @@ def normalised(clause: str) -> str:
         text = spelt_out[1].replace("、", ",或")
     if "(" in text:
         text = _DEFINITION.sub(lambda aside: "," + aside[0][1:-1], text)
-        text = _ASIDE.sub(_aside, text)
+        text = _ASIDE.sub(_aside, _CASE_NAMES.sub(r"\1", text))
     text = _RESPELT.sub(lambda match: _RESPELLINGS[match.lastindex or 0], text)
     text = _RANK_AS_D.sub(r"\1维", _NUMBERED_DIM.sub(r"\1轴", text))
     return _LONE_ARTICLE.sub("1个", text).strip(" ,")

@@ -32,6 +32,7 @@ class Verb(Struct, frozen=True):
     only: bool = False
     extra: bool = False
     may: bool = False
+    may_not: bool = False  # 可以不 permits, where 不可以 forbids
     ranged: bool = False  # a word such as 范围 tells that two numbers are the ends of a range
     jointly: bool = False
 
@@ -47,6 +48,7 @@ def read_verb(words: Words) -> Verb:
         word = words.kind
         if word == "not" and not _negates_next_word(words):
             negated = not negated
+            flags["may_not"] = "may" in flags
             if words.spelling(words.at) == "无法":
                 flags["may"] = True
         elif word in ("is", "has", "support"):

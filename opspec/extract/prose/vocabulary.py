@@ -107,7 +107,7 @@ _WORDS: dict[Word, str] = {
     Word("role", "output"): "输出 出参 输出参数 计算输出",
     Word("this"): "该参数 此参数 本参数 该输入 该输出 该属性 该值 该张量",
     Word("tensor"): "张量 数组 列表 张量列表",
-    Word("count"): "个 根 种 项",
+    Word("count"): "个 根 种 项 组",
     Word("channel"): "通道 通道数",
     Word("half"): "一半 二分之一",
     Word("family", "float"): "浮点 浮点型 浮点数 浮点类型",

@@ -16,6 +16,7 @@ _OUTPUT = re.compile(r"输出|出参|(?<![a-z])out(?:puts?)?(?![a-z])")
 _IN_PLACE = re.compile(r"in-?place|inout|原地|(?<![a-z])ref(?![a-z])")
 _ATTRIBUTE = re.compile(r"属性|attr")
 _OUTPUT_NAME = re.compile(r"y|out|output|result|\w+(?:Out|_out)(?:Optional)?")
+_REDUCED_AXES = re.compile(r"(?:压缩|[规归]约|reduce)的(?:维度|轴)", re.IGNORECASE)
 _BY_VALUE = frozenset((Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT))
 
 
@@ -27,6 +28,8 @@ def make_param(joined: Joined, layer: Layer, prose: str, presence: Presence) -> 
     cell = rows[0].text(Column.DEFAULT) if rows else ""
     stated = stated_default(f"默认{cell}" if cell else f"{prose}\n{rows[0].text(Column.DTYPE)}" if rows else "")
     kind = kind_of_ctype(ctype) if ctype else kind_of_row(rows[0], role, prose, stated)
+    if not ctype and kind is Kind.INT and role == "input" and _REDUCED_AXES.search(prose):
+        kind = Kind.INT_LIST  # a README gives only the type of the elements
     optional = marked_optional(name, rows[0]) if rows else name.endswith("Optional") or None
     if optional is None:
         optional = name in presence.optional
