@@ -13,7 +13,7 @@ Layer = Literal["operator", "aclnn"]  # a README's operator, as in graph mode, o
 Role = Literal["input", "output", "inout", "attr"]
 Status = Literal["rule", "info", "unread"]
 Origin = Literal["table", "prose", "comment"]
-Default = bool | int | float | str | tuple[int | float, ...]
+Default = bool | int | float | str | tuple[bool | int | float, ...]
 
 
 class Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
