@@ -149,7 +149,7 @@ def test_a_spec_file_stands_for_its_page(tree, cli):
     assert cli("spec", FTRL, "-o", "specs").status == 0
     spoil(" or use_locking", "")
     result = python("opspec", "test", "specs", "--soc=ascend950", "--rule=value-use_locking-*")
-    assert (result.returncode, "1 failed in" in result.stdout) == (1, True)
+    assert (result.returncode, " failed in" in result.stdout, " passed" in result.stdout) == (1, True, False)
     assert "reproduce: opspec test specs --case=" in result.stdout
 
 
