@@ -90,18 +90,23 @@ def misspelt_tag(page: Page) -> Iterator[Fault]:
 
 @rule(
     "html/unfinished-tag",
-    fix="safe",
+    fix="unsafe",
     bad="<table><tr><td>x</td></tr\n</table>",
     good="<table><tr><td>x</td></tr>\n</table>",
 )
 def unfinished_tag(page: Page) -> Iterator[Fault]:
     """A tag lacks its `>`.
 
-    A browser reads on to the next `>`, and so loses the tag that follows.
+    A browser reads on to the next `>`, and so loses the tag that follows. The fix can bring back a cell or a row,
+    which changes the spec, so it is unsafe.
     """
     for tag in page.shared(_unfinished_tags):
         yield Fault(
-            Span(*tag.span()), f"`{tag[0]}` lacks its `>`", f"write `{tag[0]}>`", (Edit(tag.end(), tag.end(), ">"),)
+            Span(*tag.span()),
+            f"`{tag[0]}` lacks its `>`",
+            f"write `{tag[0]}>`",
+            (Edit(tag.end(), tag.end(), ">"),),
+            safe=False,
         )
 
 
