@@ -24,7 +24,7 @@ _NUMBERS = (-2, -1, 0, 1, 2, 3, 4, 7, 8, 9, 16, 32, 64)
 
 def differ(right: Checker, wrong: Checker, args: Arguments) -> bool:
     """What a conformance test can see of a call is its status, not which rule fired."""
-    first, second = (status_of(rule.code for rule in checker.broken(args)) for checker in (right, wrong))
+    first, second = (status_of([rule.code for rule in checker.broken(args)]) for checker in (right, wrong))
     return first != second
 
 

@@ -43,6 +43,8 @@ from opspec.expr.types import Kind
 
 # Takes the arguments by name, with None for an absent one. Gives the expression's value, or None if it is undecided.
 Evaluator: TypeAlias = Callable[[Mapping[str, Any]], Any]
+# Takes the same, and gives the names of the rules that are false and of those that are undecided.
+Sorter: TypeAlias = Callable[[Mapping[str, Any]], tuple[list[str], list[str]]]
 
 _PRIVATE_FORMATS = frozenset(name for name, info in FORMATS.items() if info.private)
 
@@ -99,6 +101,10 @@ class Program:
         code = lowering.value(node)
         return Lowered(code, " and ".join(lowering.needed.values()) or "True")
 
+    def loads(self) -> list[str]:
+        """Statements that fill the locals from the mapping `given`."""
+        return [f"{local} = given[{self.constant(name)}]" for name, local in self.locals.items()]
+
     def function(self, signature: str, body: list[str]) -> Callable[..., Any]:
         constants = ", ".join(f"k{number}" for number in range(len(self._constants)))
         lines = [f"def bind({constants}):", f" def run({signature}):", *(f"  {line}" for line in body), " return run"]
@@ -117,8 +123,19 @@ def evaluator(node: Expr, kinds: Kinds) -> Evaluator:
     """A function for a well-typed expression. The variable of an enclosing loop is looked up like a parameter."""
     program = Program()
     code, guard = program.lower(node, kinds)
-    loads = [f"{local} = given[{program.constant(name)}]" for name, local in program.locals.items()]
-    return program.function("given", [*loads, f"if {guard}:", f" try: return {code}", " except UNDECIDED: pass"])
+    return program.function(
+        "given", [*program.loads(), f"if {guard}:", f" try: return {code}", " except UNDECIDED: pass"]
+    )
+
+
+def sorter(rules: Mapping[str, Expr], kinds: Kinds) -> Sorter:
+    """One function for many rules. It runs in half the time of theirs, but shares its source with no other."""
+    program, body = Program(), ["broken = []", "unchecked = []"]
+    for name, rule in rules.items():
+        (code, guard), label = program.lower(rule, kinds), program.constant(name)
+        body += [f"if {guard}:", " try:", f"  if not {code}: broken.append({label})"]
+        body += [f" except UNDECIDED: unchecked.append({label})", f"else: unchecked.append({label})"]
+    return program.function("given", [*program.loads(), *body, "return broken, unchecked"])
 
 
 def rule_evaluator(text: str, kinds: Kinds) -> Evaluator:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 Number: TypeAlias = bool | int | float
 Status: TypeAlias = Literal["ok", "unsupported", "nullptr", "invalid", "error"]
@@ -34,10 +34,10 @@ Arguments: TypeAlias = dict[str, Argument]
 
 
 class Call(Struct, frozen=True, omit_defaults=True, gc=False):
-    """One line of a call file, with its arguments still as JSON gave them."""
+    """One line of a call file, with its arguments still as JSON text."""
 
     api: str
-    args: dict[str, Any] | list[Any]
+    args: Raw
     doc: str | None = None
     soc: str | None = None
     id: Any = None

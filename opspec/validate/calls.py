@@ -50,11 +50,14 @@ class _Target(NamedTuple):
 
     checker: Checker
     reader: ArgumentReader
-    read_plain: Callable[[Any], Arguments | None]
+    read_plain: Callable[[msgspec.Raw], Arguments | None]
 
     def read(self, call: Call) -> Arguments:
         try:
-            return self.reader.read(call.args)
+            given = _parse_leniently(bytes(call.args), call.id)
+            if not isinstance(given, (dict, list)):
+                raise OpspecError('"args" must be an object or a list')
+            return self.reader.read(given)
         except OpspecError as error:
             raise _Unreadable(error, call.id) from None
 
@@ -136,23 +139,25 @@ def _parse(line: bytes) -> Call:
         return _decode(line)
     except (ValueError, msgspec.DecodeError, RecursionError):
         fields = _parse_leniently(line)
+    if isinstance(fields, dict) and "args" in fields:
+        fields["args"] = msgspec.Raw(json.dumps(fields["args"]))
     try:
         return msgspec.convert(fields, Call)
-    except (msgspec.ValidationError, UnicodeError) as error:
+    except msgspec.ValidationError as error:
         call_id = fields.get("id") if isinstance(fields, dict) else None
         raise _Unreadable(f'not a call with "api" and "args": {error}', call_id) from None
 
 
-def _parse_leniently(line: bytes) -> Any:
+def _parse_leniently(line: bytes, call_id: object = None) -> Any:
     """Takes a BOM, and the `NaN` and `Infinity` that Python's own `json` writes."""
     try:
         fields = json.loads(line.decode("utf-8-sig"))
         msgspec.json.encode(fields)  # Half a surrogate pair could not be printed later.
     except UnicodeError:
-        raise _Unreadable("not UTF-8 text; save the file as UTF-8") from None
+        raise _Unreadable("not UTF-8 text; save the file as UTF-8", call_id) from None
     except RecursionError:
-        raise _Unreadable("the JSON is nested too deeply") from None
+        raise _Unreadable("the JSON is nested too deeply", call_id) from None
     except ValueError as error:
         cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-        raise _Unreadable(f"not JSON: {cause}; each line must hold one whole call") from None
+        raise _Unreadable(f"not JSON: {cause}; each line must hold one whole call", call_id) from None
     return fields

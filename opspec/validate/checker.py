@@ -5,7 +5,7 @@ from typing import Any
 
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
 from opspec.catalog.products import PRODUCTS
-from opspec.expr.lower import rule_evaluator
+from opspec.expr.lower import Sorter, rule_evaluator, sorter
 from opspec.spec.call import Arguments, Status, Verdict, Violation
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.facts import facts_of, negative_shapes
@@ -14,6 +14,9 @@ from opspec.validate.messages import Explanation, citation
 # Violations of what holds for every operator, so that no page has a rule for them.
 UNSUPPORTED_PRODUCT = "unsupported-product"
 NEGATIVE_DIM = "negative-dim"
+
+# About where compiling all rules into one function starts to pay.
+_CALLS_BEFORE_FUSING = 400
 
 # Chips that operator sources configure, but that no page names.
 _UNLISTED_CHIPS = frozenset({"ascend350"})
@@ -25,10 +28,9 @@ def product_id(typed: str, listed: Collection[str]) -> str:
     return folded if folded in listed or folded in _UNLISTED_CHIPS else PRODUCTS.resolve(typed).id
 
 
-def status_of(codes: Iterable[int]) -> Status:
+def status_of(codes: Collection[int]) -> Status:
     """The status of a call that breaks rules with these return codes."""
-    found = set(codes)
-    return "nullptr" if PARAM_NULLPTR in found else "invalid" if found else "ok"
+    return "nullptr" if PARAM_NULLPTR in codes else "invalid" if codes else "ok"
 
 
 def _facts(arguments: Arguments) -> dict[str, Any]:
@@ -47,6 +49,8 @@ class Checker:
         self.rules = tuple(sorted(enforced, key=lambda rule: rule.code != PARAM_NULLPTR))
         kinds = spec.kinds
         self._tests = [(rule.id, rule_evaluator(rule.expr, kinds)) for rule in self.rules]
+        self._sort: Sorter = self._sort_one_by_one
+        self._calls = 0
         self._by_id = {rule.id: rule for rule in self.rules}
         self._explanations: dict[str, Explanation] = {}
         self._note = self._product_note()
@@ -56,6 +60,13 @@ class Checker:
 
     def apply_rules(self, facts: Mapping[str, Any]) -> Verdict:
         """The verdict on a supported product, for arguments that are wholly known or have been through `facts_of`."""
+        broken, unchecked = self._sort(facts)
+        return self._verdict(facts, broken, unchecked)
+
+    def _sort_one_by_one(self, facts: Mapping[str, Any]) -> tuple[list[str], list[str]]:
+        self._calls += 1
+        if self._calls == _CALLS_BEFORE_FUSING:
+            self._sort = sorter({rule.id: rule.tree for rule in self.rules}, self.spec.kinds)
         broken, unchecked = [], []
         for rule_id, test in self._tests:
             outcome = test(facts)
@@ -63,7 +74,7 @@ class Checker:
                 unchecked.append(rule_id)
             elif not outcome:
                 broken.append(rule_id)
-        return self._verdict(facts, broken, unchecked)
+        return broken, unchecked
 
     def broken(self, arguments: Arguments) -> list[Rule]:
         """The rules that the arguments break, without the cost of wording."""
@@ -87,15 +98,14 @@ class Checker:
     def _verdict(self, facts: Mapping[str, Any], broken: Iterable[str], unchecked: Iterable[str]) -> Verdict:
         if not broken:
             return Verdict("ok", (), tuple(unchecked), self.product_known, self._note)
-        violations = tuple([self._violation(self._by_id[rule_id], facts) for rule_id in broken])
+        explanations = self._explanations
+        violations = tuple([(explanations.get(name) or self._explain(name)).violation(facts) for name in broken])
         status = status_of([violation.code for violation in violations])
         return Verdict(status, violations, tuple(unchecked), self.product_known, self._note)
 
-    def _violation(self, rule: Rule, facts: Mapping[str, Any]) -> Violation:
-        explanation = self._explanations.get(rule.id)
-        if explanation is None:
-            explanation = self._explanations[rule.id] = Explanation(self.spec, rule, self.soc)
-        return Violation(rule.id, explanation.message(facts), rule.line, rule.code)
+    def _explain(self, rule_id: str) -> Explanation:
+        self._explanations[rule_id] = Explanation(self.spec, self._by_id[rule_id], self.soc)
+        return self._explanations[rule_id]
 
     def _refusal(self, status: Status, violations: list[Violation]) -> Verdict:
         return Verdict(status, tuple(violations), tuple(self._by_id), self.product_known, self._note)

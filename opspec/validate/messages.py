@@ -1,7 +1,7 @@
 """Say why a call breaks a rule: what the arguments were, what is allowed, the return code and the page's line."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from opspec.catalog.codes import CODE_NAMES
@@ -25,11 +25,11 @@ from opspec.expr.nodes import (
     walk,
 )
 from opspec.expr.printer import show
-from opspec.expr.runtime import Elements
+from opspec.expr.runtime import PartialShape
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
 from opspec.expr.wording import describe
-from opspec.spec.call import Scalar
+from opspec.spec.call import Scalar, Violation
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.facts import PartlyKnown
 
@@ -61,13 +61,14 @@ class Explanation:
     """The message for one rule, with the parts that do not depend on the call worked out once."""
 
     def __init__(self, spec: OpSpec, rule: Rule, soc: str | None) -> None:
+        self._id, self._line, self._code = rule.id, rule.line, rule.code
         self._observers = list(_observers(rule.tree, spec.kinds))
         where = f"on {soc} " if soc and (rule.products or rule.replaced_on) else ""
         self._claim = f"{where}{describe(rule.tree, 'en')} {citation(spec, rule.code, rule.line)}"
 
-    def message(self, facts: Facts) -> str:
+    def violation(self, facts: Facts) -> Violation:
         seen = _seen(self._observers, facts)
-        return f"{seen}, but {self._claim}" if seen else self._claim
+        return Violation(self._id, f"{seen}, but {self._claim}" if seen else self._claim, self._line, self._code)
 
 
 def _observers(rule: Expr, kinds: Kinds) -> Iterator[Observer]:
@@ -117,8 +118,9 @@ def _fact(node: Expr, kinds: Kinds) -> Observer:
     named = isinstance(node, Apply) and node.function in _PROPERTIES
     template = _PROPERTIES[node.function] if isinstance(node, Apply) and named else "{} is {}"
     subject = show(children(node)[0] if named else node)
-    written = repr if kind is Kind.STRING else _written
-    return lambda facts: None if (value := evaluate(facts)) is None else template.format(subject, written(value))
+    written = _WRITERS.get(kind, str)
+    opening = template.format(subject, "")
+    return lambda facts: None if (value := evaluate(facts)) is None else opening + written(value)
 
 
 def _culprit(loop: Over, kinds: Kinds) -> Observer:
@@ -145,10 +147,20 @@ def _seen(observers: list[Observer], facts: Facts) -> str:
     return ", ".join([text for observe in observers if (text := observe(facts))])
 
 
-def _written(value: Any) -> str:
-    if isinstance(value, (tuple, Elements)):
-        more = f", … {len(value):,} in all" if len(value) > _MAX_ITEMS else ""
-        return f"[{', '.join(map(_written, value[:_MAX_ITEMS]))}{more}]"
-    if isinstance(value, (Scalar, PartlyKnown)):
-        return f"{vars(value).get('value', '?') if isinstance(value, PartlyKnown) else value.value}"
-    return str(value)
+def _scalar(scalar: Scalar | PartlyKnown) -> str:
+    return str(scalar.value if isinstance(scalar, Scalar) else vars(scalar).get("value", "unknown"))
+
+
+def _list(items: Any, written: Callable[[Any], str] = str) -> str:
+    if isinstance(items, PartialShape):
+        return repr(items)
+    more = f", … {len(items):,} in all" if len(items) > _MAX_ITEMS else ""
+    return f"[{', '.join(map(written, items[:_MAX_ITEMS]))}{more}]"
+
+
+_WRITERS: dict[Kind, Callable[[Any], str]] = {
+    Kind.STRING: repr,
+    Kind.SCALAR: _scalar,
+    Kind.SCALAR_LIST: partial(_list, written=_scalar),
+    **dict.fromkeys((Kind.INT_LIST, Kind.FLOAT_LIST, Kind.BOOL_LIST), _list),
+}

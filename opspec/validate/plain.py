@@ -5,6 +5,7 @@ Whatever does not fit these types is left to the general reader, which gives the
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import prod
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Optional, TypeAlias
 
 import msgspec
@@ -30,8 +31,14 @@ class _PlainTensor(Tensor, frozen=True, forbid_unknown_fields=True):
     shape: Annotated[tuple[_Dim, ...], msgspec.Meta(max_length=MAX_DIMS)]
     dtype: _Dtype
     format: _Format = "ND"
-    strides: None = None
-    data: None = None
+    strides: Annotated[tuple[_Int, ...], msgspec.Meta(min_length=1)] | None = None
+    data: tuple[bool | int | float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.strides is not None and len(self.strides) != len(self.shape):
+            raise ValueError("strides")
+        if self.data is not None and len(self.data) != prod(self.shape):
+            raise ValueError("data")
 
 
 class _PlainScalar(Scalar, frozen=True):
@@ -58,29 +65,30 @@ def plain_tensor(description: object) -> Tensor | None:
         plain = msgspec.convert(description, _PlainTensor, from_attributes=type(description) is Tensor)
     except msgspec.ValidationError:
         return None
-    return Tensor(plain.shape, plain.dtype, plain.format)
+    return Tensor(plain.shape, plain.dtype, plain.format, plain.strides, plain.data)
 
 
 @lru_cache(maxsize=1 << 12)
-def plain_reader(kinds: tuple[tuple[str, Kind], ...], by_position: bool) -> Callable[[Any], Arguments | None]:
-    """Reads a call's `args` as JSON gave them. All facts of the result are known, so rules can read it as it is."""
+def plain_reader(kinds: tuple[tuple[str, Kind], ...], by_position: bool) -> Callable[[msgspec.Raw], Arguments | None]:
+    """Reads a call's `args` from their JSON text. All facts of the result are known, so rules can read it as it is."""
     if not all(name.isidentifier() for name, _ in kinds):  # msgspec refuses some names for fields.
         return lambda given: None
     names = {f"p{number}": name for number, (name, _) in enumerate(kinds)}
     types = [Optional[_TYPES[kind]] for _, kind in kinds]  # noqa: UP045 - not all of them have `|`
     fields = [(field, annotation, None) for field, annotation in zip(names, types, strict=True)]
-    schemas: dict[type, type[msgspec.Struct]] = {
-        container: msgspec.defstruct(
-            "Plain", fields, rename=names, array_like=container is list, forbid_unknown_fields=True
-        )
-        for container in ((dict, list) if by_position else (dict,))
+    layouts = {ord("{"): False, ord("["): True} if by_position else {ord("{"): False}
+    decoders = {
+        opener: msgspec.json.Decoder(
+            msgspec.defstruct("Plain", fields, rename=names, array_like=array_like, forbid_unknown_fields=True)
+        ).decode
+        for opener, array_like in layouts.items()
     }
     in_order = tuple(names.values())
 
-    def read(given: Any) -> Arguments | None:
+    def read(given: msgspec.Raw) -> Arguments | None:
         try:
-            return dict(zip(in_order, astuple(msgspec.convert(given, schemas[type(given)]))))  # noqa: B905
-        except (msgspec.ValidationError, KeyError):
+            return dict(zip(in_order, astuple(decoders[memoryview(given)[0]](given))))  # noqa: B905 - it is a third slower
+        except (ValueError, msgspec.DecodeError, KeyError):
             return None
 
     return read

@@ -1,8 +1,12 @@
+from random import Random
+
 import pytest
 
+from opspec.cases.generate import generate
 from opspec.errors import OpspecError
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
+from tests.cases.random_rules import PARAMS, random_rule
 from tests.specs import make_spec, tensor
 
 WIDE, NARROW = "dtype(x) in {float32, bfloat16}", "dtype(x) == float32"
@@ -118,3 +122,13 @@ def test_a_negative_dim_is_invalid_in_aclnn_and_unknown_in_graph_mode():
 )
 def test_a_message_starts_with_what_the_arguments_were(params, rule, given, seen):
     assert check(make_spec(params, rule), **given).violations[0].message.startswith(f"{seen}, but ")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_verdicts_stay_the_same_once_the_rules_are_fused(seed, monkeypatch):
+    random = Random(seed)
+    spec = make_spec(PARAMS, *{random_rule(random): None for _ in range(4)})
+    calls = [case.args for case in generate(spec).cases]
+    one_by_one = [Checker(spec).check(args) for args in calls]
+    monkeypatch.setattr("opspec.validate.checker._CALLS_BEFORE_FUSING", 1)
+    assert list(map(Checker(spec).check, calls)) == one_by_one

@@ -13,17 +13,18 @@ SPEC = make_spec("x n:int")
 read = plain_reader(tuple(SPEC.kinds.items()), True)
 
 
+def raw(args):
+    return msgspec.Raw(msgspec.json.encode(args))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_short_cut_reads_what_the_general_reader_does(seed):
     spec = make_spec(PARAMS, random_rule(Random(seed), depth=1))
-    calls = [msgspec.json.decode(msgspec.json.encode(case.args)) for case in generate(spec).cases]
-    quick = [(args, plain_reader(tuple(spec.kinds.items()), True)(args)) for args in calls]
-    assert [args for args, found in quick if found and msgspec.json.encode(found) != general(spec, args)] == []
-    assert any(found for _, found in quick) or "values(" in spec.rules[0].expr
-
-
-def general(spec, args):
-    return msgspec.json.encode(ArgumentReader(spec).read(args))
+    calls = [raw(case.args) for case in generate(spec).cases]
+    quick, general = plain_reader(tuple(spec.kinds.items()), True), ArgumentReader(spec).read
+    assert msgspec.json.encode(list(map(quick, calls))) == msgspec.json.encode(
+        list(map(general, map(msgspec.json.decode, calls)))
+    )
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,8 @@ def general(spec, args):
     [
         [tensor(-1), 1],
         [tensor(2, dtype="FLOAT"), 1],
-        [tensor(2, data=[0, 1]), 1],
+        [tensor(2, data=[0]), 1],
+        [tensor(2, strides=[1, 1]), 1],
         [tensor(2, stride=[2]), 1],
         [tensor(2), 2**63],
         [tensor(2), 1, 1],
@@ -39,5 +41,5 @@ def general(spec, args):
     ],
 )
 def test_the_short_cut_declines_whatever_is_unusual(given):
-    assert read([tensor(2), 1]) is not None
-    assert read(given) is None
+    assert read(raw([tensor(2), 1])) is not None
+    assert read(raw(given)) is None

@@ -49,9 +49,10 @@ def run(args: Namespace) -> int:
     for name in args.calls:
         shown = "<stdin>" if name == _STDIN else display_path(name)
         for numbers, answers in _answers(checker, name, args.engine):
-            tally.update(answer.verdict.status for answer in answers)
+            verdicts = [answer.verdict for answer in answers]
+            tally.update([verdict.status for verdict in verdicts])
             if args.format == "jsonl":
-                print_json_lines(answer.verdict for answer in answers)
+                print_json_lines(verdicts)
             else:
                 sys.stdout.writelines(_text(f"{shown}:{n}", answer) for n, answer in zip(numbers, answers, strict=True))
             sys.stdout.flush()
@@ -80,12 +81,12 @@ def _numbered_lines(name: str) -> Iterator[dict[int, bytes]]:
     with nullcontext(sys.stdin.buffer) if name == _STDIN else Path(name).open("rb") as stream:
         first = 1
         for batch in batches(cast(BufferedIOBase, stream), name):
-            yield {number: line for number, line in enumerate(batch, first) if not _is_blank(line)}
+            yield {number: line for number, line in enumerate(batch, first) if line[:1] == b"{" or _has_text(line)}
             first += len(batch)
 
 
-def _is_blank(line: bytes) -> bool:
-    return not line.startswith(b"{") and not line.decode("utf-8-sig", "replace").strip()
+def _has_text(line: bytes) -> bool:
+    return bool(line.decode("utf-8-sig", "replace").strip())
 
 
 def _text(place: str, answer: Answer) -> str:
