@@ -126,8 +126,8 @@ def bad_comment(page: Page) -> Iterator[Fault]:
     "constraint/no-valid-call",
     severity="warning",
     opt_in=True,
-    bad=readme(_X, _Y, constraint="- x的维度必须为2维。\n- y的维度必须为3维。\n- y的shape必须与x一致。"),
-    good=readme(_X, _Y, constraint="- x的维度必须为2维。\n- y的shape必须与x一致。"),
+    bad=readme(_X, _Y, constraint="- x的最后一维必须为2。\n- y的最后一维必须为3。\n- y的shape必须与x一致。"),
+    good=readme(_X, _Y, constraint="- x的最后一维必须为2。\n- y的shape必须与x一致。"),
 )
 def no_valid_call(page: Page) -> Iterator[Fault]:
     """The search that generates tests finds no call that meets all the rules.
