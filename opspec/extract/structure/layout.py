@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from opspec.document.limits import LimitError
 from opspec.document.nodes import Block, Fence, Heading, Item, Paragraph, Table
 from opspec.document.parse import Document, walk
 from opspec.extract.structure.columns import Column
@@ -20,6 +21,9 @@ from opspec.extract.structure.parts import Part, Topic, function_named, is_role_
 from opspec.extract.structure.prototypes import Prototype, api_of, is_second_phase, read_prototypes
 from opspec.extract.structure.return_rows import ReturnRow, is_return_table, listed_returns, table_returns, text_return
 from opspec.spec.model import Layer
+
+# Each API reads the shared constraints again, so their number is bounded.
+MAX_FUNCTIONS = 64
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _API_NAME = re.compile(r"\bacl[A-Za-z]\w{2,}", re.ASCII)
@@ -55,9 +59,15 @@ class Layout(Struct, frozen=True, eq=False):
 
 
 def read_layout(document: Document, path: str) -> Layout:
-    """`path` tells a README from an API page where the content does not, and names an untitled operator."""
+    """`path` tells a README from an API page where the content does not, and names an untitled operator.
+
+    Raises `LimitError` for a page with too many functions.
+    """
     parts = read_parts(document)
     prototypes = read_prototypes(document, parts)
+    for functions in (prototypes, [*dict.fromkeys(part.function for part in parts if part.function)]):
+        if len(functions) > MAX_FUNCTIONS:
+            raise LimitError(f"the page has more than {MAX_FUNCTIONS} C functions", functions[MAX_FUNCTIONS].line)
     title = next((heading for heading in document.headings[:1] if heading.level == 1), None)
     folder, stem = folder_and_stem(path)
     title_text = title.text if title else ""

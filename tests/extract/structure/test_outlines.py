@@ -306,6 +306,7 @@ def test_comments_go_with_the_text_beside_them():
         (readme(notes="见源码。"), "demo/README.md", ["no-parameters"]),
         (readme(X), "demo/docs/design.md", ["other-page"]),
         (readme(X, constraints="<ul>" * 100), "demo/README.md", ["limit"]),
+        ("".join(f"## aclnnDemo{number}\n" for number in range(65)), API_PAGE, ["limit"]),
     ],
 )
 def test_pages_without_a_spec(text, path, codes):
