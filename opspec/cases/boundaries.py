@@ -6,7 +6,22 @@ from typing import NamedTuple
 
 from opspec.cases.claims import COMMON_DTYPES
 from opspec.expr.build import apply, negate
-from opspec.expr.nodes import And, Apply, Arith, Compare, CompareOp, Const, Dtype, Expr, Implies, Index, Or, Over, SetOf
+from opspec.expr.nodes import (
+    And,
+    Apply,
+    Arith,
+    Compare,
+    CompareOp,
+    Const,
+    Dtype,
+    Expr,
+    Implies,
+    Index,
+    Neg,
+    Or,
+    Over,
+    SetOf,
+)
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
 
@@ -32,10 +47,12 @@ def ways_to_hold(claim: Expr, kinds: Kinds) -> Iterator[Situation]:
     match claim:
         case Compare("in", item, SetOf(members)):
             yield from (_just(Compare("==", item, member)) for member in members)
-        case Compare("<=" | ">=", left, right):
-            yield _just(Compare("==", left, right))
-        case Compare("<" | ">" as op, left, right):
-            yield _one_step(op, left, right, kinds)
+        case Compare("<" | "<=" | ">" | ">=" as op, left, right):
+            edge = _just(Compare("==", left, right)) if op.endswith("=") else _one_step(op, left, right, kinds)
+            # At rank 1 both ends of an axis range are the same axis, which would tell little.
+            if (rank := _rank_in(left) or _rank_in(right)) and Const not in (type(left), type(right)):
+                yield edge.given(Compare(">", rank, Const(1)))
+            yield edge
         case And(items):
             yield from (way for item in items for way in ways_to_hold(item, kinds))
         case Or(items):
@@ -86,6 +103,16 @@ def ways_to_fail(claim: Expr, kinds: Kinds, thorough: bool = True) -> Iterator[S
             yield _just(Compare(">", apply("len", axes), Const(1)), Compare("==", last, Arith("-", first, rank)))
         case _:
             yield _just(negate(claim))
+
+
+def _rank_in(bound: Expr) -> Expr | None:
+    """The `rank(t)` in `rank(t)`, `-rank(t)` or `rank(t) - 1`."""
+    match bound:
+        case Neg(inner) | Arith(_, inner, Const()):
+            return _rank_in(inner)
+        case Apply("rank"):
+            return bound
+    return None
 
 
 def _for_some(loop: Over, way: Situation) -> Situation:

@@ -17,6 +17,7 @@ from opspec.spec.call import Arguments, Scalar, Tensor
 from opspec.validate.descriptions import flattened
 
 _PROPERTIES = frozenset({"dtype", "format", "shape", "rank", "values", "contiguous"})
+_READILY_CHANGED = {"output": 1.0, "attr": 0.25}  # Outputs follow from inputs, and attributes are chosen to fit them.
 
 
 class Stuck(Exception):
@@ -73,7 +74,7 @@ class Draft:
         for position, node in enumerate(nodes):
             if not isinstance(node, Const) and (names := self.space.part(node).names):
                 cost = len(names) / 2 + 2 * self.is_settled(node)
-                cost -= self.space.params[names[0]].role == "output"
+                cost -= _READILY_CHANGED.get(self.space.params[names[0]].role, 0)
                 costs.append((cost + 6 * self.random.random() if self.daring else cost, position))
         if not costs:
             raise Stuck

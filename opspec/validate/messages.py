@@ -38,13 +38,13 @@ Observer = Callable[[Facts], str | None]  # One fact in words, or None if the ca
 
 _MAX_ITEMS = 12
 _PROPERTIES = {
-    "dtype": "{} has dtype {}",
-    "format": "{} has format {}",
-    "shape": "{} has shape {}",
-    "rank": "{} has rank {}",
-    "numel": "{} has an element count of {}",
-    "len": "{} has length {}",
-    "values": "{} holds {}",
+    "dtype": "has dtype",
+    "format": "has format",
+    "shape": "has shape",
+    "rank": "has rank",
+    "numel": "has an element count of",
+    "len": "has length",
+    "values": "holds",
 }
 _STATES = {
     "present": ("{} is null or missing", "{} is given"),
@@ -115,11 +115,11 @@ def _fact(node: Expr, kinds: Kinds) -> Observer:
     if isinstance(node, Apply) and node.function in _STATES:
         states = [text.format(show(node.args[0])) for text in _STATES[node.function]]
         return lambda facts: None if (state := evaluate(facts)) is None else states[state]
-    named = isinstance(node, Apply) and node.function in _PROPERTIES
-    template = _PROPERTIES[node.function] if isinstance(node, Apply) and named else "{} is {}"
-    subject = show(children(node)[0] if named else node)
+    if isinstance(node, Apply) and node.function in _PROPERTIES:
+        opening = f"{show(node.args[0])} {_PROPERTIES[node.function]} "
+    else:
+        opening = f"{show(node)} is "
     written = _WRITERS.get(kind, str)
-    opening = template.format(subject, "")
     return lambda facts: None if (value := evaluate(facts)) is None else opening + written(value)
 
 

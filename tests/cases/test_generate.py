@@ -72,6 +72,11 @@ def test_both_ends_of_a_range_are_tested_from_both_sides():
     assert {call["pad"] for call in breaking(suite, "0 <= pad <= 255")} == {-1, 256}
 
 
+def test_both_ends_of_an_axis_range_are_different_axes():
+    calls = valid(suite_of("reduction"))
+    assert {(-2,), (1,)} <= {call["dims"] for call in calls if len(call["x"].shape) == 2}
+
+
 def test_data_obeys_the_rules_on_contents_and_the_callers_duties():
     for call in valid(suite_of("segments")):
         assert all(0 <= index < call["x"].shape[0] for index in call["ids"].data)
