@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from opspec.tree.pages import Tree
 FORMATS = ("text", "concise", "jsonl", "sarif")
 
 _COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow"}
+_PIECES_PER_WRITE = 4096
 _JSON_FIELDS = ("path", "line", "column", "end_line", "end_column", "severity", "rule", "message", "hint", "fix")
 _styled, _inert = cache(styled), cache(inert)
 
@@ -36,7 +38,9 @@ def print_findings(findings: Sequence[Finding], errors: Sequence[str], output_fo
 
         print_json_lines([sarif_log(findings, errors)])
     else:
-        sys.stdout.write("".join(_in_words(findings, with_source=output_format == "text")))
+        pieces = _in_words(findings, with_source=output_format == "text")
+        while batch := "".join(islice(pieces, _PIECES_PER_WRITE)):
+            sys.stdout.write(batch)
 
 
 def print_statistics(findings: Sequence[Finding]) -> None:
