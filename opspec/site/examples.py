@@ -1,6 +1,7 @@
 """Valid example calls, in the form that `opspec check` reads."""
 
 import json
+from collections import defaultdict
 
 import msgspec
 from msgspec import Struct
@@ -22,16 +23,19 @@ def examples_of(spec: OpSpec) -> list[Example]:
     if not spec.supported:
         case = example_call(spec)
         return [Example((), _listing(spec, None, case.args))] if case else []
-    examples = []
-    waiting = list(spec.supported)
-    while waiting:
-        first = waiting.pop(0)
-        if case := example_call(spec, first):
-            rules = spec.rules_for(first)
-            alike = [soc for soc in waiting if spec.rules_for(soc) == rules or not Checker(spec, soc).broken(case.args)]
-            waiting = [soc for soc in waiting if soc not in alike]
-            examples.append(Example((first, *alike), _listing(spec, first, case.args)))
-    return examples
+    alike: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)  # Products, by the ids of their rules.
+    for product in spec.supported:
+        alike[tuple(rule.id for rule in spec.rules_for(product))].append(product)
+    calls: list[tuple[Arguments, list[str]]] = []
+    for products in alike.values():
+        for args, served in calls:
+            if not Checker(spec, products[0]).broken(args):
+                served += products
+                break
+        else:
+            if case := example_call(spec, products[0]):
+                calls.append((case.args, products))
+    return [Example(tuple(served), _listing(spec, served[0], args)) for args, served in calls]
 
 
 def _listing(spec: OpSpec, product: str | None, args: Arguments) -> str:
