@@ -42,10 +42,17 @@ def read_cell(cell: Passage, reader: Reader) -> list[Clause]:
         return _contiguity(cell, Arg(name), reader)
     if cell.source is not Source.RANK_CELL:
         return _listed(cell, name, reader)
-    lines = cell.text.split("\n")
-    if len(lines) > 1 and all(line[:1].isdigit() for line in lines):  # one range for each format or mode
-        cell = replace(cell, text="、".join(line.rstrip("、,，。;；") for line in lines))
-    return reader.read(cell)
+    return _ranks(cell, reader)
+
+
+def _ranks(cell: Passage, reader: Reader) -> list[Clause]:
+    """Lines that each start with a number are options: one range for each format or mode."""
+    parts = reader.siblings(cell)
+    lines = [line for part in parts for line in part.text.split("\n")]
+    if len(lines) == 1 or not all(line[:1].isdigit() for line in lines):
+        return reader.read(cell)
+    joined = "、".join(line.rstrip("、,，。;；") for line in lines)
+    return reader.read(replace(cell, text=joined)) if cell is parts[0] else []
 
 
 def _contiguity(cell: Passage, param: Arg, reader: Reader) -> list[Clause]:

@@ -99,6 +99,8 @@ class Listings:
                 yield Settled(names, banned, tuple(products), [n.clause for n in sorted(own, key=_generality)][::-1])
 
     def claim(self, name: str, settled: Settled, formats_checked: bool) -> Expr | None:
+        if self.page.kinds[name] not in (TYPED if self.about == "dtype" else TENSORS):
+            return None
         actual = meaning(Operand(Arg(name), Aspect(self.about)), self.page)
         literal = Dtype if self.about == "dtype" else Format
         if settled.names is None or ("ND" in settled.names and not formats_checked):

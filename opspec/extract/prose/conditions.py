@@ -1,12 +1,12 @@
 """The expression of a condition, from the words that `phrases` has marked off."""
 
 from opspec.expr.build import all_of, any_of, apply, one_of
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Not, SetOf, Var
 from opspec.expr.types import Kind
 from opspec.extract.prose.claims import read_claim
 from opspec.extract.prose.comparisons import either
 from opspec.extract.prose.cursor import Cursor
-from opspec.extract.prose.facts import PageFacts
+from opspec.extract.prose.facts import SYMBOL, PageFacts
 from opspec.extract.prose.lexer import NotRead
 from opspec.extract.prose.nouns import read_group
 from opspec.extract.prose.quantifiers import quantified
@@ -84,6 +84,8 @@ def selects_case(claim: Expr, in_failure: bool, page: PageFacts) -> bool:
             return page.params[name].optional
         case Compare("==" | "in", Arg(), Const() | SetOf() | Dtype()):
             return True
+        case Compare("==" | "!=", Arg(), Var(word)):  # a value that goes by a name
+            return word.startswith(SYMBOL) and len(word) > 3
         case Compare("==" | "in", Apply("dtype" | "format" | "rank"), Const() | SetOf() | Dtype() | Format()):
             return in_failure
     return False

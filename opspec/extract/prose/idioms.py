@@ -144,4 +144,5 @@ def _roles(page: PageFacts, names: dict[str, str | None]) -> dict[str, str | Non
     }
     pair = [name for name in kinds if name in (names.get("a"), names.get("b"))]
     plain = all(page.formats.get(name, {"ND"}) <= {"ND"} for name in pair) and not any(map(_REORDERS.search, kinds))
-    return roles | ({"left": pair[0], "right": pair[1]} if len(pair) == 2 and plain else {})
+    factors = [name for name in kinds if name in page.matrices or name in pair][-2:]  # not a term added to them
+    return roles | ({"left": pair[0], "right": pair[1]} if len(pair) == 2 and pair == factors and plain else {})

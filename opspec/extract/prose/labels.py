@@ -32,6 +32,8 @@ def heading_scope(text: str, page: PageFacts, scope: Scope) -> Scope | None:
     rest = _NAME.sub(lambda word: "" if page.param_named(word[0]) in named else word[0], text)
     if _NEUTRAL.sub("", rest).strip() or re.search("为空|空tensor$", rest, re.IGNORECASE):
         return None
+    if re.fullmatch(r"支持的?(?:shape|形状|维度).*有", rest, re.IGNORECASE):
+        return scope.under(None)  # options, each in a sentence of its own
     if scope.failure and re.search("不满足|不符合", rest):
         scope = replace(scope, failure=False)
     elif re.search("满足|符合", rest) and bool(_ALTERNATIVES.search(rest)) != scope.failure:

@@ -20,7 +20,7 @@ class Nesting:
 
     def enter_scenario(self, condition: Expr | None) -> None:
         """A scenario or a label holds for the rest of its passage, whatever conditions come inside it."""
-        if self.claimed:  # the next scenario
+        if self.claimed and not (self._entered and self.scope.blocked):  # the next scenario
             outside = self._outside
             self.scope = replace(
                 self.base, conditions=outside.conditions, blocked=outside.blocked, scenario=outside.scenario

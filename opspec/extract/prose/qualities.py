@@ -44,7 +44,7 @@ class Qualities:
 
     def alternatives(self) -> Expr:
         words = self.words
-        opening = words.kind
+        opening = words.peek() if (words.kind, words.value) == ("compare", "==") else words.kind
         options = [self._conjunction()]
         while words.kind in _SEPARATORS or (words.kind == "operator" and words.value == "/"):
             option = words.attempt(lambda: self._further_option(opening))
@@ -155,11 +155,7 @@ class Qualities:
 
     def _bracket(self) -> Expr:
         bracket = read_bracket(self.cursor, self.operand)
-        if (
-            self.words.kind == "operator"
-            and self.words.peek() not in OPENERS[1:]
-            and self.words.values[self.words.at : self.words.at + 2] != ["/", ""]
-        ):
+        if self.words.kind == "operator" and not (self.words.value == "/" and self.words.peek() in OPENERS):
             raise NotRead  # the brackets belong to a term
         ranged = self.ranged or self.words.kind == "range"
         if is_layout(bracket, self.operand, self.cursor, ranged):
@@ -198,9 +194,8 @@ class Qualities:
         self._skip_unit()
         if operand.about in ("shape", "extent") and bound == Const(8):  # "shape大于8" can only be about the rank
             operand = operand.viewed(RANK)
-        if operand.about in ("maximum", "minimum") and (word[0] == "<") == (
-            (operand.about == "maximum") != self.denied
-        ):
+        bounds_extreme = (word[0] == "<") == ((operand.about == "maximum") != self.denied)
+        if operand.about in _EXTREMES and bounds_extreme:
             operand = operand.viewed(VALUE)  # a bound on the extreme is a bound on each
         return compared(OPERATORS[word], meaning(operand, self.page), bound, self.page)
 
@@ -214,6 +209,8 @@ class Qualities:
             return operand
         counted = words.kinds[at] == "count"
         unit, name = words.kinds[at + counted], words.values[at + counted]
+        if unit == "aspect" and not counted and words.text(at, at + 1).startswith("的"):  # 小于0的数值
+            return operand
         if unit == "axis" and operand.about in _SHAPE_LIKE and self.page.kind(operand.owner) in TENSORS:
             return operand.viewed(RANK)
         if unit == "axis" and operand.about is None:

@@ -38,6 +38,11 @@ class Reader:
         self._branches: dict[Siblings, list[Expr | None]] = {}
         self._axes: dict[Siblings, list[Expr]] = {}
 
+    def siblings(self, passage: Passage) -> list[Passage]:
+        """The parts of its cell or list that are for the same products, itself included."""
+        place = passage.source, passage.subject, passage.products
+        return [part for part in self._children[passage.parent] if (part.source, part.subject, part.products) == place]
+
     def scope_under(self, parent: Passage | None, marked: tuple[str, ...] = ()) -> Scope:
         """The scope of what stands under a passage that has been read, inside a marker for the `marked` products."""
         scope = self._under.get(parent) or Scope(blocked=True)

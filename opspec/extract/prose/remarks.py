@@ -61,7 +61,7 @@ GOVERNS = _any(r"当(?!前)|若|如果|时$|时[^间]|场景|模式|情况|对�
 # An unread phrase with one of these may be an exception to what precedes it.
 QUALIFIES = _any(r"^(?:或|但|也|还可|亦|除非|另外?也)|可以?不存在|除外|例外|可省略")
 # A phrase that allows more than the clause has said so far.
-WIDENS = _any(r"也(?:可以?|允许)(?:为|是|等于|取)|除外$|^但.*(?<!不)(?:支持|可以|允许)")
+WIDENS = _any(r"也(?:可以?|允许)(?:为|是|等于|取)|除外$|(?<!不)支持越界|^但.*(?<!不)(?:支持|可以|允许)")
 MERELY_ADVISED = _any(r".*(?:精度|性能)")  # after 否则
 CALLERS_DUTY = _any(
     r"(?:调用方|调用者|用户|使用者|上层|框架)(?:侧)?(?:需|应|须|必须|自行|保证|确保|负责)",

@@ -17,6 +17,7 @@ from opspec.extract.prose.labels import heading_scope, option_condition
 from opspec.extract.prose.lexer import NUMBERS, NotRead
 from opspec.extract.prose.nesting import Nesting
 from opspec.extract.prose.nouns import read_group
+from opspec.extract.prose.operands import Operand
 from opspec.extract.prose.phrases import PHRASE_STOPS, condition_end, find_stop
 from opspec.extract.prose.scope import Found
 from opspec.extract.prose.strangers import strangers
@@ -241,7 +242,7 @@ class Sentence:
         introduces = harmless and words.kind == "param" and words.peek() in ("is", "not", "support")
         cursor.topic = (Arg(words.value),) if introduces else () if cursor.subject else cursor.topic
         cursor.lost = not harmless or words.kind in _NOUN_STARTS or words.ahead("symbol", "is")
-        cursor.previous = ()
+        cursor.previous = (Operand(cursor.page.symbol(words.value)),) if words.ahead("symbol", "is") else ()
         if not harmless:
             self.unread = True
             self.strangers += strangers(words, end)
@@ -260,6 +261,9 @@ class Sentence:
         if len(run) == 1 and self._is_guard(run[0]):
             self._enter(all_of(as_condition(claim, page) for claim in run[0] if claim))
             return
+        if not scope.failure and len(run) == 1 and None in run[0] and self._are_cases(run[0]):
+            self.unread = True  # `x为空且…`: half of a condition
+            return
         for demand in forbidden(run, page) if scope.failure else required(run):
             if demand is None:
                 self.unread = True
@@ -277,11 +281,12 @@ class Sentence:
         is_explained = words.values[words.at + 1] == "means"  # 取值为1，表示…
         if cursor.subject and cursor.topic == cursor.subject and not is_explained:
             return False
-        failure = self.nesting.scope.failure
-        return all(
-            claim
-            and claim.parts
-            and not claim.demanded
-            and all(selects_case(p, failure, cursor.page) for p in claim.parts)
+        return None not in claims and self._are_cases(claims)
+
+    def _are_cases(self, claims: list[Claim | None]) -> bool:
+        failure, page = self.nesting.scope.failure, self.cursor.page
+        return any(claims) and all(
+            claim.parts and not claim.demanded and all(selects_case(part, failure, page) for part in claim.parts)
             for claim in claims
+            if claim
         )

@@ -3,8 +3,8 @@
 from opspec.expr.nodes import Arg, Expr
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.lexer import NUMBERS, NotRead
-from opspec.extract.prose.nouns import NOBODY, Nouns
-from opspec.extract.prose.operands import SHAPE, Aspect, Operand
+from opspec.extract.prose.nouns import NOBODY, Group, Nouns
+from opspec.extract.prose.operands import SHAPE, VALUE, Aspect, Operand
 from opspec.extract.prose.relations import narrowed
 
 _LISTED = ("dtype", "format")
@@ -37,6 +37,8 @@ def subjects_of(cursor: Cursor, nouns: Nouns) -> list[Operand]:
     if nouns.groups:
         if nouns.groups[0] == NOBODY:
             raise NotRead  # it starts with 与
+        if cursor.lost and cursor.previous and nouns.groups[0] == Group((), (VALUE,)):
+            return list(cursor.previous)  # p为概率，取值[0, 1)
         return operands_of(cursor, nouns)
     if not _tells_its_aspect(cursor):
         if cursor.lost:

@@ -46,10 +46,10 @@ class Symbols:
         self._spelt = {tensor: _spelling(layouts[0]) for tensor, layouts, _ in shapes}
         in_shapes = set(self.bindings)
         # A letter that the cells of several tensors each explain, as in `(t,)，t = 1或n`, is not one letter.
-        explained = {
+        self._explained = {
             (part.left, scope.subject) for part, scope in stated if isinstance(part, Compare) and _explains(part)
         }
-        counts = Counter(letter.name for letter, subject in explained if isinstance(letter, Var) and subject)
+        counts = Counter(letter.name for letter, subject in self._explained if isinstance(letter, Var) and subject)
         self._local = {name for name, count in counts.items() if count > 1}
         for part, scope in stated:
             match part:
@@ -101,8 +101,11 @@ class Symbols:
         if depth > _MAX_DEFINITION_DEPTH:
             raise NotRead
         own = [b for b in self.bindings.get(node.name, ()) if (b.tensor,) == scope.subject and _covers(b.scope, scope)]
-        binding = own[0] if own and node.name in self._local else self._binding(node.name, scope)
+        binding = own[0] if own and self._is_own(node, scope.subject) else self._binding(node.name, scope)
         return self.resolved(binding.value, scope, depth + 1)
+
+    def _is_own(self, letter: Var, subject: tuple[Expr, ...]) -> bool:
+        return letter.name in self._local or (letter, subject) in self._explained
 
     def _binding(self, name: str, scope: Scope) -> Binding:
         usable = [binding for binding in self.bindings.get(name, ()) if _covers(binding.scope, scope)]
@@ -138,7 +141,7 @@ class Symbols:
         try:
             if isinstance(item, Var) and item.name.startswith(SYMBOL):
                 binder = self._binding(item.name, scope).tensor
-                if item.name in self._local and binder not in (None, tensor):
+                if self._is_own(item, (tensor,)) and binder not in (None, tensor):
                     return None
                 if binder is not None and self._only_laid_out_alike(tensor, binder, item.name):
                     return None

@@ -17,6 +17,7 @@ INFINITY = Const(math.inf)  # only ever the open end of a range
 _SUMS: dict[str, ArithOp] = {"+": "+", "-": "-"}
 _PRODUCTS: dict[str, ArithOp] = {"*": "*", "/": "/", "//": "//", "%": "%"}
 _SPATIAL = re.compile(r"(stride|dilation|pad(?=ding|_)|kernel|rate)(?:ding|s)?_?([DHWdhw])")
+_CHANNELS_LAST = frozenset({"NHWC", "NDHWC"})
 _MAX_DIGITS = 25
 
 
@@ -130,26 +131,22 @@ def _symbol(cursor: Cursor) -> Expr:
 def _spatial_element(word: str, page: PageFacts) -> Expr | None:
     """`strideH` and `dilation_w` are among the last elements of their list, unless the channels come last."""
     named = _SPATIAL.fullmatch(word)
-    lists = [
-        name for name, kind in page.declared.items() if kind is Kind.INT_LIST and named and name.startswith(named[1])
-    ]
-    if not named or len(lists) != 1:
+    if named is None:
+        return None
+    lists = [name for name, kind in page.declared.items() if kind is Kind.INT_LIST and name.startswith(named[1])]
+    if len(lists) != 1:
         return None
     from_end = "WHD".index(named[2].upper()) + 1
-    if from_end > 1 and "pad" in word:
-        return None  # one number for an axis, or one for each of its sides
     element = Index(Arg(lists[0]), Const(-from_end))
+    if named[1] == "pad":  # one number for an axis, or one for each of its sides: only the last is sure
+        return element if from_end == 1 else None
     layouts = [name for name in page.declared if "format" in name.lower() or "layout" in name.lower()]
-    if "pad" in word or not layouts:
-        return (
-            None
-            if "pad" not in word
-            and any("NHWC" in f or "NDHWC" in f for f in page.formats.values())
-            and page.outline.layer == "operator"
-            else element
-        )
-    last = one_of(Arg(layouts[0]), [Const("NHWC"), Const("NDHWC")])
-    return IfElse(last, Index(Arg(lists[0]), Const(-from_end - 1)), element)
+    if layouts:
+        channels_last = one_of(Arg(layouts[0]), map(Const, _CHANNELS_LAST))
+        return IfElse(channels_last, Index(Arg(lists[0]), Const(-from_end - 1)), element)
+    # An operator's lists follow the format of its tensors; those of an aclnn API do not.
+    follows_format = page.outline.layer == "operator" and any(_CHANNELS_LAST & f for f in page.formats.values())
+    return None if follows_format else element
 
 
 def _noun(cursor: Cursor, like: Aspect | None) -> Expr:

@@ -1,0 +1,83 @@
+import random
+import re
+
+import pytest
+from tests.extract.sentence_cases import load_cases, outcome, spec_of
+
+from opspec.expr.parser import parse
+from opspec.expr.printer import show
+from opspec.expr.typecheck import check_rule
+from opspec.extract.prose.clause import MAX_CLAUSE, MAX_NESTERS
+
+CASES = load_cases()
+FULL_WIDTH = str.maketrans("(),:<=", "（），：＜＝")
+HALF_WIDTH = str.maketrans("（），：", "(),:")
+EDGE_OF_LATIN = re.compile(r"(?<=[\u4e00-\u9fff])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9])(?=[\u4e00-\u9fff])")
+
+
+def retyped(lines, change):
+    """The text after each line's `>`, changed outside its formulas."""
+    parts = [line.partition("> ") for line in lines]
+    return [head + mark + (text if "$" in text else change(text)) for head, mark, text in parts]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.where)
+def test_sentence(case):
+    assert outcome(case.params, case.lines) == case.expected
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.translate(FULL_WIDTH),
+        lambda text: text.translate(HALF_WIDTH),
+        lambda text: EDGE_OF_LATIN.sub(" ", text),
+        lambda text: EDGE_OF_LATIN.sub("\u3000", text),
+        lambda text: text if text.endswith(("：", ":")) else text + "。",
+    ],
+    ids=["full-width", "half-width", "spaced", "wide-spaced", "full-stop"],
+)
+def test_typing_habits_change_nothing(change):
+    differing = {
+        case.where: got for case in CASES if (got := outcome(case.params, retyped(case.lines, change))) != case.expected
+    }
+    assert differing == {}
+
+
+def test_spliced_sentences_give_only_well_typed_rules():
+    rng = random.Random(3)
+    rules = 0
+    for _ in range(1500):
+        case, other = rng.choices(CASES, k=2)
+        tail = rng.choice(other.lines).partition("> ")[2]
+        lines = retyped(case.lines, lambda text, tail=tail: text[: rng.randint(0, len(text))] + tail[rng.randint(0, 4) :])
+        spec = spec_of(case.params, lines)
+        for rule in spec.rules:
+            check_rule(parse(rule.expr), {param.name: param.kind for param in spec.params})
+            assert show(parse(rule.expr)) == rule.expr, lines
+            rules += rule.origin == "prose"
+    assert rules > 100
+
+
+@pytest.mark.parametrize("text", ["rank(x)为2" + "或2" * MAX_CLAUSE, "rank(x)为" + "(" * MAX_NESTERS + "(2" + ")" * 41])
+def test_a_clause_past_the_limits_is_unread(text):
+    assert outcome("x:tensor", [f"> {text}"]) == ["unread"]
+
+
+def test_an_id_depends_on_the_rule_alone():
+    params = "x:tensor >y:tensor"
+    alone = spec_of(params, ["> y的shape与x一致"]).rules[-1]
+    among = spec_of(params, ["> x为2维", "!> x和y的shape不相同"]).rules
+    assert alone.id.startswith("shape-y-")
+    assert [rule.expr for rule in among if rule.id == alone.id] == [alone.expr]
+
+
+def test_a_rule_stated_twice_has_both_places():
+    rule = spec_of("x:tensor >y:tensor", ["y> shape与x一致", "!> x和y的shape不相同"]).rules[-1]
+    assert [place.line for place in rule.places] == [1, 2]
+
+
+def test_limits_that_no_call_meets_are_reported_and_not_enforced():
+    spec = spec_of("x:tensor", ["> x为2维", "> x为3维"])
+    assert [rule.expr for rule in spec.rules] == ["present(x)"]
+    assert [(found.line, found.code) for found in spec.diagnostics] == [(2, "contradiction")]
