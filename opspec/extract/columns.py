@@ -74,8 +74,10 @@ def _listed(cell: Passage, name: str, reader: Reader) -> list[Clause]:
         return []  # how the enumerator is stored
     if not is_plain:
         clauses = reader.read(cell)
-        if not names or _NOT_A_LIST.search(cell.text) or not any(clause.unread for clause in clauses):
-            _note(name, about, names if not _NOT_A_LIST.search(cell.text) else frozenset(), reader)
+        if not names or _NOT_A_LIST.search(normalised(cell.text)):
+            return clauses
+        if not any(clause.unread for clause in clauses):
+            _note(name, about, names, reader)
             return clauses
     # A list with remarks that were not understood still names everything that is allowed.
     scope = reader.scope_of(cell)
@@ -86,8 +88,7 @@ def _listed(cell: Passage, name: str, reader: Reader) -> list[Clause]:
 
 def _note(name: str, about: Listable, names: frozenset[str], reader: Reader) -> None:
     known = reader.page.dtypes if about == "dtype" else reader.page.formats
-    if names:
-        known[name] = known.get(name, frozenset()) | names
+    known[name] = known.get(name, frozenset()) | names
 
 
 @lru_cache(maxsize=1 << 12)

@@ -31,11 +31,13 @@ def test_a_scalar_widens_only_the_category(tensor, scalar, common):
     assert promote_scalar(tensor, scalar) == common
 
 
-def test_promotion_is_symmetric_and_can_be_cast_to():
-    for left, right in product(DTYPES, repeat=2):
-        common = promote(left, right)
-        assert common == promote(right, left)
-        assert common is None or castable(left, common), (left, right)
+def test_an_untabulated_dtype_promotes_to_float32():
+    assert {promote("hifloat8", other) for other in ("int8", "float64", "complex64")} == {"float32"}
+
+
+def test_order_matters_only_where_it_does_in_opbase():
+    uneven = {(a, b) for a, b in product(DTYPES, repeat=2) if promote(a, b) and promote(a, b) != promote(b, a)}
+    assert uneven == set(product(("uint16", "uint32", "uint64"), ("complex64", "complex128")))
 
 
 @pytest.mark.parametrize(

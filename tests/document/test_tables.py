@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from checks.fuzz_tables import check_page, damaged_page
+from checks.fuzzers import tables as fuzzer
 from opspec.document.limits import MAX_PAGE_BYTES, LimitError
 from opspec.document.parse import parse_document
 
@@ -85,7 +85,7 @@ def test_spans_expand_to_the_rectangle():
 
 def test_damaged_pages_never_crash():
     for seed in range(300):
-        check_page(damaged_page(seed))
+        fuzzer.check(fuzzer.damaged(seed))
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
 import random
 
 import pytest
-from tests.cases.random_rules import PARAMS, random_rule
-from tests.specs import make_spec
 
+from checks.fuzzers import rules
 from opspec.expr.nodes import Arg, Const, Implies
 from opspec.expr.parser import MAX_DEPTH, MAX_LENGTH, ExprError, parse
 from opspec.expr.printer import show
 from opspec.expr.typecheck import check_rule
+from tests.cases.random_rules import random_rule
 
-KINDS = {param.name: param.kind for param in make_spec(PARAMS).params}
+KINDS = rules.KINDS
 
 
 def test_printing_and_parsing_are_inverse():
@@ -21,19 +21,8 @@ def test_printing_and_parsing_are_inverse():
 
 
 def test_damaged_rules_are_read_or_refused():
-    rng = random.Random(2)
-    refused = 0
-    for _ in range(2000):
-        text = random_rule(rng, depth=2)
-        at = rng.randrange(len(text))
-        try:
-            tree = parse(text[:at] + rng.choice(["", *"()[]{},.:-\"\\\0（", " implies "]) + text[at + 1 :])
-            check_rule(tree, KINDS)
-        except ExprError:
-            refused += 1
-        else:
-            assert parse(show(tree)) == tree
-    assert 1000 < refused < 2000
+    for seed in range(2000):
+        rules.check(rules.damaged(seed))
 
 
 def test_implies_binds_loosest_and_to_the_right():

@@ -27,7 +27,7 @@ COLUMNS = {
     "/rank": Source.RANK_CELL,
     ":": Source.DESCRIPTION,
 }
-TEXT = re.compile(r"(!|\w*)(/\w+|:)?>( +)(.*)")
+TEXT = re.compile(r"(!|\w*)(/\w+|:)?>( +)(.*)", re.DOTALL)
 
 
 class Case(NamedTuple):

@@ -1,8 +1,8 @@
 import pytest
-from tests.pages import line_of, readme
 
 from opspec.catalog.products import PRODUCTS
 from opspec.extract.page import read_page
+from tests.pages import line_of, readme
 
 ROWS = ("x | 输入 | 输入张量。 | FLOAT | ND", "k | 属性 | 个数。 | INT64 | -", "y | 输出 | 结果。 | FLOAT | ND")
 

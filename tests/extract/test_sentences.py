@@ -1,13 +1,10 @@
-import random
 import re
 
 import pytest
-from tests.extract.sentence_cases import load_cases, outcome, spec_of
 
-from opspec.expr.parser import parse
-from opspec.expr.printer import show
-from opspec.expr.typecheck import check_rule
+from checks.fuzzers import clauses
 from opspec.extract.prose.clause import MAX_CLAUSE, MAX_NESTERS
+from tests.extract.sentence_cases import load_cases, outcome, spec_of
 
 CASES = load_cases()
 FULL_WIDTH = str.maketrans("(),:<=", "（），：＜＝")
@@ -44,19 +41,9 @@ def test_typing_habits_change_nothing(change):
     assert differing == {}
 
 
-def test_spliced_sentences_give_only_well_typed_rules():
-    rng = random.Random(3)
-    rules = 0
-    for _ in range(1500):
-        case, other = rng.choices(CASES, k=2)
-        tail = rng.choice(other.lines).partition("> ")[2]
-        lines = retyped(case.lines, lambda text, tail=tail: text[: rng.randint(0, len(text))] + tail[rng.randint(0, 4) :])
-        spec = spec_of(case.params, lines)
-        for rule in spec.rules:
-            check_rule(parse(rule.expr), {param.name: param.kind for param in spec.params})
-            assert show(parse(rule.expr)) == rule.expr, lines
-            rules += rule.origin == "prose"
-    assert rules > 100
+def test_damaged_sentences_give_only_well_typed_rules():
+    for seed in range(1500):
+        clauses.check(clauses.damaged(seed))
 
 
 @pytest.mark.parametrize("text", ["rank(x)为2" + "或2" * MAX_CLAUSE, "rank(x)为" + "(" * MAX_NESTERS + "(2" + ")" * 41])

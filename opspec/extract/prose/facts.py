@@ -12,6 +12,7 @@ from opspec.expr.types import ELEMENT, TENSORS, Kind
 from opspec.extract.limits import ranks_allowed
 from opspec.extract.outline import Outline, Source
 from opspec.extract.prose.lexer import NotRead
+from opspec.extract.prose.spelling import evened
 from opspec.spec.model import Param
 
 # Names of the variables that stand in a claim until `finishing` replaces them. No page can spell them.
@@ -21,10 +22,11 @@ Layout = tuple[Expr | None, ...]  # the dims of a written shape; None stands for
 
 _AFFIX = re.compile(r"(?:optional|ref|out)+$")
 _ALIAS = re.compile(r"公式中的?(?:输入|输出)?(?:张量|参数)?[\s$]*([A-Za-z]\w*)[\s$]*(?:[。，,.；;]|$)", re.ASCII)
-_ORDINAL = re.compile(r"(?<!倒数)第\s*([0-9零])\s*个?\s*[维轴]")
-_MATRIX = re.compile(r"Reduce维度|[左右]矩阵|矩阵乘的第[一二]个")
+_ORDINAL = re.compile(r"(?<!倒数)第([0-9零])个?[维轴]")
+_MATRIX = re.compile(r"Reduce\s*维度|[左右]矩阵|矩阵乘的第[一二]个")
 _FACTOR = re.compile(r"([A-Za-z]\w*)的Reduce维度", re.ASCII)
-_RANK = re.compile(r"(?<![第0-9])([0-9])\s*维")
+_RANK = re.compile(r"(?<![第0-9])([0-9])维")
+_AXIS_WORD = re.compile("[维轴]")
 
 
 def _folded(name: str) -> str:
@@ -73,7 +75,11 @@ class PageFacts:
     def _by_symbol(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for passage in self.outline.passages:
-            if passage.subject and "公式" in passage.text and (alias := _ALIAS.search(passage.text)):
+            if (
+                passage.subject
+                and "公式" in passage.text
+                and (alias := _ALIAS.search(passage.text.replace("\u3000", " ")))
+            ):
                 found.setdefault(alias[1], []).append(passage.subject)
         return found
 
@@ -89,11 +95,10 @@ class PageFacts:
     @cached_property
     def first_axis(self) -> int | None:
         """What the page counts axes from: 0 if it has a 第0维, 1 if it has a 第4维 but no tensor of a higher rank."""
-        passages = self.outline.passages
-        ordinals = {int(number.replace("零", "0")) for p in passages for number in _ORDINAL.findall(p.text)}
-        ranks = {
-            int(number) for p in passages for number in _RANK.findall(p.text + "维" * (p.source is Source.RANK_CELL))
-        }
+        passages = [p for p in self.outline.passages if p.source is Source.RANK_CELL or _AXIS_WORD.search(p.text)]
+        texts = "。".join(evened(p.text) + "维" * (p.source is Source.RANK_CELL) for p in passages)
+        ordinals = {int(number.replace("零", "0")) for number in _ORDINAL.findall(texts)}
+        ranks = set(map(int, _RANK.findall(texts)))
         ranks.update(*(known for known in self.ranks.values() if max(known) <= 8))
         if 0 in ordinals:
             return 0
@@ -103,7 +108,7 @@ class PageFacts:
     def matrices(self) -> set[str]:
         """The factors of a matrix product. Only their batch dims broadcast, whatever a sentence says."""
         passages = [passage for passage in self.outline.passages if _MATRIX.search(passage.text)]
-        named = {name for p in passages for word in _FACTOR.findall(p.text) if (name := self.param_named(word))}
+        named = {name for p in passages for word in _FACTOR.findall(evened(p.text)) if (name := self.param_named(word))}
         return named | {passage.subject for passage in passages if passage.subject}
 
     def tensors(self, role: str) -> tuple[Arg, ...]:

@@ -151,9 +151,8 @@ def _skip_apposition(cursor: Cursor) -> None:
     """`x中的所有Tensor`, `x、y四个张量`, `x输入`: words that only say again what the owner is."""
     words = cursor.words
     while True:
-        if words.kind in ("numeral", "number") and words.peek() == "count" and words.peek(2) in ("tensor", "role"):
-            words.seek(words.at + 3)
-        elif words.ahead("every", "count", "tensor"):
+        is_counted = words.kind in ("numeral", "number", "every") and words.peek() == "count"
+        if is_counted and words.peek(2) in ("tensor", "role"):
             words.seek(words.at + 3)
         elif words.ahead("every", "tensor") or words.ahead("numeral", "tensor"):
             words.seek(words.at + 2)

@@ -88,6 +88,8 @@ class Qualities:
                 words.next()
             elif words.kind in OPENERS:
                 parts.append(self._gloss(parts[-1]))
+            elif words.kind in NUMBERS and words.peek(-1) == "dtype" and words.peek() != "axis":
+                break  # not the value of a tensor of that dtype
             elif words.kind in _JUXTAPOSED and not after_noun and words.spelling(words.at) != "不":
                 more = words.attempt(self._quality)
                 if more is None:

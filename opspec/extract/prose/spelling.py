@@ -18,6 +18,7 @@ _LIST_LABEL = re.compile(
 _QUOTES = str.maketrans(dict.fromkeys("“”‘’'「」", '"') | {"【": "[", "】": "]", "`": "", "～": "~", PRODUCT_MARK: ""})
 _ASIDE = re.compile(r"\((?:[^()\[\]]|\([^()]{0,80}\)|\[[^\[\]]{0,80}\]){1,200}\)")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
+_SPACE_BY_HAN = re.compile(r"(?<=[\u4e00-\u9fff]) +|(?<! ) +(?=[\u4e00-\u9fff])")
 _HARMLESS = re.compile(
     r"\((?:参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
 )
@@ -75,9 +76,10 @@ def split_clauses(text: str) -> tuple[tuple[str, int, bool], ...]:
 
 @lru_cache(maxsize=1 << 14)
 def evened(clause: str) -> str:
-    """With one spelling for punctuation, quotes and formulas, and without a list label."""
+    """With one spelling for punctuation, spaces, quotes and formulas, and without a list label."""
     text = unicodedata.normalize("NFKC", clause).translate(_QUOTES)
-    return _LIST_LABEL.sub("", plain_math(text) if "$" in text else text)
+    text = _LIST_LABEL.sub("", plain_math(text) if "$" in text else text)
+    return _SPACE_BY_HAN.sub("", text) if " " in text else text
 
 
 @lru_cache(maxsize=1 << 14)

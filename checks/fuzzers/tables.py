@@ -1,15 +1,6 @@
-"""Fuzz the table scanner, and the page reader behind it, with damaged tables.
+"""Pages with damaged tables, for the table scanner and the page reader behind it."""
 
-    python -m checks.fuzz_tables [--seconds 600] [--seed 0]
-
-Each round damages a well-formed page and checks what must hold for any input. A failing page is printed with its seed.
-"""
-
-import argparse
 import random
-import sys
-import time
-import traceback
 
 from opspec.document.limits import LimitError
 from opspec.document.links import links
@@ -71,7 +62,7 @@ def random_table(rng: random.Random) -> str:
     )
 
 
-def damaged_page(seed: int) -> str:
+def damaged(seed: int) -> str:
     rng = random.Random(seed)
     sections = [f"## {rng.choice(HEADINGS)}\n\n{random_table(rng)}\n" for _ in range(rng.randint(1, 4))]
     text = "\n".join(["# Foo\n", *rng.choice(([], [PROTOTYPE], [PARAMETERS], [PARAMETERS])), *sections])
@@ -82,7 +73,7 @@ def damaged_page(seed: int) -> str:
     return text
 
 
-def check_page(text: str) -> None:
+def check(text: str) -> None:
     """Raises `AssertionError`, or whatever the reader itself raises, on a fault."""
     try:
         document = parse_document(text)
@@ -109,25 +100,3 @@ def _check_document(document: Document) -> None:
             assert all(table.start <= cell.start <= cell.end <= size for cell in row.cells)
     assert all(document.text[fault.start] == "<" for fault in tag_faults(document))
     assert all(link.start <= link.end for link in links(document))
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seconds", type=float, default=600)
-    parser.add_argument("--seed", type=int, default=0, help="of the first page")
-    args = parser.parse_args()
-    deadline = time.monotonic() + args.seconds
-    seed = args.seed
-    while time.monotonic() < deadline:
-        try:
-            check_page(damaged_page(seed))
-        except Exception:
-            print(f"seed {seed}: {damaged_page(seed)!r}\n{traceback.format_exc()}")
-            return 1
-        seed += 1
-    print(f"{seed - args.seed:,} pages, no fault")
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
