@@ -24,8 +24,14 @@ struct Truth {
     constexpr bool IsFalse() const { return known && !value; }
 
     // Both operands are evaluated, which is harmless; the right one counts only if the left leaves the answer open.
-    friend constexpr Truth operator&&(Truth a, Truth b) { return a ? b : a; }
-    friend constexpr Truth operator||(Truth a, Truth b) { return a.IsFalse() ? b : a; }
+    friend constexpr Truth operator&&(Truth a, Truth b)
+    {
+        return Truth(a.value && b.value, a.known && (b.known || !a.value));
+    }
+    friend constexpr Truth operator||(Truth a, Truth b)
+    {
+        return Truth(a.value || b.value, a.known && (b.known || a.value));
+    }
     friend constexpr Truth operator!(Truth a) { return Truth(!a.value, a.known); }
     friend constexpr Truth operator==(Truth a, Truth b) { return Truth(a.value == b.value, a.known && b.known); }
     friend constexpr Truth operator!=(Truth a, Truth b) { return !(a == b); }
