@@ -145,7 +145,7 @@ def _without_tables(masked: str, tables: list[Table]) -> str:
 
 def _lines(text: str) -> list[_Line]:
     """The lines that hold anything but comments."""
-    lines = []
+    lines: list[_Line] = []
     indent = 0
     for match in _LINE.finditer(text):
         line_break, space, signs, content = match.groups("")

@@ -129,6 +129,10 @@ _LEAVES = frozenset({Const, Dtype, Format, Arg, Var})
 
 
 def children(node: Expr) -> tuple[Expr, ...]:
+    if type(node) is Apply:  # the commonest kinds first, for speed
+        return node.args
+    if type(node) is Compare:
+        return node.left, node.right
     if type(node) in _LEAVES:
         return ()
     fields = structs.astuple(node)
@@ -139,12 +143,11 @@ def children(node: Expr) -> tuple[Expr, ...]:
 
 def walk(node: Expr) -> list[Expr]:
     """The node and everything under it, parents first and left to right."""
-    found = [node]
-    for child in children(node):
-        if type(child) in _LEAVES:
-            found.append(child)
-        else:
-            found += walk(child)
+    found, pending = [], [node]
+    while pending:
+        found.append(node := pending.pop())
+        if type(node) not in _LEAVES:
+            pending += children(node)[::-1]
     return found
 
 

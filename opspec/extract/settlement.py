@@ -45,6 +45,8 @@ class Settlement:
             for effect, found, clause in effects
             if isinstance(effect, Listing) and found.scope.conditions and self._widens(effect)
         ]
+        packed = [Arg(name) for name, formats in page.formats.items() if formats == {"FRACTAL_NZ"}]
+        self._of_storage = {apply(function, tensor) for tensor in packed for function in ("rank", "shape")}
         self.optional = self._optional()
         self._add_required()
         self._add_listings(notes, {effect.param for effect, _ in restated if effect.about == "format"})
@@ -137,7 +139,8 @@ class Settlement:
                 return  # the table, or another sentence, lets it be null
             case Compare("==", Apply("dtype", (Arg(one),)), Apply("dtype", (Arg(other),))):
                 self._share_dtypes(one, other, clause)
-        permits = [other.scope for effect, other in self._permitted if effect == _banned(rule) and other is not found]
+        banned = _banned(rule)
+        permits = [other.scope for effect, other in self._permitted if effect == banned and other is not found]
         if any(permit.products is None or permit.conditions for permit in permits) and not (
             products or scope.conditions
         ):
@@ -150,9 +153,7 @@ class Settlement:
 
     def _is_about_storage(self, rule: Expr) -> bool:
         """For a tensor in FRACTAL_NZ, pages give the rank of the storage, whereas a call gives the view."""
-        packed = [name for name, formats in self.page.formats.items() if formats == {"FRACTAL_NZ"}]
-        parts = walk(rule) if packed else []
-        return any(apply(function, Arg(name)) in parts for name in packed for function in ("rank", "shape"))
+        return bool(self._of_storage) and not self._of_storage.isdisjoint(walk(rule))
 
     def _share_dtypes(self, one: str, other: str, clause: Clause) -> None:
         """A dtype cell that says "same as x" has the dtypes of x."""

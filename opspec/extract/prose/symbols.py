@@ -90,7 +90,8 @@ class Symbols:
 
     def resolved(self, node: Expr, scope: Scope, depth: int = 0) -> Expr:
         if not isinstance(node, Var):
-            return map_children(node, lambda child: self.resolved(child, scope, depth))
+            is_plain = not any(type(part) is Var for part in walk(node))
+            return node if is_plain else map_children(node, lambda child: self.resolved(child, scope, depth))
         if node.name in self.page.layouts:
             tensor, layouts = self.page.layouts[node.name]
             return either(all_of(self._fitting(tensor, layout, scope)) for layout in layouts)
