@@ -53,7 +53,8 @@ def make(draft: Draft, claim: Expr, truth: bool = True) -> None:
             _junction(draft, items, truth, every=isinstance(claim, And) is truth)
         case Implies(condition, then) if truth:
             _define(draft, condition)
-            make(draft, *((condition, False) if draft.chance(0.3) else (then, True)))
+            escapes = draft.chance(0.75 if draft.is_settled(then) else 0.3)
+            make(draft, *((condition, False) if escapes else (then, True)))
         case Implies(condition, then):
             _junction(draft, (condition, Not(then)), True, every=True)
         case Over():
