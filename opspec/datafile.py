@@ -1,7 +1,7 @@
 """YAML and JSON files that users keep, to and from typed records, with errors that give the line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -196,6 +196,38 @@ def located(mistake: Mistake, text: str, name: str, document: int = 0) -> Opspec
             break
         line = start.start_mark.line + 1
     return OpspecError(f"{name}:{line}: {mistake}")
+
+
+def parse_hand_written(
+    text: str, name: str, record_type: type[T], newest_version: int, own_keys: Collection[tuple[str, ...]] = ()
+) -> T:
+    """A YAML file with a `version` that people write, as a record. `own_keys` leads to mappings that they key."""
+    documents = [document for document in parse_yaml(text, name, values_as_text=True) if document is not None]
+    if len(documents) > 1:
+        raise OpspecError(f"{name}: holds several YAML documents; remove the `---` between them")
+    try:
+        data = _tidied(documents[0], (), own_keys) if documents else {}
+        if isinstance(data, dict):
+            data["version"] = require_version(data, "version", newest_version)
+        return convert(data, record_type, strict=False)
+    except Mistake as mistake:
+        raise located(mistake, text, name) from None
+
+
+def _tidied(data: Any, route: tuple[str | int, ...], own_keys: Collection[tuple[str, ...]]) -> Any:
+    """Fields in any letter case; and a key whose entries are all commented out means the same as no key."""
+    if isinstance(data, list):
+        return [_tidied(item, (*route, at), own_keys) for at, item in enumerate(data) if item is not None]
+    if not isinstance(data, dict):
+        return data
+    tidy = {}
+    for key, value in data.items():
+        field = key if route in own_keys else field_name(key)
+        if field in tidy:
+            raise Mistake((*route, field), f"{field!r} is given twice")
+        if value is not None:
+            tidy[field] = _tidied(value, (*route, field), own_keys)
+    return tidy
 
 
 def json_schema(record_type: type, title: str) -> dict[str, Any]:

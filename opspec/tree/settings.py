@@ -1,7 +1,7 @@
 """A tree's settings, from `.opspec.yaml` at its root."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -56,45 +56,12 @@ def load_settings(root: Path) -> Settings:
 
 def parse_settings(text: str, name: str) -> Settings:
     """Settings from the text of a settings file. `name` is the file, for messages."""
-    from opspec.datafile import Mistake, located, parse_yaml
+    from opspec.datafile import Mistake, located, parse_hand_written
 
-    documents = [document for document in parse_yaml(text, name, values_as_text=True) if document is not None]
-    if len(documents) > 1:
-        raise OpspecError(f"{name}: holds several YAML documents; remove the `---` between them")
-    try:
-        return _checked(_tidied(documents[0])) if documents else Settings()
-    except Mistake as mistake:
-        raise located(mistake, text, name) from None
-
-
-def _checked(data: Any) -> Settings:
-    from opspec.datafile import Mistake, convert, require_version
-
-    if isinstance(data, dict):
-        data["version"] = require_version(data, "version", SETTINGS_VERSION)
-    settings = convert(data, Settings, strict=False)
+    settings = parse_hand_written(text, name, Settings, SETTINGS_VERSION, [("products",), ("lint", "per_file_ignores")])
     for field, changes in (("product_names", {}), ("products", settings.products)):
         try:
             PRODUCTS.configured(changes, settings.product_names)
         except OpspecError as error:
-            raise Mistake([field], str(error)) from None
+            raise located(Mistake([field], str(error)), text, name) from None
     return settings
-
-
-def _tidied(data: Any, route: tuple[str, ...] = ()) -> Any:
-    """Keys in any letter case; and a key whose entries are all commented out means the same as no key."""
-    from opspec.datafile import Mistake, field_name
-
-    if isinstance(data, list):
-        return [item for item in data if item is not None]
-    if not isinstance(data, dict):
-        return data
-    tidy = {}
-    for key, value in data.items():
-        is_users_own = route in (("lint", "per_file_ignores"), ("products",))
-        name = key if is_users_own else field_name(key)
-        if name in tidy:
-            raise Mistake((*route, name), f"{name!r} is given twice")
-        if value is not None:
-            tidy[name] = _tidied(value, (*route, name))
-    return tidy
