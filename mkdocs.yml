@@ -17,6 +17,7 @@ nav:
   - Specs:
       - specs.md
       - pages.md
+      - wordings.md
       - rule-language.md
       - diff.md
   - Checks:
@@ -37,4 +38,6 @@ nav:
       - site.md
   - Project:
       - settings.md
+      - measurements.md
+      - architecture.md
       - contributing.md

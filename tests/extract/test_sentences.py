@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -68,3 +69,17 @@ def test_limits_that_no_call_meets_are_reported_and_not_enforced():
     spec = spec_of("x:tensor", ["> x为2维", "> x为3维"])
     assert [rule.expr for rule in spec.rules] == ["present(x)"]
     assert [(found.line, found.code) for found in spec.diagnostics] == [(2, "contradiction")]
+
+
+def documented_wordings():
+    manual = (Path(__file__).parents[2] / "docs/wordings.md").read_text("utf-8")
+    for section in manual.split("\n## "):
+        source = "!>" if section.startswith("Return-code") else ">"
+        for wording, rules in re.findall(r"^\| `([^<].*)` \| `(.*)` \|$", section, re.MULTILINE):
+            yield f"{source} {wording}", rules.split("`<br>`")
+
+
+@pytest.mark.parametrize(("line", "rules"), list(documented_wordings()))
+def test_documented_wording(line, rules):
+    tensors = "x:tensor w:tensor bias?:tensor index:tensor:INT64 xs:tensor_list alpha:scalar"
+    assert outcome(f"{tensors} dim:int dims:int_list keepDim:bool k:int mode:string >y:tensor", [line]) == rules

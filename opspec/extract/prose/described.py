@@ -88,7 +88,7 @@ def _qualities(cursor: Cursor, subjects: list[Operand], verb: Verb, mood: Mood) 
     parts = []
     for subject in shaped or subjects:
         words.seek(start)
-        if words.kind in ("by", "divides"):
+        if words.kind in ("by", "divides") and "divides" in words.kinds:
             claim = _divisibility(cursor, subject)
         else:
             claim = Qualities(cursor, subject, stance).alternatives()
