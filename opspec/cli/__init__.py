@@ -16,6 +16,7 @@ INTERRUPTED = 130
 
 def run_program() -> int:
     """`main`, in a process that ends with it."""
+    _restart_in_utf8_mode()
     # Nearly all that a run makes lives to its end, so frequent collections, and the one at exit, would find nothing.
     gc.set_threshold(100_000)
     status = main()
@@ -25,7 +26,7 @@ def run_program() -> int:
 
 def main(argv: list[str] | None = None) -> int:
     """Run one command line and return its exit code."""
-    _write_utf8()
+    _prepare_streams()
     status = CLEAN
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
@@ -55,8 +56,17 @@ def _run(words: list[str]) -> int:
     return run_command(name, words[len(name.split()) :])
 
 
-def _write_utf8() -> None:
-    """Pages are Chinese, so output is UTF-8 whatever the locale says."""
+def _restart_in_utf8_mode() -> None:
+    """Under a strict C locale Python cannot name a Chinese file, and only a new interpreter can change that."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
+
+
+def _prepare_streams() -> None:
+    """A closed stream stands for an empty one. Pages are Chinese, so output is UTF-8 whatever the locale says."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115 - open for as long as the process
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

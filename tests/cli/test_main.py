@@ -85,11 +85,19 @@ def test_a_closed_pipe_is_no_error(ops, form):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-def test_the_locale_changes_nothing(cli, ops):
+@pytest.mark.parametrize("closing", [">&-", "2>&-"])
+def test_a_closed_stream_is_no_error(ops, closing):
+    done = subprocess.run(["sh", "-c", f'"$@" {closing}', "sh", *OPSPEC, "spec"], capture_output=True)
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize("words", [["spec", "算子 目录"], ["lint", "--select", "link", "说明.md"]])
+def test_the_locale_changes_nothing(cli, ops, words):
     (ops / "index").rename("算子 目录")
+    Path("说明.md").write_text("[甲](<算子 目录>)", "utf-8")
     plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    done = subprocess.run([*OPSPEC, "spec", Path("算子 目录")], env=plain, capture_output=True, check=True)
-    assert done.stdout.decode() == cli("spec", "算子 目录").out
+    done = subprocess.run([*OPSPEC, *words], env=plain, capture_output=True, check=True)
+    assert done.stdout.decode() == cli(*words).out
 
 
 @pytest.mark.parametrize("terminal", [True, False])
