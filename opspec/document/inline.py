@@ -7,6 +7,8 @@ as `$…$`, `<sup>` becomes `^` and `<sub>` becomes `_`.
 import re
 from functools import lru_cache
 
+from opspec.document.source import INVISIBLE, ODD_SPACES
+
 INLINE_TAGS = (
     "a|b|big|blockquote|br|center|code|del|details|div|em|font|i|il|img|ins|kbd|li|mark|ol|p|pre|s|small|span|strong"
     "|sub|summary|sup|term|tt|u|ul|table|thead|tbody|tr|td|th"
@@ -16,8 +18,8 @@ ATTRIBUTES = r"""(?:\s+(?:open\b|[\w:-]+\s*=[^<>]*))?\s*/?"""
 LINK_TARGET = r"""\(\s*(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\)"""
 LINK_TEXT = r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]"
 
-_ANY_MARKUP = re.compile(r"[<`\\&*\n\r\t\u00a0\u3000\u2002-\u200d\u202f\u2060\ufeff]|\]\(|__|  |\$\$")
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
+_ANY_MARKUP = re.compile(rf"[<`\\&*\n\r\t{ODD_SPACES}{INVISIBLE}]|\]\(|__|  |\$\$")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _SPACES = re.compile(r"[^\S\n]+")
 _MARKUP = re.compile(
     r"(?=[<`$\\!\[*_&])(?:"
@@ -42,12 +44,16 @@ def plain(raw: str) -> str:
     if not _ANY_MARKUP.search(raw):
         return raw.strip()
     # An opener after the last `-->` is text. Breaking it up spares a search to the end for each one.
-    closed, closer, rest = _INVISIBLE.sub("", raw).rpartition("-->")
+    closed, closer, rest = visible(raw).rpartition("-->")
     text = _MARKUP.sub(_replace, closed + closer + rest.replace("<!--", "<\u200b!--"))
     text = _SPACES.sub(" ", text.replace("\u200b", ""))
     if "\n" not in text:
         return text.strip()
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def _replace(markup: re.Match[str]) -> str:

@@ -10,7 +10,11 @@ CODE, MATH, COMMENT, FENCE = "\x01", "\x02", "\x03", "\x04"
 
 # Each branch starts with a literal, which lets the search skip ahead.
 _OPENER = re.compile(r"``*|~~~~*|\$\$?|<!--|\\[\\`$]")
-_FRONT_MATTER = re.compile(r" ?--- *\n(?=[\w\"'-]+ *:).*?\n(?:---|\.\.\.) *(?=\n|\Z)", re.DOTALL)
+# YAML or TOML. It must open with a key, after any comments: otherwise `---` is a rule above the title.
+_FRONT_MATTER = re.compile(
+    r"\s*(?:---|\+\+\+)[ \t]*\n(?=(?:#[^\n]*\n)*\s*[\w\"'-]+ *[:：=]).*?\n(?:---|\.\.\.|\+\+\+)[ \t]*(?=\n|\Z)",
+    re.DOTALL,
+)
 _FENCE_PREFIX = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 _LONGEST_FENCE_PREFIX = 80
 _FENCE_INFO = re.compile(r"[^`\n]*(?=\n|\Z)")

@@ -8,8 +8,11 @@ from itertools import accumulate, count
 from operator import add
 
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-# Invisible characters, odd spaces, and the control characters that masks are made of.
-_BLANKS = "\r\ufeff\u200b\u200c\u200d\u2060\u00a0\u3000\x01\x02\x03\x04\x05\x06"
+#: What text pasted from a browser or a word processor brings along: joiners, direction marks and soft hyphens.
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff"
+ODD_SPACES = "\u00a0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+_MASKS = "\x01\x02\x03\x04\x05\x06"
+_BLANKS = "\r" + INVISIBLE + ODD_SPACES + _MASKS
 
 
 class Source:

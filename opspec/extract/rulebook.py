@@ -22,6 +22,8 @@ _TOPICS = {
     "promote": "promote", "castable": "cast", "broadcastable": "broadcast", "broadcasts_to": "broadcast",
 }  # fmt: skip
 _NAME = re.compile(r'"(?:[^"\\]|\\.)*"|(\w+)(\()?')
+# A new limit is weighed against this many on its quantity, which keeps time linear. Past them it just stays a rule.
+_MOST_RIVALS = 16
 
 
 class Entry(Struct, eq=False):
@@ -83,10 +85,13 @@ class RuleBook:
         return None
 
     def _root(self, node: Expr) -> tuple[Expr, Entry | None]:
-        first_link = self._equal[node][1] if node in self._equal else None
+        path = []
         while node in self._equal:
+            path.append(node)
             node = self._equal[node][0]
-        return node, first_link
+        for step in path:  # Keeps the next search short.
+            self._equal[step] = node, self._equal[step][1]
+        return node, self._equal[path[0]][1] if path else None
 
     def _fits_limits(self, entry: Entry) -> bool:
         """False if a stricter limit on the same quantity takes the entry in, or one that no call could meet too."""
@@ -96,7 +101,7 @@ class RuleBook:
         whole = isinstance(limit.quantity, Over) or self.page.kind(limit.quantity) is Kind.INT
         whole = whole and not (isinstance(limit.quantity, Over) and "values(" in entry.expr)
         rivals = self._limits.setdefault(limit.quantity, [])
-        for rival in list(rivals):
+        for rival in rivals[:_MOST_RIVALS]:
             other_limit, other = rival
             both, only_new, only_old = compare_limits(limit, other_limit, whole)
             if other.covers(entry) and both and not only_old:

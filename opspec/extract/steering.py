@@ -55,10 +55,13 @@ class Steering:
                 clause.found, clause.unread = [], False
 
     def add_rules(self, book: RuleBook, clauses: list[Clause]) -> None:
+        by_passage: dict[Passage | None, list[Clause]] = {}
+        for clause in clauses if self._steers else ():
+            by_passage.setdefault(clause.passage, []).append(clause)
         for steer, directive, passage in self._steers:
             if steer.rule is None:
                 continue
-            beside = [clause for clause in clauses if clause.passage is passage]
+            beside = by_passage.get(passage, [])
             stated = [clause for clause in beside if clause.unread] or beside
             for clause in stated:
                 clause.unread = False
@@ -71,13 +74,13 @@ class Steering:
                     book.add(rule, places, "comment", supported, enforced=steer.action != "duty")
 
     def drop_rules(self, book: RuleBook) -> None:
-        for steer, directive, _ in self._steers:
-            if steer.action == "ignore" and steer.target:
-                by_id = {book.id_of(entry): entry for entry in book.entries}
-                if steer.target in by_id:
-                    book.remove(by_id[steer.target])
-                elif not book.page.outline.siblings:
-                    self._report(directive, f"there is no rule {steer.target!r}{did_you_mean(steer.target, by_id)}")
+        drops = [(steer.target, at) for steer, at, _ in self._steers if steer.action == "ignore" and steer.target]
+        by_id = {book.id_of(entry): entry for entry in book.entries} if drops else {}
+        for target, directive in drops:
+            if target in by_id:
+                book.remove(by_id.pop(target))
+            elif not book.page.outline.siblings:
+                self._report(directive, f"there is no rule {target!r}{did_you_mean(target, by_id)}")
 
 
 def _silences(steer: Steer) -> bool:

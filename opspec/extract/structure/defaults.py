@@ -17,11 +17,13 @@ _DEFAULT = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ITEM = re.compile(_NUMBER)
+_PLAIN_NUMBERS = str.maketrans("０１２３４５６７８９．－＋＝［］", "0123456789.-+=[]")
+_FULL_WIDTH = re.compile(f"[{''.join(map(chr, _PLAIN_NUMBERS))}]")  # Searching is far quicker than translating.
 
 
 def stated_default(text: str) -> Default | None:
     """The value after `默认值为` or the like, in the type in which it is written."""
-    found = _DEFAULT.search(text)
+    found = _DEFAULT.search(text.translate(_PLAIN_NUMBERS) if _FULL_WIDTH.search(text) else text)
     if found is None:
         return None
     if found["number"]:

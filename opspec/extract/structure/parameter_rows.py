@@ -7,8 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.catalog.dtypes import dtype_named
+from opspec.document.inline import visible
 from opspec.document.nodes import Cell, Item, Paragraph, Row, Span, Table
 from opspec.document.parse import Document
+from opspec.document.source import INVISIBLE
 from opspec.extract.structure.columns import Column, column_of
 from opspec.extract.structure.words import folded
 
@@ -20,8 +22,10 @@ _NAMES = re.compile(
     re.ASCII | re.DOTALL,
 )
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_GAP = rf"*\s{INVISIBLE}"
 _BULLET = re.compile(
-    r"[*`\s]*([A-Za-z_](?:\w|\\_)*)[*`\s]*(?:[(（]([^()（）\n]{0,80})[)）][*\s]*[:：,，]?|[:：])[*\s]*", re.ASCII
+    rf"[`{_GAP}]*([A-Za-z_](?:[{INVISIBLE}]?(?:[A-Za-z0-9_]|\\_))*)[`{_GAP}]*"
+    rf"(?:[(（]([^()（）\r\n]{{0,80}})[)）][{_GAP}]*[:：,，]?|[:：])[{_GAP}]*"
 )
 _C_TYPE = re.compile(
     r"(?:const\s+)?(?:acl[A-Z]\w+|aclrtStream|u?int\d*(?:_t)?|size_t|float|double|bool|char|void)\b[\s*]*", re.ASCII
@@ -103,13 +107,13 @@ def table_rows(document: Document, table: ParameterTable, default_role: str) -> 
 
 def bullet_row(document: Document, block: Item | Paragraph, default_role: str) -> ParameterRow | None:
     """`self（aclTensor*，计算输入）：…`, or just `self：…`, for which `role` is `default_role` and `ctype` empty."""
-    bullet = _BULLET.match(document.even, block.start, block.end)
+    bullet = _BULLET.match(document.text, block.start, block.end)
     if bullet is None:
         return None
-    aside = (bullet[2] or "").replace("\\", "").replace("`", "")
+    aside = " ".join(visible(bullet[2] or "").split()).replace("\\", "").replace("`", "")
     ctype = _C_TYPE.search(aside)
     role = aside if ROLE_WORD.search(aside) else f"{default_role} {aside}".strip()
-    name = bullet[1].replace("\\", "")
+    name = visible(bullet[1]).replace("\\", "")
     prose = Span(bullet.end(), block.end)
     return ParameterRow(
         name, bullet.start(1), block.line, ctype[0].strip() if ctype else "", role, {}, bullet=block, prose=prose

@@ -49,7 +49,9 @@ _TITLE = re.compile("|".join(f"(?P<{topic.name}>{pattern})" for topic, pattern i
 _DECORATION = re.compile(r"^(?:\W+|[\d.]+[、)]?|[一二三四五六七八九十]+[、.])|\([^()]*\)$|\W+$")
 _ROLE_TITLE = re.compile(r"(算子)?(输入|输出|属性)(参数|说明)?|inputs?|outputs?|attributes?")
 _FUNCTION_TITLE = re.compile(r"(?:[\d.]+\s*)?(acl(?!nn\b)[A-Za-z0-9_]{3,})\s*(?:接口|函数)?\s*(?:参数(?:说明)?)?[:：]?")
-_LABEL = re.compile(r"(?:<\w[^<>]*>|[*_\s])*([\u4e00-\u9fff]{2,6})(?:</\w+>|[*_ ])*(?:[:：]|\n|\Z)(?:</\w+>|[*_\s])*")
+_LABEL = re.compile(
+    r"(?:<\w[^<>]*>|[*_\s])*((?:[\u4e00-\u9fff] ?){2,6})(?:</\w+>|[*_ ])*(?:[:：]|\n|\Z)(?:</\w+>|[*_\s])*"
+)
 _LONGEST_TITLE = 40
 _LABELLED_TOPICS = (Topic.PARAMETERS, Topic.RETURNS, Topic.CONSTRAINTS)
 

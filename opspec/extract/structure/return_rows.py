@@ -15,7 +15,8 @@ _NAME_OR_NUMBER = re.compile(rf"(?P<name>{_NAME})|(?<![\w.])(?P<number>\d{{5,7}}
 _CODE_CELL = re.compile(rf"(?:[\s()（）/:：-]|{_NAME}(?![\w\\])|\d+(?!\d))+", re.ASCII | re.IGNORECASE)
 _CODE = rf"(?:\d{{5,7}}|{_NAME})"
 _CODE_LEAD = re.compile(
-    rf"[-*`\s]*(?:返回(?:值|码)?\s*)?(?P<code>[(（]{_CODE}[)）]\s*{_CODE}|{_CODE}[*`\s]*(?:[(（][*`\s]*{_CODE}[*`\s]*[)）])?)"
+    rf"[-*`\s]*(?:返 ?回(?: ?[值码])?\s*)?"
+    rf"(?P<code>[(（]{_CODE}[)）]\s*{_CODE}|{_CODE}[*`\s]*(?:[(（][*`\s]*{_CODE}[*`\s]*[)）])?)"
     r"[*\s]*[:：]?\s*"
 )
 _NUMBERING = re.compile(r"\s*(?:\d+[.、)）](?!\d)|[-*])?\s*")
