@@ -43,7 +43,8 @@ def finished(claim: Expr, scope: Scope, symbols: Symbols) -> Iterator[Expr]:
             for part in _separate(resolved):
                 if not _says_nothing(part, conditions, page) and not _describes_result(part, page):
                     rule = quantified(_axis_range(part, page), page)
-                    yield from with_preconditions(_under(conditions, rule), page)
+                    if not _gives_default(rule, conditions):
+                        yield from with_preconditions(_under(conditions, rule), page)
 
 
 def _separate(claim: Expr) -> tuple[Expr, ...]:
@@ -80,6 +81,18 @@ def _says_nothing(claim: Expr, conditions: list[Expr], page: PageFacts) -> bool:
                 if aspect == again and page.each_of.get(each) == source:
                     raise NotRead
     return claim == TRUE or any(claim in conjuncts(condition) for condition in conditions)
+
+
+def _gives_default(rule: Expr, conditions: list[Expr]) -> bool:
+    """`未传入时，值为1` tells what stands in for the contents of an absent or empty argument."""
+    if not isinstance(rule, Over):
+        return False
+    for condition in conditions:
+        match condition:
+            case Not(Apply("present", (Arg(name),))) | Compare("==", Apply("len", (Arg(name),)), Const(0)):
+                if name in arguments(rule.source):
+                    return True
+    return False
 
 
 def _describes_result(claim: Expr, page: PageFacts) -> bool:

@@ -3,6 +3,7 @@
 from opspec.expr.build import apply
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Implies, Not, Over, arguments, walk
 from opspec.expr.printer import show
+from opspec.extract.carve_outs import with_exceptions
 from opspec.extract.columns import COLUMNS
 from opspec.extract.conflicts import conflict_with_table
 from opspec.extract.finishing import finished
@@ -113,19 +114,26 @@ class Settlement:
 
     def _add_claims(self) -> None:
         symbols = Symbols(self.page, (found for found, _ in self._found))
+        stated: list[tuple[Expr, Found, Clause]] = []
         for found, clause in self._found:
             listings = [effect for effect in found.effects if isinstance(effect, Listing)]
             if listings and (not found.scope.conditions or listings[0].edit == "add"):
                 continue
-            origin: Origin = "table" if clause.passage.source in COLUMNS or found.tabular else "prose"
             for claim in found.claims:
                 try:
                     for rule in finished(claim, found.scope, symbols):
-                        self._add(rule, found, clause, origin)
+                        stated.append((rule, found, clause))
                 except NotRead:
                     clause.unread = True
+        cases = [rule for rule, _, _ in stated if isinstance(rule, Implies)]
+        for rule, found, clause in stated:
+            try:
+                self._add(with_exceptions(rule, cases, self.page), found, clause)
+            except NotRead:
+                clause.unread = True
 
-    def _add(self, rule: Expr, found: Found, clause: Clause, origin: Origin) -> None:
+    def _add(self, rule: Expr, found: Found, clause: Clause) -> None:
+        origin: Origin = "table" if clause.passage.source in COLUMNS or found.tabular else "prose"
         scope = found.scope
         products = tuple(product for product in self.page.supported if product in (scope.products or ()))
         if self._is_about_storage(rule):

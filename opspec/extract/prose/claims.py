@@ -98,7 +98,7 @@ def _subject_after_verb(cursor: Cursor, verb: Verb, mood: Mood) -> Claim:
     words = cursor.words
     nouns = read_nouns(cursor)
     if words.kind in BOUNDARIES and (verb.kind != "support" or verb.negated):
-        return presence(cursor, nouns, verb)
+        return presence(cursor, nouns, verb, mood)
     inner = read_verb(words)
     if verb.kind == "given" and not verb.negated:
         return described(cursor, nouns, inner, mood)

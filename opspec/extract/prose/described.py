@@ -1,7 +1,7 @@
 """Phrases that say something of each subject: a quality, that it is given, that it is permitted or as listed."""
 
 from opspec.expr.build import all_of, apply, negate
-from opspec.expr.nodes import Arg, Const, Expr, Var
+from opspec.expr.nodes import Arg, Compare, Const, Expr, Var
 from opspec.expr.types import Kind
 from opspec.extract.prose.aspects import is_axis_name
 from opspec.extract.prose.comparisons import TRUE
@@ -20,7 +20,7 @@ _PERMISSIONS = ("null", "void", "empty", "contiguous", "negative", "scalar", "ov
 _OF_SHAPED = ("dims", "rank", "shape", "format")
 
 
-def presence(cursor: Cursor, nouns: Nouns, verb: Verb) -> Claim:
+def presence(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     """`bias存在`, `传入bias`, and `不支持bias` for one that may be left out."""
     operands = subjects_of(cursor, nouns)
     params = [cursor.page.param_of(operand.owner) for operand in operands]
@@ -34,6 +34,13 @@ def presence(cursor: Cursor, nouns: Nouns, verb: Verb) -> Claim:
         raise NotRead
     remember(cursor, operands)
     parts: tuple[Expr, ...] = tuple(apply("present", operand.owner) for operand in operands)
+    # 必须同时传入, and the failure 没有同时传入: all of them, or none.
+    lacks_some = verb.jointly and verb.negated and not verb.may
+    go_together = lacks_some if mood == "failure" else nouns.jointly and not verb.negated
+    if go_together and mood != "condition" and len(parts) > 1 and all(param and param.optional for param in params):
+        return Claim(tuple(Compare("==", part, parts[0]) for part in parts[1:]), demanded=True)
+    if verb.negated and verb.jointly:  # 不能同时传入
+        return Claim((negate(all_of(parts)),))
     parts = tuple(map(negate, parts)) if verb.negated else parts
     return Claim((all_of(parts),) if nouns.jointly or verb.jointly else parts, nouns.either, verb.kind == "support")
 
@@ -41,7 +48,7 @@ def presence(cursor: Cursor, nouns: Nouns, verb: Verb) -> Claim:
 def described(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     words = cursor.words
     if words.kind in BOUNDARIES and verb.kind in ("has", "given") and (nouns.groups or cursor.subject):
-        return presence(cursor, nouns, verb)
+        return presence(cursor, nouns, verb, mood)
     subjects = subjects_of(cursor, nouns)
     if verb.kind == "means" and not isinstance(subjects[0].owner, Var):
         raise NotRead  # only a letter is defined so
@@ -72,7 +79,7 @@ def _stands_without_verb(cursor: Cursor, mood: Mood) -> bool:
     if mood == "condition" and words.kind in ("bool", "string", "dtype", "format"):  # true时, NZ格式下
         return bool(cursor.subject)
     if words.kind in NUMBERS:
-        return "axis" in words.kinds[words.at : words.at + 6]
+        return "axis" in words.kinds[words.at : words.at + 6] or words.peek() == "multiple"
     return words.kind in ("adjective", "compare", "not", "by", "divides")
 
 

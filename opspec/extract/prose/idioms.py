@@ -54,6 +54,10 @@ _IDIOMS = [
             r"^(?:<a>的?)?shape(?:需要?|必须)?(?:为|是|等于)\w+沿\w+(?:维度?|轴)?(?:reduce|规约|归约)之?后的shape(?:\(.*\))?",
             _REDUCED,
         ),
+        (
+            r"^(?:<a>的?)?(?:shape|形状)(?:必须|需要?)?[是为]<b>[.的]?(?:shape|形状)的?前缀(?:\(.*\))?",
+            "shape({a}) == shape({b})[:rank({a})]",
+        ),
         (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
         (
             rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
@@ -91,7 +95,9 @@ _IDIOMS = [
         ),
     )
 ]
-_CUE = re.compile(r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|\[[AR]1,|\[n:", re.IGNORECASE)
+_CUE = re.compile(
+    r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|前缀|\[[AR]1,|\[n:", re.IGNORECASE
+)
 _REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
 
 

@@ -154,7 +154,7 @@ def _skip_apposition(cursor: Cursor) -> None:
         is_counted = words.kind in ("numeral", "number", "every") and words.peek() == "count"
         if is_counted and words.peek(2) in ("tensor", "role"):
             words.seek(words.at + 3)
-        elif words.ahead("every", "tensor") or words.ahead("numeral", "tensor"):
+        elif words.kind in ("every", "numeral", "corresponding") and words.peek() == "tensor":
             words.seek(words.at + 2)
         elif (words.kind == "tensor" and words.peek() != "param") or words.ahead("role", "aspect"):
             words.seek(words.at + 1)

@@ -14,13 +14,14 @@ from opspec.extract.prose.lexer import BOUNDARIES, NUMBERS, OPENERS, NotRead
 from opspec.extract.prose.literals import read_value
 from opspec.extract.prose.nouns import read_group
 from opspec.extract.prose.operands import DTYPE, FORMAT, RANK, VALUE, Aspect, Operand, meaning
-from opspec.extract.prose.terms import number, read_term
+from opspec.extract.prose.terms import combined, number, read_term
 
 _SEPARATORS = ("or", "and", "comma", "|")
 _LITERALS = ("number", "numeral", "string", "dtype", "format", "bool", *OPENERS)
 _COUNTS = (*NUMBERS, "count")
 _JUXTAPOSED = ("adjective", "family", "not", "dtype", "format", *NUMBERS)
 _EXTREMES: dict[str | None, CompareOp] = {"maximum": "<=", "minimum": ">="}
+_MAGNITUDES = {"K": 2**10, "M": 2**20, "G": 2**30}
 _SHAPE_LIKE = (None, "shape", "dims", "extent", "size", "rank")
 
 
@@ -211,7 +212,7 @@ class Qualities:
             return operand
         counted = words.kinds[at] == "count"
         unit, name = words.kinds[at + counted], words.values[at + counted]
-        if unit == "aspect" and not counted and words.text(at, at + 1).startswith("的"):  # 小于0的数值
+        if unit == "aspect" and not counted and words.text(at, at + 1).startswith(("的", "值")):  # 小于0的数值, 非0值
             return operand
         if unit == "axis" and operand.about in _SHAPE_LIKE and self.page.kind(operand.owner) in TENSORS:
             return operand.viewed(RANK)
@@ -246,7 +247,7 @@ class Qualities:
         spans = words.kind == "operator" and words.value == "-" and words.peek() in NUMBERS
         if spans or words.kind == "to" or (words.kind == "and" and self._ends_in_between()):
             words.next()
-            last = read_term(self.cursor)
+            last = self._with_magnitude() or read_term(self.cursor)
             self._skip_unit()
             return between(first, meaning(operand, page), last, page)
         if operand.about in _EXTREMES and page.kind(operand.owner) in (Kind.INT, Kind.FLOAT, Kind.SCALAR):  # 最小值为-1
@@ -269,6 +270,16 @@ class Qualities:
         is_options = sign == "/" and (words.value != "1" or self.page.kind(self.operand.owner) is not Kind.FLOAT)
         is_options &= self.operand.about != "axis" or words.value != "1"
         return number(self.cursor) if is_range or is_options else None
+
+    def _with_magnitude(self) -> Expr | None:
+        """The end of `1~2K`. Of 1,000 and 1,024, the one that forbids least."""
+        words = self.words
+        unit = _MAGNITUDES.get(words.values[words.at + 1])
+        if not (unit and words.ahead("number", "symbol") and words.peek(2) in BOUNDARIES):
+            return None
+        end = number(self.cursor)
+        words.next()
+        return combined("*", end, Const(unit))
 
     def _ends_in_between(self) -> bool:
         words = self.words

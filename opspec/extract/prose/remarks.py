@@ -17,7 +17,7 @@ _INFORMATION = _any(
     r"技术支持|日志信息|超时|返回状态码|精度要求|精度无误差|不保序",
     # These repeat the product table or the required column, or point at rules that stand elsewhere.
     r"^(?:当前)?(?:平台|产品型号|处理器)(?:不支持$|不在支持)|^不支持的(?:产品|平台)|^API(?:内部|调用)",
-    r"^(?:如果)?传入(?:的|参数[是中]的?)(?:必选|指针类型|非可选)[^是为]*(?:且)?[是为]空指针",
+    r"^(?:如果)?传入(?:的|参数[是中]?的?)(?:必[选传]|指针类型|非可选)[^是为]*(?:且)?[是为]空指针",
     r"^[^,:或]*(?:或[^,:或]{1,24})?(?<!格式)(?:不满足|不符合)(?:对应|上述)?(?:shape)?(?:参数说明中?的?)?(?:约束|校验条件|条件|要求|约束要求|约束条件)$",
 )
 # From this phrase to the end of the clause, the text advises or illustrates.

@@ -20,7 +20,7 @@ _ASIDE = re.compile(r"\((?:[^()\[\]]|\([^()]{0,80}\)|\[[^\[\]]{0,80}\]){1,200}\)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _SPACE_BY_HAN = re.compile(r"(?<=[\u4e00-\u9fff]) +|(?<! ) +(?=[\u4e00-\u9fff])")
 _HARMLESS = re.compile(
-    r"\((?:参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
+    r"\((?:(?:(?:B?FLOAT|U?INT)\d*[、或]?)+\)|参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
 )
 _QUALIFYING = re.compile(r"时|除|或|当|若|如果|场景|模式|可不|可以|可为|可选|也|不含|不包|仅.{0,20}支持\)|首层")
 # Runs of words that the lexer would cut in the wrong place or take in the wrong sense, with what to read instead.
@@ -37,7 +37,10 @@ _RESPELLING_OF = {
     r"无(?=可选输入|[A-Za-z]\w*时)": "没有",
     r"可以?由(?=[^,]*共同广播(?:得到)?$)": "为",
     r"共同广播(?:得到)?$": "广播后的shape",
-    r"空间(?=大小)": "",
+    r"空间(?=大小)|平台的?(?=支持的?范围)|(?<=配置)值(?=为)": "",
+    r"(?<=[数度型状式])\((?i:rank|dims?|dtype|shape|format)\)": " ",
+    r"(?<=[A-Za-z0-9_])[为是](?=shape[为=])": "的",
+    r"同时(?:存在|传入|提供|不?为空|非空)或者?同时(?:不存在|不传入?|不提供|不?为空|非空|缺省)": "同时传入",
     r"(?<=[的与和])in_channels(?=维度)": "C",
     r"非batch\s?(?:size)?维度": "非首维",
     r"(?<=外)合轴后的?shape": "的维度乘积",
@@ -101,4 +104,4 @@ def _aside(match: re.Match[str]) -> str:
     aside = match[0]
     if not _HAN.search(aside):
         return aside
-    return "?" if _QUALIFYING.search(aside) and not _HARMLESS.match(aside) else ""
+    return "?" if _QUALIFYING.search(aside) and not _HARMLESS.match(aside) else " "

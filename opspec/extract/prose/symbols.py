@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from opspec.catalog.formats import FORMATS
 from opspec.expr.build import all_of, apply, implies, one_of
-from opspec.expr.nodes import Compare, Const, Expr, IfElse, Index, ListOf, Var, conjuncts, map_children, walk
+from opspec.expr.nodes import Arg, Compare, Const, Expr, IfElse, Index, ListOf, Var, conjuncts, map_children, walk
 from opspec.expr.types import Kind
 from opspec.extract.prose.comparisons import TRUE, either
 from opspec.extract.prose.facts import SYMBOL, Layout, PageFacts
@@ -19,6 +19,7 @@ from opspec.extract.prose.scope import Found, Scope
 _IMAGE_LAYOUTS = frozenset({*FORMATS, "CHW", "HWC", "CDHW", "DHWC", "NLC", "CL"}) - {"NC", "ND"}
 _ATTENTION_LAYOUTS = frozenset({"BSH", "SBH", "BSND", "BNSD", "TND", "NTD", "SBND", "TH"})
 _RANK_WORDS = {SYMBOL + word for word in ("rank", "dimnum", "ndim")}
+_BATCH_WORDS = {SYMBOL + "batch", SYMBOL + "batchsize"}  # of an image, its N
 _MAX_DEFINITION_DEPTH = 6
 
 
@@ -123,6 +124,8 @@ class Symbols:
         for binding in written:
             if _covers(binding.scope, scope):
                 return binding.value
+        if letter in _BATCH_WORDS and isinstance(tensor, Arg) and tensor.name not in self.page.matrices:
+            letter = SYMBOL + "N" if min(self.page.ranks.get(tensor.name, {0})) >= 4 else letter
         if tensor in self._spelt or len(letter) != 2:
             raise NotRead
         return axis_by_format(tensor, letter[1], self.page)

@@ -27,7 +27,7 @@ def read_term(cursor: Cursor, like: Aspect | None = None, first: Expr | None = N
     total = _product(cursor, like, first)
     while words.kind == "operator" and words.value in _SUMS:
         op = _SUMS[words.next()]
-        total = _combined(op, total, _product(cursor, like))
+        total = combined(op, total, _product(cursor, like))
     return total
 
 
@@ -37,7 +37,7 @@ def _product(cursor: Cursor, like: Aspect | None, first: Expr | None = None) -> 
     while True:
         if words.kind == "operator" and words.value in _PRODUCTS:
             op = _PRODUCTS[words.next()]
-            total = _combined(op, total, _factor(cursor, like))
+            total = combined(op, total, _factor(cursor, like))
         elif words.take("half"):
             total = Arith("/", total, Const(2))
         elif words.kind in ("number", "numeral") and words.peek() == "multiple" and not words.values[words.at + 1]:
@@ -51,7 +51,7 @@ def _product(cursor: Cursor, like: Aspect | None, first: Expr | None = None) -> 
             return total
 
 
-def _combined(op: ArithOp, left: Expr, right: Expr) -> Expr:
+def combined(op: ArithOp, left: Expr, right: Expr) -> Expr:
     """Folds constants, so that `2^31 - 1` and `32 * 1024` are numbers."""
     if INFINITY in (left, right):
         raise NotRead
