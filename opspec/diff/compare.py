@@ -7,7 +7,6 @@ from collections.abc import Callable, Hashable, Iterator
 from msgspec.structs import replace
 
 from opspec.cases.examples import example_call
-from opspec.catalog.products import PRODUCTS
 from opspec.catalog.spellings import squeeze
 from opspec.diff.changes import Change, SpecChanges
 from opspec.diff.rules import call_without, rule_changes
@@ -73,8 +72,7 @@ def _latest(pair: Pair) -> OpSpec:
 
 def _unread_only_in(spec: OpSpec, other: OpSpec) -> int:
     def unread(one: OpSpec) -> set[str]:
-        texts = (statement.text for statement in one.statements if statement.status == "unread")
-        return {squeeze(PRODUCTS.with_current_names(text)) for text in texts}
+        return {squeeze(statement.text) for statement in one.statements if statement.status == "unread"}
 
     return len(unread(spec) - unread(other))
 

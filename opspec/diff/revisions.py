@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.catalog.products import Products
+from opspec.catalog.spellings import Form
 from opspec.errors import OpspecError
 from opspec.files import MAX_FILE_SIZE, MEGABYTE, decode, display_path, read_bytes
-from opspec.spec.model import OpSpec
+from opspec.spec.model import OpSpec, Statement
 from opspec.tree.git import git
 from opspec.tree.loader import specs_of_text
 from opspec.tree.pages import is_page
@@ -49,6 +50,10 @@ class _Side:
         if self._commit:
             return path in self._blobs
         return (self._top / path).is_file() and not (self._top / path).is_symlink()
+
+    def held(self, path: str) -> bool:
+        """Whether the commit has such a file or folder."""
+        return path in self._blobs or any(file.startswith(f"{path}/") for file in self._blobs)
 
     def read(self, paths: list[str]) -> dict[str, bytes | OpspecError]:
         """The content of those files that exist, or what keeps one from being read."""
@@ -108,6 +113,10 @@ def changed_specs(old: str, new: str | None, paths: Sequence[Path], track: Track
     commits = _commits(top, old, new)
     pages = _changed_pages(top, *commits, limits)
     sides = [_Side(top, commit) for commit in commits]
+    for path, limit in zip(paths, limits, strict=True):
+        # A mistyped path would otherwise pass a CI check for ever, as "no change".
+        if not path.exists() and not any(side.held(limit) for side in sides):
+            raise OpspecError(f"{display_path(path)}: no such file or folder, now or in the revisions compared")
     work = []
     for side in sides:
         for page, content in side.read([page for page in pages if not _is_excluded(page, sides)]).items():
@@ -130,7 +139,21 @@ def _specs_of(version: _Version) -> list[OpSpec] | str:
         specs = specs_of_text(decode(version.content, version.file), version.path_in_tree, version.products).specs
     except OpspecError as error:
         return str(error)
-    return [replace(spec, doc=display_path(version.file)) for spec in specs]
+    doc = display_path(version.file)
+    return [replace(spec, doc=doc, statements=_unread_clauses(spec, version.products)) for spec in specs]
+
+
+def _unread_clauses(spec: OpSpec, products: Products) -> tuple[Statement, ...]:
+    """With ids for product names, which only this side's settings know, so that a rename changes no clause."""
+    unread = (statement for statement in spec.statements if statement.status == "unread")
+    return tuple(replace(statement, text=_with_ids(statement.text, products)) for statement in unread)
+
+
+def _with_ids(text: str, products: Products) -> str:
+    for mention in reversed(products.find_names(text)):
+        if mention.form is Form.FULL:
+            text = text[: mention.start] + "、".join(mention.ids) + text[mention.end :]
+    return text
 
 
 def _is_excluded(page: str, sides: list[_Side]) -> bool:

@@ -55,6 +55,22 @@ def test_rewording_moving_and_renaming_a_product_show_no_change(cli, page, edit)
     assert (outcome.out, outcome.err) == ("", "No spec changed\n")
 
 
+def test_renaming_a_product_changes_no_unread_clause(cli, edit):
+    edit("## 约束说明\n", "## 约束说明\n\n- x的排布须与Atlas A3系列产品上的上游算子协商。\n")
+    assert "1 unread clause" in cli("diff", "HEAD").err
+    commit()
+    assert cli("rename", "A3", "某某新产品").status == 0
+    assert cli("diff", "HEAD").err == "No spec changed\n"
+
+
+def test_a_path_must_exist_on_one_side(cli, changes):
+    git("rm", "-r", "ops/optim")
+    assert changes("HEAD", "--path", "ops/optim") == [("spec-removed", None, True)]
+    outcome = cli("diff", "HEAD", "--path", "ops/opt")
+    assert outcome.status == 2
+    assert "ops/opt: no such file or folder" in outcome.err
+
+
 def test_revisions_ranges_and_paths(changes, page, edit, monkeypatch):
     git("checkout", "-b", "topic")
     edit("推理产品</term> | ×", "推理产品</term> | √")
