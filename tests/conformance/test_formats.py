@@ -2,6 +2,7 @@ import ast
 import csv
 import io
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -234,6 +235,15 @@ def test_the_command_writes_the_trees_layout_once(cli, tmp_path, format_name, fi
     assert len(list((tmp_path / folder / "tests").rglob("*opspec*"))) == files
     assert first.out.endswith(f"{files} of {files} files changed\n")
     assert again.out.endswith(f"0 of {files} files changed\n")
+
+
+def test_an_operators_folder_gets_no_copy_of_the_layout(cli, tmp_path, monkeypatch):
+    folder = tmp_path / "optim/apply_ftrl"
+    shutil.copytree(PROJECT / "ops/optim/apply_ftrl", folder)
+    (tmp_path / ".opspec.yaml").touch()
+    monkeypatch.chdir(folder)
+    assert cli("gen", "tests", "--soc=ascend950", "--format", "ttk", "-o", ".").status == 0
+    assert [file.parent for file in tmp_path.rglob("*_opspec.csv")] == [folder / "tests/st"]
 
 
 def test_the_command_needs_a_folder_for_files(cli):

@@ -6,11 +6,14 @@ from pathlib import Path
 
 from opspec.conformance.formats.output import Output
 from opspec.files import write_if_changed
+from opspec.tree.root import absolute, find_root
 
 
 class Export:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        # Such as `activation/gelu/` for `-o .` in an operator's folder, which must not get a copy of the layout.
+        self._place_in_tree = f"{absolute(folder).relative_to(find_root(folder)).as_posix()}/"
         self._names: set[str] = set()
         self._changed = 0
         self._written: Counter[str] = Counter()
@@ -29,7 +32,8 @@ class Export:
         self._names.update(output.files)
         self._written[output.kind] += output.written
         for name, text in output.files.items():
-            self._changed += write_if_changed(self._folder / name, text, root=self._folder)
+            file = self._folder / name.removeprefix(self._place_in_tree)
+            self._changed += write_if_changed(file, text, root=self._folder)
 
     def report(self) -> Iterator[str]:
         for kind, left_out in sorted(self._left_out.items()):
