@@ -20,7 +20,8 @@ class Rejection(OpspecError, ValueError):
 
     def __str__(self) -> str:
         reasons = [violation.message for violation in self.verdict.violations] or [str(self.verdict.error)]
-        return f"{self.operator}: " + "\n  ".join(reasons)
+        text = "\n  ".join(reasons)
+        return text if text.startswith(f"{self.operator} ") else f"{self.operator}: {text}"
 
 
 class InvalidCall(Rejection):

@@ -77,7 +77,7 @@ def test_the_error_has_the_code_and_survives_pickling():
 
 
 def test_an_unreadable_call_is_invalid_too():
-    with pytest.raises(opspec.InvalidCall, match="did you mean 'ids'"):
+    with pytest.raises(opspec.InvalidCall, match=r"^\w+ has no parameter 'idz'; did you mean 'ids'"):
         validate(X, idz=IDS)
     with pytest.raises(opspec.InvalidCall, match="self: unknown dtype 'datetime64"):
         validate(np.zeros(2, "datetime64[s]"), IDS)
