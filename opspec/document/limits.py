@@ -7,6 +7,9 @@ MAX_NESTING = 64
 MAX_SPAN = 1000
 # Cells that spans and padding may add to those written, over all tables of one page.
 MAX_ADDED_CELLS = 500_000
+# A sentence that names no parameter is weighed against each, so a page cannot have very many of both.
+MANY_PARAMETERS = 100
+MAX_SWEEPING_SENTENCES = 20
 
 
 class LimitError(OpspecError):

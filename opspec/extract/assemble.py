@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
 from opspec.catalog.products import Products
+from opspec.document.limits import MANY_PARAMETERS
 from opspec.errors import did_you_mean
 from opspec.extract.columns import COLUMNS, read_cell
 from opspec.extract.grids.reading import read_grids
@@ -75,9 +76,10 @@ def _demands(clause: Clause) -> bool:
 
 
 def _stale_names(clauses: list[Clause], page: PageFacts) -> Iterator[Diagnostic]:
+    known = page.params if len(page.params) <= MANY_PARAMETERS else ()  # Each hint searches them all.
     for clause in clauses:
         for name in clause.strangers:
-            message = f"`{name}` is not a parameter of {page.outline.name}{did_you_mean(name, page.params)}"
+            message = f"`{name}` is not a parameter of {page.outline.name}{did_you_mean(name, known)}"
             yield Diagnostic(line=clause.line, code="unknown-name", message=message)
 
 

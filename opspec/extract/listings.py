@@ -50,6 +50,7 @@ class Listings:
 
     def _targets(self, listing: Listing) -> list[str]:
         """A note that names no parameter is about those whose lists it resembles."""
+        self.page.count_sweep()
         tensors = [name for name, kind in self.page.kinds.items() if kind in TENSORS]
         if not self._known:
             return tensors if self.about == "format" or len(tensors) <= 2 else []

@@ -61,3 +61,17 @@ def test_limits_on_one_quantity_are_not_all_compared(monkeypatch):
     spec = spec_of(readme(X, K, constraints="".join(f"- k不能等于{n}。\n" for n in range(200))))
     assert sum("k != " in rule.expr for rule in spec.rules) == 200
     assert len(compared) < 20 * 200
+
+
+def test_commas_in_a_list_of_dtypes_and_families():
+    clean = readme(X.replace("INT32", "INT32、COMPLEX64"), constraints="- x不支持INT32、COMPLEX。")
+    assert spec_of(clean).params[0].dtypes == ("float32",)
+    assert means_the_same(clean.replace("、", ", "), clean)
+
+
+@pytest.mark.parametrize("sentence", ["- 不支持INT32。\n", "- 所有输入的shape一致。\n"])
+def test_very_many_parameters_allow_few_sentences_about_them_all(sentence):
+    rows = [X.replace("x", f"x{n}") for n in range(101)]
+    assert len(spec_of(readme(*rows, constraints=sentence * 2)).params) == 101
+    page = read_page(readme(*rows, constraints=sentence * 21), "demo/README.md")
+    assert (page.specs, page.diagnostics[0].code) == ((), "limit")

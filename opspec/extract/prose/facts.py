@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from opspec.document.limits import MANY_PARAMETERS, MAX_SWEEPING_SENTENCES, LimitError
 from opspec.expr.build import one_of
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Var, arguments, conjuncts
 from opspec.expr.parser import ExprError
@@ -51,6 +52,7 @@ class PageFacts:
         self.each_of: dict[str, Expr] = {}
         self.layouts: dict[str, tuple[Expr, tuple[Layout, ...]]] = {}
         self.named_axes: dict[str, tuple[Expr, str]] = {}
+        self._sweeps = 0
         self._positions = {name: position for position, name in enumerate(self.params)}
         self._named: dict[str, str | None] = {name: name for name in self.params}
 
@@ -113,12 +115,22 @@ class PageFacts:
 
     def tensors(self, role: str) -> tuple[Arg, ...]:
         """What 输入, 输出 or (any other role) a bare "all tensors" covers."""
-        left_out = {"input": "output", "output": "input"}.get(role)
-        return tuple(
-            Arg(param.name)
-            for param in self.params.values()
-            if param.kind in TENSORS and param.role not in (left_out, "attr")
-        )
+        return self._tensors.get(role, self._tensors["any"])
+
+    @cached_property
+    def _tensors(self) -> dict[str, tuple[Arg, ...]]:
+        tensors = [param for param in self.params.values() if param.kind in TENSORS and param.role != "attr"]
+        return {
+            role: tuple(Arg(param.name) for param in tensors if param.role != left_out)
+            for role, left_out in (("input", "output"), ("output", "input"), ("any", None))
+        }
+
+    def count_sweep(self) -> None:
+        """To be called before a sentence is applied to all parameters."""
+        self._sweeps += 1
+        if self._sweeps > MAX_SWEEPING_SENTENCES and len(self.params) > MANY_PARAMETERS:
+            message = f"more than {MAX_SWEEPING_SENTENCES} sentences speak of all of its {len(self.params)} parameters"
+            raise LimitError(f"{message}; that is the limit above {MANY_PARAMETERS} parameters", self.outline.line)
 
     def param_of(self, owner: Expr | None) -> Param | None:
         return self.params[owner.name] if isinstance(owner, Arg) else None

@@ -131,6 +131,7 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     compared = words.kinds[start - 1] in ("and", "is", "compare") or words.kind == "and"
     if own and (role is None or (role == "output") == (own.role == "output")) and not compared:
         return cursor.subject, False
+    page.count_sweep()
     covered = page.tensors(role or "any")
     if not covered:
         raise NotRead

@@ -17,6 +17,7 @@ from opspec.extract.prose.operands import DTYPE, FORMAT, RANK, VALUE, Aspect, Op
 from opspec.extract.prose.terms import combined, number, read_term
 
 _SEPARATORS = ("or", "and", "comma", "|")
+_MIXED_DTYPES = (("family", "dtype"), ("dtype", "family"))  # BFLOAT16, COMPLEX
 _LITERALS = ("number", "numeral", "string", "dtype", "format", "bool", *OPENERS)
 _COUNTS = (*NUMBERS, "count")
 _JUXTAPOSED = ("adjective", "family", "not", "dtype", "format", *NUMBERS)
@@ -59,7 +60,8 @@ class Qualities:
         words = self.words
         by_comma = words.kind == "comma"
         words.next()
-        if by_comma and not words.take("or") and (words.kind != opening or opening not in (*_LITERALS, "symbol")):
+        is_alike = words.kind == opening and opening in (*_LITERALS, "symbol")
+        if by_comma and not (words.take("or") or is_alike or (words.kind, opening) in _MIXED_DTYPES):
             raise NotRead
         if words.kind == "param" and self.operand.aspect is None and self.page.kind(self.operand.owner) in TENSORS:
             raise NotRead  # the next subject

@@ -28,8 +28,10 @@ def operands_of(cursor: Cursor, nouns: Nouns) -> list[Operand]:
 def _unnamed_owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     if cursor.lost and not cursor.subject:
         raise NotRead
-    owners = cursor.topic or cursor.subject
-    return (owners, False) if owners else (cursor.page.tensors("any"), True)
+    if owners := cursor.topic or cursor.subject:
+        return owners, False
+    cursor.page.count_sweep()
+    return cursor.page.tensors("any"), True
 
 
 def subjects_of(cursor: Cursor, nouns: Nouns) -> list[Operand]:
