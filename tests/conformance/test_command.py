@@ -43,6 +43,7 @@ def spoil(old, new, folder=FTRL):
 
 def test_the_example_operators_conform(tree):
     (tree / "conftest.py").write_text("raise SystemExit('not for opspec test')")
+    (tree / "ops/optim/__init__.py").write_text("import needs_a_built_tree")
     result = python("opspec", "test", "ops", "--junit-xml=report.xml")
     assert result.returncode == 0, result.stdout + result.stderr
     assert result.stdout.count("compared with the reference") == 5

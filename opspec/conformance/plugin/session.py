@@ -46,6 +46,11 @@ class ConformanceSession:
             return None
         return True if self._config.option.opspec_only and collection_path not in self._folders else None
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        """pytest imports the `__init__.py` of a package above a test, and those of CANN's trees need a built tree."""
+        return pytest.Dir.from_parent(parent, path=path) if self._config.option.opspec_only else None
+
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         # pytest takes a named file that nothing collects for a mistake.
         named = file_path.suffix in _INPUT_SUFFIXES and parent.session.isinitpath(file_path)
