@@ -69,11 +69,22 @@ class Reference:
         """What the operator should give, by parameter; None if it has no reference."""
         if self._golden is None:
             return None
+        try:
+            return self._results_of(self._golden, case, values)
+        except TypeError:
+            # NumPy turns a result of rank 0 into a scalar, which a reference written for arrays cannot assign into.
+            scalars = {name for name, value in values.items() if isinstance(value, np.ndarray) and value.ndim == 0}
+            if not scalars:
+                raise
+        results = self._results_of(self._golden, case, values | {name: values[name].reshape(1) for name in scalars})
+        return {name: np.reshape(value, ()) if name in scalars else value for name, value in results.items()}
+
+    def _results_of(self, golden: Function, case: Case, values: Values) -> Values:
         converter, kinds = self._converter, self._spec.kinds
         values = {name: copy_value(value) for name, value in values.items()}
         if converter:
             values = {name: converter.to_framework(value, kinds[name]) for name, value in values.items()}
-        returned = self._call(self._golden, case, values)
+        returned = self._call(golden, case, values)
         written = {name: values[name] for name in output_names(self._spec)}
         results = written if returned is None else named_results(returned, self._spec, self._results)
         return {name: converter.to_numpy(value) for name, value in results.items()} if converter else results

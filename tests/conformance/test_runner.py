@@ -138,6 +138,14 @@ def test_a_broken_reference_is_no_pass(run, write, golden, error, words):
         run(writes)
 
 
+def test_a_reference_that_assigns_into_its_result_serves_rank_0_too(run, write):
+    write("tests/assets/golden.py", GOLDEN.replace("return", "y =") + "    y[y == 0] = 0\n    return y")
+    scalar = Tensor((), "float32")
+    assert run(writes, selfX=scalar, out=scalar)
+    with pytest.raises(Nonconformance, match="differ"):
+        run(lambda a, b: a * b + 1, selfX=scalar, out=scalar)
+
+
 def test_without_a_reference_values_are_not_compared(run, write):
     write("tests/assets/golden.py", "")
     assert run(lambda a, b: a) is False
