@@ -1,6 +1,7 @@
 """Runs MkDocs for a tree that has no `mkdocs.yml`: the reference is then the whole site."""
 
 import contextlib
+import errno
 import logging
 import tempfile
 from collections.abc import Iterator
@@ -46,7 +47,12 @@ def serve_site(options: Options, port: int) -> None:
     from mkdocs.commands.serve import serve
 
     with _configuration(options, logging.StreamHandler()) as file:
-        serve(file, dev_addr=f"127.0.0.1:{port}")
+        try:
+            serve(file, dev_addr=f"127.0.0.1:{port}")
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+            raise OpspecError(f"port {port} is in use; choose another with --port") from None
 
 
 @contextlib.contextmanager

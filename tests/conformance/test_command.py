@@ -66,6 +66,12 @@ def test_a_missing_check_is_reported_with_the_sentence_and_a_command_that_reprod
     assert (again.returncode, "1 failed in" in again.stdout) == (1, True)
 
 
+def test_the_plugin_names_a_missing_extra(tree):
+    (tree / "conftest.py").write_text("import sys; sys.modules['numpy'] = None")
+    result = python("pytest", "--opspec-only", FTRL)
+    assert (result.returncode, "needs numpy, from opspec's extra 'test'" in result.stderr) == (4, True)
+
+
 def test_wrong_values_fail_under_xdist_too(tree):
     spoil("= new_accum, z", "= old_accum, z")
     result = python("opspec", "test", FTRL, "--soc=ascend950", "-n", "2")

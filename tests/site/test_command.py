@@ -142,6 +142,12 @@ def test_bad_usage(cli, tmp_path, monkeypatch, words, message):
     assert message in result.err
 
 
+def test_a_port_in_use_is_named(tree, cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        outcome = cli("site", tree, "--serve", "--port", str(taken.getsockname()[1]))
+    assert (outcome.status, "choose another with --port" in outcome.err) == (2, True)
+
+
 def test_the_preview_follows_edits_and_stops_on_ctrl_c(tree):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

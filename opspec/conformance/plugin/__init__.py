@@ -14,6 +14,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.option.opspec or config.option.opspec_only:
-        from opspec.conformance.plugin.session import ConformanceSession
-
+        try:
+            from opspec.conformance.plugin.session import ConformanceSession
+        except ModuleNotFoundError as error:
+            advice = "`opspec test` prints the command that installs it"
+            raise pytest.UsageError(f"--opspec needs {error.name}, from opspec's extra 'test'; {advice}") from None
         config.pluginmanager.register(ConformanceSession(config), "opspec-session")
