@@ -92,6 +92,9 @@ def specs_of_text(text: str, doc: str, products: Products = PRODUCTS) -> PageSpe
         raise OpspecError(
             f"{doc}: not read, because of a bug in opspec ({_origin(fault)}); please report it"
         ) from fault
+    for diagnostic in page.diagnostics:
+        if diagnostic.code == "limit":
+            raise OpspecError(f"{doc}:{diagnostic.line}: {diagnostic.message}")
     found = dict.fromkeys([*page.diagnostics, *(diagnostic for spec in page.specs for diagnostic in spec.diagnostics)])
     return PageSpecs(tuple(page.specs), tuple(sorted(found, key=lambda diagnostic: diagnostic.line)))
 

@@ -80,3 +80,11 @@ def test_the_cache_spares_work_but_follows_pages_and_settings(cli, page, edit, m
     assert "ascend910_93" not in products()
     Path(".opspec.yaml").write_text("products: {ascend910_93: {name: 某某新产品}}", "utf-8")
     assert products() == cold
+
+
+@pytest.mark.parametrize("words", [["spec", "-q"], ["gen", "cpp", "-o", "out"]])
+def test_a_page_past_a_limit_is_an_error(cli, edit, words):
+    edit("## 约束说明\n", "## 约束说明\n\n" + "<ul>" * 100 + "\n")
+    outcome = cli(*words, "ops")
+    assert outcome.status == 2
+    assert "nested more than 64 deep" in outcome.err
