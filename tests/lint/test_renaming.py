@@ -90,3 +90,10 @@ def test_a_bad_rename_changes_nothing(tree, cli, product, name, cause):
     result = cli("rename", product, name)
     assert (result.status, cause in result.err) == (2, True)
     assert [(file.name, file.read_text("utf-8")) for file in root.iterdir()] == [("a.md", PAGE)]
+
+
+def test_a_path_is_not_taken_for_a_forgotten_name(tree, cli):
+    root = tree({"activation/a.md": A3})
+    outcome = cli("rename", "A3", "activation")
+    assert (outcome.status, "is a path" in outcome.err) == (2, True)
+    assert (root / "activation/a.md").read_text("utf-8") == A3

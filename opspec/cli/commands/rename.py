@@ -1,5 +1,6 @@
 """`opspec rename`."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
@@ -7,6 +8,7 @@ from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.changes import carry_out, extent, print_diff
 from opspec.cli.options import add_paths
 from opspec.cli.output import note, progress, warn
+from opspec.errors import OpspecError
 from opspec.files import display_path, write_if_changed
 from opspec.lint.fixing import Change
 from opspec.lint.renaming import plan_rename
@@ -21,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if os.path.exists(args.name):  # noqa: PTH110 - never raises, whatever the name is
+        raise OpspecError(f"{args.name!r} is a path; give the product's new name before the paths")
     found = find_trees(args.paths)
     trees = [tree for tree in found if tree.pages] or found
     # Every tree is planned before any is written, so a name that one of them refuses changes nothing.
