@@ -48,6 +48,8 @@ def main(argv: list[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     from opspec.cli.table import find_command, overview
 
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     name = find_command(words)
     if name is None:
         return overview(words)

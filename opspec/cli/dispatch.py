@@ -2,29 +2,39 @@
 
 import argparse
 import os
+import re
 from importlib import import_module
+from typing import NoReturn
 
 from opspec.cli import BAD_INPUT
 from opspec.cli.output import warn
 from opspec.cli.table import COMMANDS
-from opspec.errors import OpspecError
+from opspec.errors import OpspecError, did_you_mean
 
 _STANDARD_OUTPUT = 1
 _HELP_WIDTH = 120
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, as for every other mistake, in place of a usage text that buries it."""
+        unknown = re.match(r"unrecognized arguments: (--[\w-]+)", message)
+        hint = unknown and did_you_mean(unknown[1], re.findall(r"--\w[\w-]*", self.format_help()))
+        raise OpspecError(message + (hint or f"; see `{self.prog} --help`"))
 
 
 def run_command(name: str, words: list[str]) -> int:
     """Run the command and report the failures that are the user's to mend."""
     try:
         command = import_module(f"opspec.cli.commands.{name.replace(' ', '_')}")
-        parser = argparse.ArgumentParser(
+        parser = _Parser(
             prog=f"opspec {name}", description=f"{COMMANDS[name]}.", formatter_class=_formatter, allow_abbrev=False
         )
         command.add_arguments(parser)
         # Intermixed parsing lets options stand between PATHs, but it mishandles the `--` that ends options.
         parse = parser.parse_args if "--" in words else parser.parse_intermixed_args
         status: int = command.run(parse(words))
-    except SystemExit as stop:  # argparse has printed the help or the mistake.
+    except SystemExit as stop:  # argparse has printed the help.
         return int(stop.code or 0)
     except OpspecError as error:
         warn(str(error))

@@ -16,6 +16,7 @@ from opspec.tree.pages import Tree
 FORMATS = ("text", "concise", "jsonl", "sarif")
 
 _COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow"}
+_TOO_MANY_TO_READ = 100
 _PIECES_PER_WRITE = 4096
 _JSON_FIELDS = ("path", "line", "column", "end_line", "end_column", "severity", "rule", "message", "hint", "fix")
 _styled, _inert = cache(styled), cache(inert)
@@ -66,6 +67,8 @@ def summary(findings: Sequence[Finding], pages: int, accepted: int) -> str:
         lines.append(f"{fixes['unsafe']:,} fixable with --fix --unsafe-fixes, which can change what a page means.")
     if accepted:
         lines.append(f"The baseline hides {counted(accepted, 'finding')}.")
+    elif len(findings) >= _TOO_MANY_TO_READ:
+        lines.append("--statistics counts them by rule, and --write-baseline accepts them so that only new ones fail.")
     return "\n".join(lines)
 
 

@@ -57,7 +57,7 @@ def test_rewording_moving_and_renaming_a_product_show_no_change(cli, page, edit)
 
 def test_renaming_a_product_changes_no_unread_clause(cli, edit):
     edit("## 约束说明\n", "## 约束说明\n\n- x的排布须与Atlas A3系列产品上的上游算子协商。\n")
-    assert "1 unread clause" in cli("diff", "HEAD").err
+    assert "1 unread clause" in cli("diff").err
     commit()
     assert cli("rename", "A3", "某某新产品").status == 0
     assert cli("diff", "HEAD").err == "No spec changed\n"

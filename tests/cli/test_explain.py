@@ -33,3 +33,11 @@ def test_an_unknown_name_gets_a_hint(cli, ops):
 def test_a_page_cannot_steer_the_terminal(cli, page, edit):
     edit("算子功能：", "算子功能：\x1b]0;title\x07")
     assert "\x1b" not in cli("explain", page).out
+
+
+def test_from_an_operators_folder(cli, ops, page, monkeypatch):
+    (ops / ".opspec.yaml").touch()
+    monkeypatch.chdir(page.parent)
+    assert cli("explain", ".").out.startswith("SparseSegmentMean ")
+    assert cli("explain", "ApplyFtrl").out.startswith("ApplyFtrl ")
+    assert "did you mean 'ApplyFtrl'?" in cli("explain", "ApplyFrtl").err

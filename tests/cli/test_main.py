@@ -19,6 +19,7 @@ def test_every_command_has_help(cli, command):
     outcome = cli(*command.split(), "--help")
     assert outcome.status == 0
     assert outcome.out.startswith(f"usage: opspec {command} ")
+    assert cli("help", *command.split()).out == outcome.out
 
 
 def test_help_imports_next_to_nothing():
@@ -41,6 +42,11 @@ def test_version(cli):
         (["lnt"], "did you mean 'lint'?"),
         (["gen", "test"], "did you mean 'gen tests'?"),
         (["spec", "--format", "xml"], "invalid choice"),
+        (["lint", "--fixx"], "did you mean '--fix'?"),
+        (["gen", "cpp"], "required: -o/--output; see `opspec gen cpp --help`"),
+        (["gen", "tests", "--format", "gtest"], "so give -o DIR"),
+        (["check", "."], "goes after --root"),
+        (["check", "README.md"], "goes after --root"),
         (["spec", "nowhere"], "nowhere: no such file or folder"),
     ],
 )

@@ -107,3 +107,8 @@ def test_bad_sources_are_named(cli, demo, source, message):
     result = cli("new", source)
     assert result.status == 2
     assert f"{source}: {message}" in result.err
+
+
+def test_the_current_folder_is_the_default(cli, demo, monkeypatch):
+    monkeypatch.chdir(demo)
+    assert cli("new").out.split() == ["README.md", "docs/aclnnDemo&aclnnInplaceDemo.md"]

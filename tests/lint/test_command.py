@@ -138,3 +138,8 @@ def test_a_fix_that_would_change_the_spec_is_left_out(tree):
     plan = plan_fixes(found, checker, lambda _: rules)
     assert [change.after for change in plan.changes] == [text.replace("<term><", "<").replace("></term>", ">")]
     assert plan.refusals == ["README.md: dtype/reckless not fixed, as that would change the spec"]
+
+
+def test_a_flood_of_findings_points_to_the_baseline(tree, cli):
+    tree({"a.md": f"{OLD}\n\n" * 100})
+    assert "--write-baseline accepts them" in cli("lint").err

@@ -14,9 +14,11 @@ from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.inputs import load_inputs
 from opspec.cli.options import add_format, add_no_cache
 from opspec.cli.output import Style, counted, inert, note, print_json_lines, styled
+from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.spec.call import Status
 from opspec.tree.library import Library
+from opspec.tree.pages import is_page
 from opspec.tree.workers import worker_count
 from opspec.validate.calls import Answer, CallChecker, batches
 
@@ -43,6 +45,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    for name in args.calls:
+        if is_page(name) or Path(name).is_dir():
+            raise OpspecError(f"{display_path(name)}: not a file of calls; the folder of pages goes after --root")
     library = Library(args.root, load_inputs, cache=args.cache)
     checker = CallChecker(library.find, args.soc)
     tally: Counter[Status] = Counter()

@@ -16,7 +16,13 @@ from opspec.tree.workers import parallel_map
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("old", metavar="REV", help="the old revision, or a range such as main...HEAD")
+    parser.add_argument(
+        "old",
+        nargs="?",
+        default="HEAD",
+        metavar="REV",
+        help="the old revision, or a range such as main...HEAD (default: HEAD)",
+    )
     parser.add_argument("new", nargs="?", metavar="REV", help="the new revision (default: the working tree)")
     parser.add_argument(
         "--path",

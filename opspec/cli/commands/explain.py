@@ -19,6 +19,7 @@ from opspec.spec.dtypes import dtypes_on
 from opspec.spec.files import to_record
 from opspec.spec.lookup import loose_name, specs_named
 from opspec.spec.model import OpSpec, Param, Rule
+from opspec.tree.root import find_root
 from opspec.tree.settings import load_settings
 
 Found = list[tuple[Path, OpSpec]]  # Each spec with the root of its tree.
@@ -47,7 +48,7 @@ def run(args: Namespace) -> int:
 
 def _find(name: str, paths: list[Path], cache: bool) -> tuple[Found, bool]:
     """The specs that NAME means, and whether some file could not be read."""
-    is_path = os.path.isfile(name) or "/" in name  # noqa: PTH113 - never raises, whatever NAME is
+    is_path = os.path.isfile(name) or "/" in name or name in (".", "..")  # noqa: PTH113 - never raises, whatever NAME is
     wanted = None if is_path else partial(_mentions, loose_name(name.removesuffix("GetWorkspaceSize")))
     loaded = load_inputs([name] if is_path else paths, cache=cache, wanted=wanted)
     meant = loaded.specs if is_path else specs_named(loaded.specs, name)
@@ -56,6 +57,8 @@ def _find(name: str, paths: list[Path], cache: bool) -> tuple[Found, bool]:
         return found, bool(loaded.errors)
     if is_path:
         raise OpspecError(f"{name} describes no operator's parameters")
+    if paths == [Path()] and (tree := find_root(Path())) != Path.cwd():
+        return _find(name, [tree], cache)
     hint = did_you_mean(name, (spec.name for spec in load_inputs(paths, cache=cache).specs))
     raise OpspecError(f"found no operator or API called {name!r}{hint}")
 

@@ -44,7 +44,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if (args.format in FORMATS) != (args.output is not None):
+    if args.format in FORMATS and args.output is None:
+        raise OpspecError(f"--format {args.format} writes files, so give -o DIR; `-o .` puts them in the tree")
+    if args.format not in FORMATS and args.output is not None:
         raise OpspecError(f"-o DIR goes with --format {' or '.join(FORMATS)}; the other formats are printed")
     export = Export(args.output) if args.output else None
     loaded = load_inputs(args.paths, cache=args.cache)

@@ -15,7 +15,12 @@ from opspec.tree.settings import load_settings
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "sources", nargs="+", type=Path, metavar="SOURCE", help="a *_def.cpp, an aclnn header, or an operator's folder"
+        "sources",
+        nargs="*",
+        type=Path,
+        default=[Path()],
+        metavar="SOURCE",
+        help="a *_def.cpp, an aclnn header, or an operator's folder (default: the current folder)",
     )
     parser.add_argument("--stdout", action="store_true", help="print the drafts instead of writing them")
 
