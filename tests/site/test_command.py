@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from html import unescape
 from urllib.request import ProxyHandler, build_opener
 
@@ -165,7 +166,9 @@ def test_the_preview_follows_edits_and_stops_on_ctrl_c(tree):
         pytest.fail(f"the preview never showed {text}")
 
     words = [sys.executable, "-m", "opspec", "site", tree, "--serve", "--port", str(port)]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+    # A suite that a script starts in the background ignores Ctrl-C, and so would the server.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as server:
         try:
             wait_for("伪量化")
             (tree / "quant/scale/README.md").write_text("# 改过了\n", encoding="utf-8")
