@@ -75,3 +75,15 @@ def test_very_many_parameters_allow_few_sentences_about_them_all(sentence):
     assert len(spec_of(readme(*rows, constraints=sentence * 2)).params) == 101
     page = read_page(readme(*rows, constraints=sentence * 21), "demo/README.md")
     assert (page.specs, page.diagnostics[0].code) == ((), "limit")
+
+
+@pytest.mark.parametrize("subject", ["目的类型", "x的数据类型"])
+def test_a_comma_between_the_dtypes_of_a_condition(subject):
+    clean = readme(X.replace("输入。", f"{subject}为FLOAT、INT32时，x的最后一维必须是偶数。"))
+    assert means_the_same(clean.replace("FLOAT、INT32时", "FLOAT, INT32时"), clean)
+
+
+def test_a_point_between_full_width_digits_ends_no_sentence():
+    clean = readme(X, "rate | 属性 | 取值范围为[0.5, 1.5]。 | FLOAT | -")
+    assert "0.5 <= rate <= 1.5" in [rule.expr for rule in spec_of(clean).rules]
+    assert means_the_same(clean.replace("0.5, 1.5", "０．５，１.５"), clean)

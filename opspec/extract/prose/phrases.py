@@ -34,6 +34,8 @@ def condition_end(words: Words, in_failure: bool, has_subject: bool, in_descript
     end = find_stop(words, _CONDITION_STOPS, words.at)
     while kinds[end - 1 : end + 2] == ["param", "comma", "param"] and kinds[end - 2] in ("comma", "end", "role"):
         end = find_stop(words, _CONDITION_STOPS, end + 1)  # a，b非空时
+    while kinds[end - 1 : end + 2] == ["dtype", "comma", "dtype"] and not _demands(words, end):
+        end = find_stop(words, _CONDITION_STOPS, end + 1)  # 类型为INT8，INT4时
     later = find_stop(words, ("if", "when", "then", "colon"), end)
     if kinds[later] == "then" or (kinds[later] == "when" and later == end):
         return _before_comma(words, later) if later > words.at else None

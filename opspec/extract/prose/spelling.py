@@ -9,7 +9,7 @@ from opspec.extract.prose.lexer import PRODUCT_MARK
 
 # A half-width full stop ends a clause unless it joins two names (`x.shape`), a number, or an ellipsis.
 _CLAUSE = re.compile(
-    r"(?:\$[^$]{1,2000}\$|[^。；;．.\n$]+|\$|(?<=[,，、(（或和与且])\n|\.{2,}|(?<=[A-Za-z0-9_\])）])[.．](?=[A-Za-z0-9_])"
+    r"(?:\$[^$]{1,2000}\$|[^。；;．.\n$]+|\$|(?<=[,，、(（或和与且])\n|\.{2,}|(?<=[A-Za-z\d_\])）])[.．](?=[A-Za-z\d_])"
     r"|(?<=^\d)\.|(?<=^\d\d)\.|(?<=\n\d)\.)+"
 )
 _LIST_LABEL = re.compile(
