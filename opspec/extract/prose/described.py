@@ -1,5 +1,7 @@
 """Phrases that say something of each subject: a quality, that it is given, that it is permitted or as listed."""
 
+from msgspec.structs import replace
+
 from opspec.expr.build import all_of, apply, negate
 from opspec.expr.nodes import Arg, Compare, Const, Expr, Var
 from opspec.expr.types import Kind
@@ -8,7 +10,7 @@ from opspec.extract.prose.comparisons import TRUE
 from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.effects import Edit, Listing, Permitted, Restated, listed_names
 from opspec.extract.prose.lexer import BOUNDARIES, NUMBERS, NotRead
-from opspec.extract.prose.nouns import Nouns
+from opspec.extract.prose.nouns import NOBODY, Group, Nouns
 from opspec.extract.prose.operands import DTYPE, VALUE, Operand, meaning
 from opspec.extract.prose.qualities import Qualities, Stance, axis_in_range, multiple_of
 from opspec.extract.prose.related import cast_from
@@ -22,6 +24,8 @@ _OF_SHAPED = ("dims", "rank", "shape", "format")
 
 def presence(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     """`bias存在`, `传入bias`, and `不支持bias` for one that may be left out."""
+    if nouns.jointly and nouns.groups[:1] == (NOBODY,):  # 与x同时传入
+        nouns = replace(nouns, groups=(Group(cursor.implied()), *nouns.groups[1:]))
     operands = subjects_of(cursor, nouns)
     params = [cursor.page.param_of(operand.owner) for operand in operands]
     if any(operand.aspect or operand.blanket for operand in operands) or None in params:

@@ -101,7 +101,7 @@ class PageFacts:
         texts = "。".join(evened(p.text) + "维" * (p.source is Source.RANK_CELL) for p in passages)
         ordinals = {int(number.replace("零", "0")) for number in _ORDINAL.findall(texts)}
         ranks = set(map(int, _RANK.findall(texts)))
-        ranks.update(*(known for known in self.ranks.values() if max(known) <= 8))
+        ranks.update(*(known for known in self.ranks.values() if max(known, default=0) <= 8))
         if 0 in ordinals:
             return 0
         return 1 if ordinals and ranks and max(ordinals) == max(ranks) else None

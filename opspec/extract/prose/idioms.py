@@ -58,6 +58,7 @@ _IDIOMS = [
             r"^(?:<a>的?)?(?:shape|形状)(?:必须|需要?)?[是为]<b>[.的]?(?:shape|形状)的?前缀(?:\(.*\))?",
             "shape({a}) == shape({b})[:rank({a})]",
         ),
+        (r"^<a>指定的轴超出<b>的维度(?:数|范围)", "rank({b}) > 0 implies -rank({b}) <= {a} < rank({b})"),
         (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
         (
             rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
@@ -96,7 +97,7 @@ _IDIOMS = [
     )
 ]
 _CUE = re.compile(
-    r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|前缀|\[[AR]1,|\[n:", re.IGNORECASE
+    r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|前缀|轴超出|\[[AR]1,|\[n:", re.IGNORECASE
 )
 _REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
 

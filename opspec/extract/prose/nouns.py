@@ -16,6 +16,7 @@ _OWNER_STARTS = ("param", "role", "this", "tensor", "every", "some")
 # A group never starts with these. Testing for them saves most failed attempts.
 _VERB_STARTS = frozenset({"end", "support", "same", "compare", "comma", "only", "may", "adjective", "dtype", "unknown"})
 _OWNER_SIGNS = frozenset({*_OWNER_STARTS, "by", "number", "numeral", "aspect", "string"})
+_SAID_OF = ("aspect", "support", "only", "not", "is")
 _GROUP_STARTS = (*_OWNER_STARTS, "aspect", "axis", "last", "first", "ordinal", "rest", "broadcast", "promote", "string")
 
 
@@ -82,6 +83,8 @@ def _owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     blanket = False
     while True:
         mark = words.at
+        if len(owners) == 1 and _heads_comparison(cursor, owners[0]):
+            break
         may_follow = (not owners or _separator(cursor)) and words.kind in _OWNER_SIGNS
         found = words.attempt(_owner, cursor) if may_follow else None
         if found is None:
@@ -91,6 +94,13 @@ def _owners(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
         blanket |= found[1]
         _skip_apposition(cursor)
     return tuple(dict.fromkeys(owners)), blanket
+
+
+def _heads_comparison(cursor: Cursor, owner: Expr) -> bool:
+    """In `out与a、b广播后的shape一致`, the output is not one of the operands."""
+    words, param = cursor.words, cursor.page.param_of(owner)
+    is_output = bool(param and param.role == "output") and words.spelling(words.at) == "与"
+    return is_output and {"after", "same"} <= set(words.kinds[words.at :]) and words.peek(2) == "and"
 
 
 def _separator(cursor: Cursor) -> bool:
@@ -111,6 +121,8 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     words, page = cursor.words, cursor.page
     if words.take("this"):
         return cursor.implied(), False
+    if words.ahead("aspect", "[") and words.value == "shape":
+        return (_own_dims(cursor),), False
     words.take("by")
     start = words.at
     words.skip("every", "some")
@@ -138,6 +150,15 @@ def _owner(cursor: Cursor) -> tuple[tuple[Expr, ...], bool]:
     return covered, len(covered) > 1
 
 
+def _own_dims(cursor: Cursor) -> Expr:
+    """`shape[0]` in a tensor's cell. With nothing said of it, it is a written shape."""
+    cursor.words.next()
+    dims = _subscript(cursor, meaning(Operand(cursor.implied()[0], SHAPE), cursor.page))
+    if len(cursor.subject) > 1 or cursor.words.kind not in ("compare", "and"):
+        raise NotRead
+    return dims
+
+
 def _names_axis(cursor: Cursor) -> bool:
     """In `dim维的大小`, `dim` picks an axis of some tensor."""
     words = cursor.words
@@ -157,7 +178,9 @@ def _skip_apposition(cursor: Cursor) -> None:
             words.seek(words.at + 3)
         elif words.kind in ("every", "numeral", "corresponding") and words.peek() == "tensor":
             words.seek(words.at + 2)
-        elif (words.kind == "tensor" and words.peek() != "param") or words.ahead("role", "aspect"):
+        elif (words.kind == "tensor" and words.peek() != "param") or (
+            words.kind == "role" and words.peek() in _SAID_OF
+        ):
             words.seek(words.at + 1)
         else:
             return
@@ -228,7 +251,7 @@ def _derived(cursor: Cursor, owners: tuple[Expr, ...]) -> Group | None:
         words.next()
         words.skip("relation")
         if words.take("after") or (relation == "promote" and not owners and words.ahead("aspect")):
-            words.skip("after")
+            words.skip("after", "tensor")
             if relation == "broadcast":
                 words.take("aspect", "shape")
                 words.skip("after")

@@ -85,9 +85,9 @@ class Qualities:
             words.peek(-1) == "aspect" and words.peek(-2) not in _COUNTS
         )
         while True:
-            if (words.kind in ("tensor", "role") and words.peek() != "param") or (
-                words.kind == "aspect" and words.value in ("dtype", "format", "value", "shape") and not after_noun
-            ):
+            is_noun = (words.kind in ("tensor", "role") and words.peek() != "param") or words.value == "vector"
+            is_property = words.kind == "aspect" and words.value in ("dtype", "format", "value", "shape")
+            if is_noun or (is_property and not after_noun):
                 words.next()
             elif words.kind in OPENERS:
                 parts.append(self._gloss(parts[-1]))
@@ -221,7 +221,9 @@ class Qualities:
         if unit == "axis" and operand.about is None:
             raise NotRead
         if counted and unit in ("adjective", "family") and operand.about is None:  # 4个正整数
-            raise NotRead
+            if self.page.kind(operand.owner) not in LISTS:
+                raise NotRead
+            return operand.viewed(Aspect("count"))
         if operand.about in (None, "shape") and (unit == "tensor" or (unit, name) == ("aspect", "value")):
             if self.page.kind(operand.owner) not in TENSORS | LISTS or (unit == "tensor" and not counted):
                 raise NotRead

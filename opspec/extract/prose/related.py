@@ -61,7 +61,7 @@ def related(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
         )
     if relation == "broadcast" and (words.take("to") or words.take("is")):
         return _broadcast_to(cursor, nouns, read_nouns(cursor), verb, mood)
-    only_offers = verb.kind == "support" and not verb.negated and len(nouns.groups) < 2  # 支持广播
+    only_offers = verb.kind == "support" and not verb.negated and not _names_several(nouns)  # 支持广播
     if relation not in ("broadcast", "promote") or only_offers:
         raise NotRead
     words.skip("promote", "relation")
@@ -69,6 +69,10 @@ def related(cursor: Cursor, nouns: Nouns, verb: Verb, mood: Mood) -> Claim:
     relate, aspect = (relations.broadcasting, SHAPE) if relation == "broadcast" else (relations.promotion, DTYPE)
     table = relations.columns(_members(cursor, nouns), cursor, aspect)
     return _claim([part for column in table for part in relate(column, cursor)], verb, mood)
+
+
+def _names_several(nouns: Nouns) -> bool:
+    return len(nouns.groups) > 1 or any(len(group.owners) > 1 and not group.blanket for group in nouns.groups)
 
 
 def _members(cursor: Cursor, nouns: Nouns) -> tuple[Group, ...]:

@@ -112,6 +112,8 @@ class Sentence:
             self._enter(read_condition(cursor, words.at + 3), is_branch=False)
             self._settle([[self._claim()[0]]])
             self.nesting.scope = outer
+        elif words.at == 0 and words.ahead("param", "comma") and words.peek(2) in ("support", "only"):  # x，支持…
+            cursor.subject = (Arg(words.next()),)
         else:
             return words.kind in ("except", "if") and bool(words.attempt(self._topic))
         return True

@@ -20,7 +20,7 @@ _ASIDE = re.compile(r"\((?:[^()\[\]]|\([^()]{0,80}\)|\[[^\[\]]{0,80}\]){1,200}\)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _SPACE_BY_HAN = re.compile(r"(?<=[\u4e00-\u9fff]) +|(?<! ) +(?=[\u4e00-\u9fff])")
 _HARMLESS = re.compile(
-    r"\((?:(?:(?:B?FLOAT|U?INT)\d*[、或]?)+\)|参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
+    r"\((?:(?:(?:全部|[均同]为)?(?i:B?FLOAT|U?INT)\d*[、或]?)+\)|(?<=标量\()|(?<=标量Tensor\()|参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
 )
 _QUALIFYING = re.compile(r"时|除|或|当|若|如果|场景|模式|可不|可以|可为|可选|也|不含|不包|仅.{0,20}支持\)|首层")
 # Runs of words that the lexer would cut in the wrong place or take in the wrong sense, with what to read instead.
@@ -39,7 +39,11 @@ _RESPELLING_OF = {
     r"共同广播(?:得到)?$": "广播后的shape",
     r"空间(?=大小)|平台的?(?=支持的?范围)|(?<=配置)值(?=为)": "",
     r"(?<=[数度型状式])\((?i:rank|dims?|dtype|shape|format)\)": " ",
-    r"(?<=[A-Za-z0-9_])[为是](?=shape[为=])": "的",
+    r"(?<=[A-Za-z0-9_])(?:[为是](?=shape[为=])|(?:必须|需要?)?满足(?=(?:rank|ndim)\s*[<>≥≤]))": "的",
+    r"(?<=维)的?任意(?:shape|形状)|作为合法输入|(?<=[A-Za-z0-9])型(?![号])": " ",
+    r"(?<=[A-Za-z0-9]的)列数": "最后一维",
+    r"(?<=[A-Za-z0-9]的)dimNum(?![A-Za-z0-9_])": "维数",
+    r"支持(?:包含)?的最大[Tt]ensor个数[为是]": "的个数不超过",
     r"同时(?:存在|传入|提供|不?为空|非空)或者?同时(?:不存在|不传入?|不提供|不?为空|非空|缺省)": "同时传入",
     r"(?<=[的与和])in_channels(?=维度)": "C",
     r"非batch\s?(?:size)?维度": "非首维",
@@ -53,6 +57,7 @@ _RESPELLING_OF = {
 _RESPELT = re.compile("|".join(f"({pattern})" for pattern in _RESPELLING_OF))
 _RESPELLINGS = ["", *_RESPELLING_OF.values()]
 _DEFINITION = re.compile(r"\((?:其中)?[A-Za-z]\w*(?:为|指|是|表示)[^(),]{1,30}\)$", re.ASCII)
+_BRACKETED_NAMES = re.compile(r"^\((\w+(?:、\w+)+)\)(?=的)|(?<=输[入出][Tt]ensor)\((\w+)\)", re.ASCII)
 _SPELT_OUT = re.compile(r"^[^,(]{1,20}不合法\(([^()]+)\)$")  # dim不合法(…、…): the brackets hold the failures
 _CASE_NAMES = re.compile(
     r"\([^(),]{1,12}(?:模式|场景)\)(\s*或[^(),]{1,12})\([^(),]{1,12}(?:模式|场景)\)"
@@ -92,6 +97,7 @@ def normalised(clause: str) -> str:
     if spelt_out := _SPELT_OUT.match(text):
         text = spelt_out[1].replace("、", ",或")
     if "(" in text:
+        text = _BRACKETED_NAMES.sub(r" \1\2 ", text)
         text = _DEFINITION.sub(lambda aside: "," + aside[0][1:-1], text)
         text = _ASIDE.sub(_aside, _CASE_NAMES.sub(r"\1", text))
     text = _RESPELT.sub(lambda match: _RESPELLINGS[match.lastindex or 0], text)
@@ -104,4 +110,4 @@ def _aside(match: re.Match[str]) -> str:
     aside = match[0]
     if not _HAN.search(aside):
         return aside
-    return "?" if _QUALIFYING.search(aside) and not _HARMLESS.match(aside) else " "
+    return "?" if _QUALIFYING.search(aside) and not _HARMLESS.match(match.string, match.start()) else " "

@@ -71,6 +71,8 @@ def _negates_next_word(words: Words) -> bool:
 
 
 def _is_filler(words: Words, after_verb: bool) -> bool:
-    if words.kind == "aspect" and after_verb:  # 支持取值0, 满足数据类型互推导
-        return words.peek() in ("promote", "range") or (words.value == "value" and words.peek() not in BOUNDARIES)
+    if words.kind == "aspect" and after_verb:  # 支持取值0, 满足数据类型互推导, 支持类型FLOAT
+        return words.peek() in ("promote", "range", words.value) or (
+            words.value == "value" and words.peek() not in BOUNDARIES
+        )
     return words.kind == "every" or (words.kind == "colon" and words.at > 0 and words.peek() != "end")

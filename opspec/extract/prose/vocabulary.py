@@ -30,7 +30,7 @@ NOISE = """
 进行 做 作 执行 经过 经 通过 中 里 里面 内部 其中 当中 之中 上 参数 属性 变量 指定 指定的 给定 所指定 所在 传入的
 可选 必选 一个 一种 之一 其一 固定 恒 始终 本身 自身 具体 指针 两者 二者 三者 四者 调用方 调用者 用户 自行 使用者
 具有 拥有 构成 信息 形式 模式值 即可 注意 注 同样 完成 为止 而且还 所有的 Host侧 Device侧 host侧 device侧 计算
-二者的 自己 来 去 最终 分别都
+风格 二者的 自己 来 去 最终 分别都
 """
 
 _WORDS: dict[Word, str] = {
@@ -62,7 +62,7 @@ _WORDS: dict[Word, str] = {
     Word("may"): "可 可以 能 能够 允许",
     Word("is"): (
         "为 是 同为 落在 成 成为 在 处于 位于 属于 满足 符合 遵循 取 设为 设置为 设置 置为 配置为 形如 表示为 "
-        "限制为 限制在 使用 采用 按 ∈"
+        "可表示为 可表达为 限制为 限制在 使用 采用 按 ∈"
     ),
     Word("is", "given"): "传 传入 提供 填",
     Word("is", "means"): "表示 代表 指 指的是",
@@ -154,8 +154,8 @@ _WORDS: dict[Word, str] = {
     Word("divides"): "整除",
     Word("by"): "被 由 根据",
     Word("than"): "比",
-    Word("more", "+"): "多",
-    Word("more", "-"): "少",
+    Word("more", "+"): "多 大",
+    Word("more", "-"): "少 小",
     Word("adjective", "null"): "空指针",
     Word("adjective", "void"): "空",
     Word("adjective", "empty"): "空张量 空数组 空列表",
@@ -166,7 +166,7 @@ _WORDS: dict[Word, str] = {
     Word("adjective", "vector"): "向量",
     Word("adjective", "matrix"): "矩阵",
     Word("adjective", "square"): "方阵",
-    Word("adjective", "contiguous"): "连续 连续排布 连续内存布局",
+    Word("adjective", "contiguous"): "连续 连续排布 连续存储 连续内存布局",
     Word("adjective", "private"): "私有 私有格式",
     Word("adjective", "even"): "偶数",
     Word("adjective", "odd"): "奇数",
