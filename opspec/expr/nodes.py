@@ -161,6 +161,8 @@ def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
     if type(node) in _LEAVES:
         return node
+    if isinstance(node, (And, Or)):  # the changed items may repeat or nest
+        return flatten(type(node), map(change, node.items))
 
     def changed(field: object) -> object:
         if isinstance(field, tuple):
