@@ -46,9 +46,8 @@ def run(bench: Bench) -> None:
 def _python_api(bench: Bench) -> None:
     page = bench.fresh_folder() / "README.md"
     page.write_text(_PAGE, encoding="utf-8")
-    bench.function(
-        "opspec.load, a page of median size", lambda: opspec.load(bench.page, bench.page.stem.partition("&")[0])
-    )
+    median = bench.page
+    bench.function("opspec.load, a page of median size", lambda: opspec.load(median, median.stem.partition("&")[0]))
     spec = opspec.load(page)
     bench.function("opspec.validator, building it", lambda: opspec.validator(spec))
     checks: dict[str, Check] = {"opspec.validator": opspec.validator(spec), "hand-written ifs": _by_hand}

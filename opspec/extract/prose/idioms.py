@@ -5,6 +5,7 @@ may also name the roles of `_roles`. An idiom states the same rule as a requirem
 """
 
 import re
+from functools import cache
 from string import Formatter
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from opspec.extract.prose.facts import PageFacts
 from opspec.extract.prose.spelling import evened
 
 
+@cache  # compiled on use, which spares the start of every command
 def _pattern(text: str) -> re.Pattern[str]:
     """`<a>` stands for a parameter, with or without 输入 or 输出 before it."""
     return re.compile(
@@ -30,72 +32,66 @@ _EACH_DIM = r"(?:.*[:,])?对于?(?:每一?个|任意|所有)维度d,"
 _DIM_BOUND = r"(?:有|需保证|需要?满足|都有)?<a>\.size\(d\)(?:<=|≤)<b>\.size\(d\)"
 _REDUCED = "shape({a}) == reduced(shape({input}), {axis}, {keep})"
 _TAIL = "rank({a}) <= rank({b}) and shape({a}) == shape({b})[rank({b}) - rank({a}):]"
-_IDIOMS = [
-    (_pattern(pattern), rule)
-    for pattern, rule in (
-        (r"^(?:指定)?(?:reduce|规约|归约)轴的?维度是否保留", _REDUCED.replace("{a}", "{output}")),
-        (
-            r"^非(?:级联|拼接)(?:维度|轴)的?(?:shape|大小)?"
-            + _SAME
-            + r"|.*除(?:级联|拼接)(?:维度|轴)以?外.{0,8}"
-            + _SAME,
-            # As in PyTorch, an empty tensor is skipped.
-            "all(numel(t) == 0 or numel({input}[0]) == 0"
-            " or reduced(shape(t), {axis}, True) == reduced(shape({input}[0]), {axis}, True) for t in {input})",
-        ),
-        (r"(?:^|,)(?:<a>的?)?数据类型由(?:入参|属性)?<b>(?:参数)?(?:指定|决定)", "dtype({a}) == {b}"),
-        # The norm operators write their input as [A1,...,Ai,R1,...,Rj], and reduce over the R axes.
-        (r"(?:^|,)(?:shape)?为\[R1,\.\.\.,Rj\].*", _TAIL.replace("{b}", "{normed}")),
-        (
-            r"(?:^|,)(?:shape)?为\[A1,\.\.\.,Ai,1,\.\.\.,1\].*",
-            "rank({a}) == rank({normed}) and broadcasts_to(shape({a}), shape({normed}))",
-        ),
-        (
-            r"^(?:<a>的?)?shape(?:需要?|必须)?(?:为|是|等于)\w+沿\w+(?:维度?|轴)?(?:reduce|规约|归约)之?后的shape(?:\(.*\))?",
-            _REDUCED,
-        ),
-        (
-            r"^(?:<a>的?)?(?:shape|形状)(?:必须|需要?)?[是为]<b>[.的]?(?:shape|形状)的?前缀(?:\(.*\))?",
-            "shape({a}) == shape({b})[:rank({a})]",
-        ),
-        (r"^<a>指定的轴超出<b>的维度(?:数|范围)", "rank({b}) > 0 implies -rank({b}) <= {a} < rank({b})"),
-        (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
-        (
-            rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
-            "all(d == axis({c}, rank({a})) or shape({a})[d] <= shape({b})[d] for d in range(rank({a})))",
-        ),
-        (
-            r"^(?:若|当|如果)?keep_?dims?为true时?,(?:<a>)?除\w+指定.{0,8}为1以?外,其余维度.{0,24}" + _SAME,
-            "{keep} implies " + _REDUCED,
-        ),
-        (
-            r"^(?:若|当|如果)?keep_?dims?为false时?,(?:<a>)?(?:reduce|规约|归约)轴.{0,4}不保留,其余维度.{0,24}" + _SAME,
-            "not {keep} implies " + _REDUCED,
-        ),
-        (r"^keep_?dims?为true时,<a>\.shape!=\w+\.shape\(指定维度\w*设置为1的形状\)", "{keep} implies " + _REDUCED),
-        (r"^keep_?dims?为false时,<a>\.shape!=\w+\.shape\(去除指定维度\w*后的形状\)", "not {keep} implies " + _REDUCED),
-        (
-            r"^(?:<a>的?)?shape(?:需要?|必须)?(?:不?是|不?为|不?等于)\w+经过(?:计算|reduce|规约|归约)之?后的shape",
-            _REDUCED,
-        ),
-        (
-            r"^(?:<a>的?)?Reduce维度(?:\(k\))?(?:需要?|必须)?[与和]<b>的?Reduce维度(?:大小)?" + _SAME,
-            "shape({left})[-1] == shape({right})[-2]",
-        ),
-        (
-            r"^<a>[和与、]<b>(?:的reduce维度\(k\)不相等|不满足(?:矩阵)?相?乘(?:法)?条件)",
-            "shape({left})[-1] == shape({right})[-2]",
-        ),
-        (
-            r"^<a>的shape[与和]<b>右对齐时对应维度(?:的?shape)?" + _SAME,
-            "len({b}) <= rank({a}) implies shape({a})[rank({a}) - len({b}):] == {b}",
-        ),
-        (
-            r"(?:^|,)(?:且|shape)?(?:需要?)?满足<a>_shape=<b>_shape\[n:\],n<\w+\.dims\(\)",
-            _TAIL,
-        ),
-    )
-]
+_IDIOMS = (
+    (r"^(?:指定)?(?:reduce|规约|归约)轴的?维度是否保留", _REDUCED.replace("{a}", "{output}")),
+    (
+        r"^非(?:级联|拼接)(?:维度|轴)的?(?:shape|大小)?" + _SAME + r"|.*除(?:级联|拼接)(?:维度|轴)以?外.{0,8}" + _SAME,
+        # As in PyTorch, an empty tensor is skipped.
+        "all(numel(t) == 0 or numel({input}[0]) == 0"
+        " or reduced(shape(t), {axis}, True) == reduced(shape({input}[0]), {axis}, True) for t in {input})",
+    ),
+    (r"(?:^|,)(?:<a>的?)?数据类型由(?:入参|属性)?<b>(?:参数)?(?:指定|决定)", "dtype({a}) == {b}"),
+    # The norm operators write their input as [A1,...,Ai,R1,...,Rj], and reduce over the R axes.
+    (r"(?:^|,)(?:shape)?为\[R1,\.\.\.,Rj\].*", _TAIL.replace("{b}", "{normed}")),
+    (
+        r"(?:^|,)(?:shape)?为\[A1,\.\.\.,Ai,1,\.\.\.,1\].*",
+        "rank({a}) == rank({normed}) and broadcasts_to(shape({a}), shape({normed}))",
+    ),
+    (
+        r"^(?:<a>的?)?shape(?:需要?|必须)?(?:为|是|等于)\w+沿\w+(?:维度?|轴)?(?:reduce|规约|归约)之?后的shape(?:\(.*\))?",
+        _REDUCED,
+    ),
+    (
+        r"^(?:<a>的?)?(?:shape|形状)(?:必须|需要?)?[是为]<b>[.的]?(?:shape|形状)的?前缀(?:\(.*\))?",
+        "shape({a}) == shape({b})[:rank({a})]",
+    ),
+    (r"^<a>指定的轴超出<b>的维度(?:数|范围)", "rank({b}) > 0 implies -rank({b}) <= {a} < rank({b})"),
+    (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
+    (
+        rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
+        "all(d == axis({c}, rank({a})) or shape({a})[d] <= shape({b})[d] for d in range(rank({a})))",
+    ),
+    (
+        r"^(?:若|当|如果)?keep_?dims?为true时?,(?:<a>)?除\w+指定.{0,8}为1以?外,其余维度.{0,24}" + _SAME,
+        "{keep} implies " + _REDUCED,
+    ),
+    (
+        r"^(?:若|当|如果)?keep_?dims?为false时?,(?:<a>)?(?:reduce|规约|归约)轴.{0,4}不保留,其余维度.{0,24}" + _SAME,
+        "not {keep} implies " + _REDUCED,
+    ),
+    (r"^keep_?dims?为true时,<a>\.shape!=\w+\.shape\(指定维度\w*设置为1的形状\)", "{keep} implies " + _REDUCED),
+    (r"^keep_?dims?为false时,<a>\.shape!=\w+\.shape\(去除指定维度\w*后的形状\)", "not {keep} implies " + _REDUCED),
+    (
+        r"^(?:<a>的?)?shape(?:需要?|必须)?(?:不?是|不?为|不?等于)\w+经过(?:计算|reduce|规约|归约)之?后的shape",
+        _REDUCED,
+    ),
+    (
+        r"^(?:<a>的?)?Reduce维度(?:\(k\))?(?:需要?|必须)?[与和]<b>的?Reduce维度(?:大小)?" + _SAME,
+        "shape({left})[-1] == shape({right})[-2]",
+    ),
+    (
+        r"^<a>[和与、]<b>(?:的reduce维度\(k\)不相等|不满足(?:矩阵)?相?乘(?:法)?条件)",
+        "shape({left})[-1] == shape({right})[-2]",
+    ),
+    (
+        r"^<a>的shape[与和]<b>右对齐时对应维度(?:的?shape)?" + _SAME,
+        "len({b}) <= rank({a}) implies shape({a})[rank({a}) - len({b}):] == {b}",
+    ),
+    (
+        r"(?:^|,)(?:且|shape)?(?:需要?)?满足<a>_shape=<b>_shape\[n:\],n<\w+\.dims\(\)",
+        _TAIL,
+    ),
+)
 _CUE = re.compile(
     r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|前缀|轴超出|\[[AR]1,|\[n:", re.IGNORECASE
 )
@@ -112,7 +108,7 @@ def read_idiom(clause: str, page: PageFacts, subject: tuple[Expr, ...]) -> Idiom
         return None
     text = clause.replace(" ", "")
     for pattern, template in _IDIOMS:
-        if match := pattern.search(text):
+        if match := _pattern(pattern).search(text):
             names = {slot: page.param_named(word) for slot, word in match.groupdict().items() if word}
             if "a" not in names and len(subject) == 1 and isinstance(subject[0], Arg):
                 names["a"] = subject[0].name

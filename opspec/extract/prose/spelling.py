@@ -18,7 +18,7 @@ _LIST_LABEL = re.compile(
 _QUOTES = str.maketrans(dict.fromkeys("“”‘’'「」", '"') | {"【": "[", "】": "]", "`": "", "～": "~", PRODUCT_MARK: ""})
 _ASIDE = re.compile(r"\((?:[^()\[\]]|\([^()]{0,80}\)|\[[^\[\]]{0,80}\]){1,200}\)")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
-_SPACE_BY_HAN = re.compile(r"(?<=[\u4e00-\u9fff]) +|(?<! ) +(?=[\u4e00-\u9fff])")
+_SPACE_BY_HAN = re.compile(r"(?<=[^\x00-\xff]) +|(?<! ) +(?=[^\x00-\xff])")
 _HARMLESS = re.compile(
     r"\((?:(?:(?:全部|[均同]为)?(?i:B?FLOAT|U?INT)\d*[、或]?)+\)|(?<=标量\()|(?<=标量Tensor\()|参见|参考|详见|见|即|如|例如|表示|对应|默认|共|(?:\w*(?:非空|不为空|存在|提供|传入)|若|如果)\w{0,4}\))"
 )
