@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.spec.lookup import pick_spec
 from opspec.spec.model import OpSpec
@@ -15,5 +16,7 @@ def load(path: str | PathLike[str], name: str | None = None) -> OpSpec:
     Raises `OpspecError` if the path cannot be read, or does not hold exactly one such spec.
     """
     place = Path(path)
+    if not place.suffix and not place.exists():
+        raise OpspecError(f"{display_path(place)}: no such folder; to find a spec by name, call load(TREE, NAME)")
     specs = load_specs([place]).specs if place.is_dir() else load_file(place)
     return pick_spec(specs, name, display_path(place))

@@ -42,3 +42,8 @@ opspec.validator(opspec.load({str(OPERATOR / "README.md")!r}))
 assert not {{"numpy", "torch", "jsonschema"}} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_name_in_place_of_a_path_is_explained(tmp_path):
+    with pytest.raises(opspec.OpspecError, match=r"load\(TREE, NAME\)"):
+        opspec.load(tmp_path / "Relu")
