@@ -55,6 +55,8 @@ def _formula(cursor: Cursor, mood: Mood) -> Claim:
         raise NotRead
     if words.kind == "aspect" and (words.peek() in ("is", "number", "colon") or words.ahead("aspect", "aspect", "(")):
         words.next()  # shape满足…
+    if words.kind == "param" and words.spelling(words.at + 1 + (words.peek() == "not")) == "满足":  # p满足0≤p≤1
+        words.next()
     negated = words.take("not")
     words.skip("is", "colon", "relation", "has")
     left = read_term(cursor)

@@ -11,7 +11,7 @@ from opspec.extract.prose.cursor import Cursor
 from opspec.extract.prose.effects import Edit, Listing, Permitted, Restated, listed_names
 from opspec.extract.prose.lexer import BOUNDARIES, NUMBERS, NotRead
 from opspec.extract.prose.nouns import NOBODY, Group, Nouns
-from opspec.extract.prose.operands import DTYPE, VALUE, Operand, meaning
+from opspec.extract.prose.operands import DTYPE, VALUE, Aspect, Operand, meaning
 from opspec.extract.prose.qualities import Qualities, Stance, axis_in_range, multiple_of
 from opspec.extract.prose.related import cast_from
 from opspec.extract.prose.subjects import reached, remember, subjects_of
@@ -91,6 +91,8 @@ def _qualities(cursor: Cursor, subjects: list[Operand], verb: Verb, mood: Mood) 
     words, page = cursor.words, cursor.page
     if verb.kind == "has" and words.ahead("aspect", "compare"):  # 存在元素小于0
         words.next()
+    if verb.kind == "has" and words.kind == "number" and words.peek() in BOUNDARIES:  # shape中存在0
+        subjects = [s.viewed(Aspect("each_axis")) if s.about == "shape" else s for s in subjects]
     start = words.at
     inverted = mood == "failure" and verb.kind != "support" and not verb.only
     stance = Stance(verb.ranged, verb.negated, verb.negated != inverted, mood == "condition")

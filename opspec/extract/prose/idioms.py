@@ -56,6 +56,11 @@ _IDIOMS = (
         "shape({a}) == shape({b})[:rank({a})]",
     ),
     (r"^<a>指定的轴超出<b>的维度(?:数|范围)", "rank({b}) > 0 implies -rank({b}) <= {a} < rank({b})"),
+    (
+        r"^<a>[和与]<b>除了?在?(?:维度)?<c>(?:维度?|轴)?上?(?:以?外)?,?其[余他]维度上?(?:存在)?的?(?:shape|大小)?值?"
+        + _SAME,
+        "reduced(shape({a}), {c}, True) == reduced(shape({b}), {c}, True)",
+    ),
     (_EACH_DIM + _DIM_BOUND, "all(shape({a})[d] <= shape({b})[d] for d in range(rank({a})))"),
     (
         rf"(?:{_EACH_DIM}|^且?)(?:如果|若|当)?d(?:!=|≠|不等于)<c>时?,{_DIM_BOUND}",
@@ -93,7 +98,8 @@ _IDIOMS = (
     ),
 )
 _CUE = re.compile(
-    r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|前缀|轴超出|\[[AR]1,|\[n:", re.IGNORECASE
+    r"size\(d\)|keep|经过|reduce|相乘|阵乘|型由|级联|拼接|[规归]约|右对齐|前缀|除了在|轴超出|\[[AR]1,|\[n:",
+    re.IGNORECASE,
 )
 _REORDERS = re.compile(r"trans|perm|adj", re.IGNORECASE)
 
