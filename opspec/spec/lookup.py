@@ -35,9 +35,8 @@ def pick_spec(specs: Sequence[OpSpec], name: str | None, place: str) -> OpSpec:
     if name is None:
         raise OpspecError(f"{place} describes {names}; pick one by name")
     if found:
-        raise OpspecError(
-            f'{name} is on several pages ({_listed([spec.doc for spec in found])}); give its page too (in a call, as "doc")'
-        )
+        pages = _listed([spec.doc for spec in found])
+        raise OpspecError(f'{name} is on several pages ({pages}); give its page too (in a call, as "doc")')
     hint = did_you_mean(name, (spec.name for spec in specs)) or f"; it describes {names}"
     raise OpspecError(f"{place} has no operator or API {name!r}{hint}")
 
