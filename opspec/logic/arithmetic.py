@@ -72,20 +72,20 @@ def narrow_sum(state: State, term: Term) -> None:
     if len(factors) == 2 and not constant and not sum(factors.values()):
         state.unite(*factors)
         return
+    shares = []  # of each term, once it is moved to the other side: its least, its most, its step and its rest
+    for part, factor in factors.items():
+        domain = state.domain(part)
+        (low, high), (step, rest) = bounds(domain), stride(domain)
+        least, most = (high, low) if factor > 0 else (low, high)
+        shares.append((part, -factor * least, -factor * most, factor * step, -factor * rest))
     for target, scale in factors.items():
         low = high = rest = -constant
         step = 0
-        for part, factor in factors.items():
+        for part, least, most, part_step, part_rest in shares:
             if part is not target:
-                domain = state.domain(part)
-                least, most = sorted(-factor * end for end in bounds(domain))
-                part_step, part_rest = stride(domain)
-                low, high, step, rest = (
-                    low + least,
-                    high + most,
-                    gcd(step, factor * part_step),
-                    rest - factor * part_rest,
-                )
+                low, high, step, rest = low + least, high + most, gcd(step, part_step), rest + part_rest
+        if step == 1 and low == -inf and high == inf:
+            continue
         if scale < 0:
             scale, low, high, rest = -scale, -high, -low, -rest
         common = gcd(scale, step)  # `scale * target` leaves `rest` when divided by `step`

@@ -19,7 +19,7 @@ def _has(state: State, items: Term, position: Term) -> bool:
     return bool(-size <= low and high < size)
 
 
-def _read_items(state: State, items: Term) -> list[Term]:
+def read_items(state: State, items: Term) -> list[Term]:
     """The items of a list that some fact names."""
     root = state.root(items)
     return [user for user in state.users(items) if user.op == "index" and state.root(user.args[0]) == root]
@@ -27,7 +27,7 @@ def _read_items(state: State, items: Term) -> list[Term]:
 
 def _placed_items(state: State, items: Term) -> list[tuple[Term, int]]:
     """Those whose position is known, and inside the list."""
-    placed = [(one, state.value(one.args[1])) for one in _read_items(state, items) if _has(state, items, one.args[1])]
+    placed = [(one, state.value(one.args[1])) for one in read_items(state, items) if _has(state, items, one.args[1])]
     return [(one, at) for one, at in placed if at is not None]
 
 
@@ -103,7 +103,7 @@ def narrow_product(state: State, term: Term) -> None:
     (items,) = term.args
     state.watch(term, length(items))
     size, known = state.value(length(items)), state.domain(term)
-    read = [one for one in _read_items(state, items) if _has(state, items, one.args[1])]
+    read = [one for one in read_items(state, items) if _has(state, items, one.args[1])]
     state.watch(term, *read)
     # Most rules only ask whether a tensor is empty, which needs no product of dims.
     asks_more = meet(known, Span(1)) != Span(1) or len(state.users(term)) > 1
@@ -112,7 +112,7 @@ def narrow_product(state: State, term: Term) -> None:
     if known == only(0) and state.first_time("empty", term):
         at = witness(f"#{term!r}")
         state.lemmas.append(both(in_range(at, length(items)), within(item(items, at), only(0))))
-    for one in _read_items(state, items):
+    for one in read_items(state, items):
         if items.op == "shape" and one.args[1].op != "const" and state.first_time("factor", term, one):
             missing = opposite(has_position(items, one.args[1]))
             state.lemmas.append(either(missing, within(term, only(0)), within(one, Span(1))))

@@ -37,11 +37,16 @@ def entails(facts: Iterable[Expr], claim: Expr, kinds: Kinds) -> bool:
 def conflict(facts: Sequence[Expr], kinds: Kinds) -> tuple[int, ...] | None:
     """The positions of a minimal set of facts that cannot all be true.
 
-    A fact that reads an argument or a dim is true only if that is there. So `rank(b) == 1` conflicts with
-    `not present(b)`, and `shape(x)[2] == 1` with `rank(x) == 2`, though a call can pass both rules.
+    Each fact speaks of the case that the arguments which it reads are given. So `rank(b) == 1` conflicts with
+    `rank(b) == 2` even if `b` is optional, and does not conflict with `not present(b)`. A dim that a true fact reads is
+    there: `shape(x)[2] == 1` conflicts with `rank(x) == 2`, though a call can pass both.
     """
-    calls = _Calls.making_true(facts, kinds)
-    return _culprits([calls.of(fact).true for fact in facts], independent_groups(facts, calls.optional))
+    formulas = []
+    for fact in facts:
+        found = mentions(fact)
+        only_asked = set(found.asked).difference(name for aspect, name in found.topics if aspect != "present")
+        formulas.append(_Calls(kinds, only_asked, set()).of(fact).true)
+    return _culprits(formulas, independent_groups(facts, ()))
 
 
 def possible_values(facts: Iterable[Expr], term: Expr, kinds: Kinds) -> frozenset[Any] | None:
@@ -118,7 +123,8 @@ def _asked_about(rules: Iterable[Expr]) -> set[str]:
 
 @lru_cache(maxsize=1 << 15)
 def _passed(rule: Outcomes) -> Formula:
-    return either(rule.undecided, rule.true)
+    """The search stops at the first case without a contradiction, so the one that asks less comes first."""
+    return either(*sorted((rule.undecided, rule.true), key=lambda formula: len(repr(formula))))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -203,15 +203,14 @@ def _unequal_sums(state: State) -> Term | None:
 
 
 def _open_loops(state: State) -> None:
-    """Apply each loop to its first position, and to every position that another fact names."""
-    if not state.loops:
-        return
-    witnesses, read = state.terms("witness"), state.terms("index")
+    """Apply each loop to its first positions, and to every position that another fact names."""
     for loop in state.loops:
         low, high = bounds(state.domain(loop.size))
         count = low if low == high or loop.items is None else min(low, 1)
-        positions = [*witnesses, *map(number, range(max(0, min(count, _MAX_POSITIONS))))]
-        if loop.items is not None:
-            root = state.root(loop.items)
-            positions += [one.args[1] for one in read if one.args[1].op == "const" and state.root(one.args[0]) == root]
+        positions = [number(at) for at in range(max(0, min(count, _MAX_POSITIONS)))]
+        if loop.items is None:
+            positions += state.terms("witness")
+        else:
+            named = (one.args[1] for one in lists.read_items(state, loop.items))
+            positions += [at for at in named if at.op in ("const", "witness")]
         state.lemmas += [instance(loop, at) for at in positions if state.first_time(loop, at)]

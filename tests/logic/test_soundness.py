@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from opspec.expr.lower import evaluator
-from opspec.expr.nodes import Not
+from opspec.expr.nodes import Not, arguments
 from opspec.expr.parser import parse
 from opspec.logic import always_passes, conflict, entails, no_call_passes, possible_values
 from opspec.spec.call import Scalar, Tensor
@@ -111,7 +111,8 @@ def test_no_answer_is_refuted_by_a_call(grammar):
         undecided = [parse(text) for text in texts if results[parse(text)] is None and "92233" not in text]
         passed = facts + undecided + [Not(rule) for rule in undecided]
 
-        assert conflict(facts, KINDS) is None, seed
+        on_given = [fact for fact in facts if all(call[name] is not None for name in arguments(fact))]
+        assert conflict(on_given, KINDS) is None, seed
         assert no_call_passes(passed, KINDS, {"w", "k"}) is None, seed
         if facts:
             assert not entails(facts[1:], Not(facts[0]), KINDS), seed
