@@ -53,8 +53,10 @@ struct Shape {
 
 struct StorageShape {
     Shape origin;
+    Shape storage = origin;
 
     const Shape& GetOriginShape() const { return origin; }
+    const Shape& GetStorageShape() const { return storage; }
 };
 
 struct CompileTimeTensorDesc {
@@ -218,8 +220,10 @@ struct aclTensor {
     ge::DataType dtype = ge::DT_FLOAT;
     ge::Format format = ge::FORMAT_ND;
     std::vector<int64_t> strides = {};
+    op::Shape storage = shape;
 
     const op::Shape& GetViewShape() const { return shape; }
+    const op::Shape& GetStorageShape() const { return storage; }
     ge::DataType GetDataType() const { return dtype; }
     ge::Format GetStorageFormat() const { return format; }
     const std::vector<int64_t>& GetViewStrides() const { return strides; }

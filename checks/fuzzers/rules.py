@@ -5,7 +5,7 @@ import random
 from opspec.expr.parser import ExprError, parse
 from opspec.expr.printer import show
 from opspec.expr.typecheck import check_rule
-from tests.cases.random_rules import PARAMS, random_rule
+from tests.random_rules import PARAMS, random_rule
 from tests.specs import make_spec
 
 KINDS = {param.name: param.kind for param in make_spec(PARAMS).params}

@@ -167,11 +167,15 @@ class Draft:
         return any(isinstance(item, Tensor) and 0 in (item.shape or ()) for item in items)
 
     def _assign_result(self, function: str, args: tuple[Expr, ...], target: Any) -> None:
+        if not args:
+            raise Stuck
         first = args[0]
         if function == "numel":
             self._assign_result("product", (Apply("shape", args),), target)
         elif function == "product" and round(target) in INT64:
             self.assign(first, values.with_product(self.value(first), round(target), self.random))
+        elif function == "len" and self.space.part(first).kind is Kind.STRING:
+            raise Stuck
         elif function == "len" and 0 <= target <= values.MAX_LENGTH:
             self.assign(first, self._resized(first, round(target)))
         elif function in ("abs", "axis"):

@@ -71,10 +71,10 @@ def _candidates(accepting: OpSpec, rejecting: Checker, rule_id: str | None) -> I
     if finder.conflicts:
         return
     yield {name: finder.basic.args[name] for name in accepting.kinds}
-    held, kinds = {rule.expr for rule in finder.space.rules}, rejecting.spec.kinds
+    held, kinds = {rule.tree for rule in finder.space.rules}, rejecting.spec.kinds
     for rule in rejecting.rules:
         same_kinds = all(finder.space.kinds[name] is kinds[name] for name in arguments(rule.tree))
-        if same_kinds and rule.expr not in held and rule_id in (None, rule.id):
+        if same_kinds and rule.tree not in held and rule_id in (None, rule.id):
             args = finder.valid_call((*absent, Not(rule.tree)), insist=True)
             if args:
                 yield {name: args[name] for name in accepting.kinds}

@@ -39,7 +39,7 @@ class Problem:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.constraints = [
-            Constraint(rule.tree, rule_evaluator(rule.expr, space.kinds), named_in(rule.expr), rule)
+            Constraint(rule.tree, rule_evaluator(rule.expr, space.kinds, rule.definitions), named_in(rule.tree), rule)
             for rule in space.rules
         ]
         for claim in _preferences(space):

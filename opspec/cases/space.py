@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opspec.cases.values import first_guess
-from opspec.expr.lower import Evaluator, evaluator
-from opspec.expr.nodes import Const, Expr, arguments, walk
+from opspec.expr.lower import Evaluator, evaluator, named_in
+from opspec.expr.nodes import Const, Expr, walk
 from opspec.expr.typecheck import Kinds, kind_of
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments
@@ -22,13 +22,10 @@ class Part(NamedTuple):
     names: tuple[str, ...]
 
 
-_names = lru_cache(maxsize=1 << 16)(arguments)
-
-
 @lru_cache(maxsize=1 << 16)
 def _part(node: Expr, kinds: tuple[Kind, ...]) -> Part:
-    by_name = dict(zip(_names(node), kinds, strict=True))
-    return Part(evaluator(node, by_name), kind_of(node, by_name), _names(node))
+    by_name = dict(zip(named_in(node), kinds, strict=True))
+    return Part(evaluator(node, by_name), kind_of(node, by_name), named_in(node))
 
 
 class _Parts(dict[Expr, Part]):
@@ -36,7 +33,7 @@ class _Parts(dict[Expr, Part]):
         self._kinds = kinds
 
     def __missing__(self, node: Expr) -> Part:
-        self[node] = part = _part(node, tuple([self._kinds[name] for name in _names(node)]))
+        self[node] = part = _part(node, tuple([self._kinds[name] for name in named_in(node)]))
         return part
 
 
@@ -48,7 +45,7 @@ class Space:
         # By id, so that moving a sentence changes no case.
         self.rules = sorted(spec.rules_for(soc), key=lambda rule: rule.id)
         self.dtypes = dtypes_on(spec, soc)
-        on_contents = [rule.tree for rule in self.rules if "values(" in rule.expr]
+        on_contents = [rule.tree for rule in self.rules if rule.definitions or "values(" in rule.expr]
         self.with_data = {name for tree in on_contents for name in tensors_read_by("values", tree)}
         self.guesses: Arguments = {
             name: first_guess(param, self.dtypes.get(name, ()), name in self.with_data)
@@ -58,5 +55,5 @@ class Space:
 
     def strings(self, name: str) -> list[str]:
         """The strings in the rules about a parameter."""
-        nodes = [node for rule in self.rules if name in _names(rule.tree) for node in walk(rule.tree)]
+        nodes = [node for rule in self.rules if name in named_in(rule.tree) for node in walk(rule.tree)]
         return sorted({node.value for node in nodes if isinstance(node, Const) and isinstance(node.value, str)})

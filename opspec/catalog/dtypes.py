@@ -62,6 +62,9 @@ DTYPES = {
     )
 }
 
+# The bytes of one element, for the types that have a whole number of them.
+ITEM_SIZES = {name: info.bits // 8 for name, info in DTYPES.items() if info.bits and info.bits % 8 == 0}
+
 _ALIASES = {
     "fp32": "float32",
     "fp16": "float16",

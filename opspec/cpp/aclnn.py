@@ -29,7 +29,7 @@ _C_TYPES = {
     Kind.FORMAT: {"aclFormat": "aclFormat"},
 }
 _OTHER = "aclnn::Other"
-_FACTS = {"format": "FORMAT", "contiguous": "STRIDES"}
+_FACTS = {"format": "FORMAT", "contiguous": "STRIDES", "strides": "STRIDES", "storage_shape": "STORAGE_SHAPE"}
 
 
 def c_type(param: Param) -> str:
@@ -66,7 +66,7 @@ def _facts_needed(rules: RulesFunction) -> dict[str, set[str]]:
     """What the rules read of each tensor, or of the tensors in each list, beside its shape and dtype."""
     needed: dict[str, set[str]] = {}
     for rule in rules.selection.rules:
-        parts = walk(rule.tree) if any(function in rule.expr for function in _FACTS) else []
+        parts = walk(rule.tree)
         for part in parts:
             if isinstance(part, Apply) and part.function in _FACTS:
                 owners = [each for arg in part.args for each in walk(arg)]

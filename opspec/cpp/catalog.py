@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 from opspec.catalog import promotion
 from opspec.catalog.codes import CODE_NAMES, CODES
-from opspec.catalog.dtypes import DTYPES, dtypes_of
+from opspec.catalog.dtypes import DTYPES, ITEM_SIZES, dtypes_of
 from opspec.catalog.formats import FORMATS, PUBLIC_FORMATS
 from opspec.catalog.products import PRODUCTS
-from opspec.cpp.layout import INDENT, Group, statement
+from opspec.cpp.layout import INDENT, Group, braced, statement
 
 _PRIMARY_FORMAT_BITS = 0xFF
 _NAMED = {info.value: name for name, info in DTYPES.items()}
@@ -46,6 +46,7 @@ def catalog_header() -> str:
     products = [f'{INDENT}APPLY({product.upper()}, "{product}")' for product in PRODUCTS.ids]
     private = [name for name, info in FORMATS.items() if info.private]
     real = dtypes_of("bool", "signed", "unsigned", "float")
+    sizes = braced(str(ITEM_SIZES.get(name, 0)) for name in _BY_VALUE)
     sections = [
         "// Status codes, products, dtypes and formats, numbered as in CANN, and the promotion and casting tables.\n"
         "#ifndef OPSPEC_CATALOG_H_\n#define OPSPEC_CATALOG_H_",
@@ -66,6 +67,7 @@ def catalog_header() -> str:
         _test("IsPrivateFormat", "FormatId", map(format_constant, private)),
         f"constexpr int32_t DTYPE_COUNT = {len(_BY_VALUE)};\n"
         "using DtypeTable = uint8_t[DTYPE_COUNT][DTYPE_COUNT]; // by the values of two dtypes",
+        statement(sizes, 0, "inline constexpr uint8_t ITEM_SIZES[DTYPE_COUNT] = ") + " // in bytes, or 0",
         _table("PROMOTION", lambda *pair: DTYPES[promotion.promote(*pair) or "undefined"].value),
         _table("SCALAR_PROMOTION", lambda *pair: DTYPES[promotion.promote_scalar(*pair) or "undefined"].value),
         _table("CASTABLE", lambda *pair: int(promotion.castable(*pair))),

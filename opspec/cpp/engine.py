@@ -108,9 +108,9 @@ def _encoded(argument: Argument, kind: Kind) -> str:
     match argument:
         case None:
             return _ABSENT
-        case Tensor(shape, dtype, layout, strides):
-            facts = ((dtype, Kind.DTYPE), (layout, Kind.FORMAT), (shape, Kind.INT_LIST), (strides, Kind.INT_LIST))
-            return _known(items=[_encoded(*fact) for fact in facts])
+        case Tensor(shape, dtype, layout, strides, _, storage_shape):
+            lists = [_encoded(dims, Kind.INT_LIST) for dims in (shape, strides, storage_shape)]
+            return _known(items=[_encoded(dtype, Kind.DTYPE), _encoded(layout, Kind.FORMAT), *lists])
         case Scalar(value, dtype):
             return _known(items=[_encoded(dtype, Kind.DTYPE), _encoded(value, Kind.FLOAT)])
         case tuple() if kind is Kind.INT_LIST:

@@ -8,7 +8,9 @@ from opspec.cpp.catalog import dtype_constant, format_constant
 from opspec.cpp.layout import Code, Group, braced, call, flat
 from opspec.cpp.spelling import identifier, literal
 from opspec.expr import nodes
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, SetOf, Var
+from opspec.expr.builtins import ON_FLOATS
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, Named, SetOf, Var
+from opspec.expr.rounding import in_integers
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
 
@@ -33,6 +35,7 @@ _MEMBERS = {
     "format": ".format",
     "shape": ".shape",
     "contiguous": ".contiguous",
+    "storage_shape": ".storageShape",
     "rank": ".Rank()",
     "numel": ".Numel()",
     "values": ".Values()",
@@ -58,6 +61,16 @@ _FUNCTIONS = {
     "abs": "Abs",
     "min": "Min",
     "max": "Max",
+    "floor": "Floor",
+    "ceil": "Ceil",
+    "pow": "Pow",
+    "sqrt": "Sqrt",
+    "finite": "IsFinite",
+    "is_nan": "IsNan",
+    "power_of_two": "IsPowerOfTwo",
+    "itemsize": "ItemSize",
+    "strides": "StridesOf",
+    "unknown": "Int",
 }
 _REAL = (Kind.FLOAT, Kind.SCALAR)
 
@@ -85,14 +98,15 @@ class Term(NamedTuple):
 class Translator(NamedTuple):
     kinds: Kinds
     variables: Mapping[str, str]  # the C++ name of each parameter and loop variable
+    named: Mapping[str, str] = {}  # and of each named value
 
     def code(self, node: Expr) -> Code:
         """The expression, of the type that `TYPES` gives for its kind."""
         return self._typed(self._term(node), self._kind(node)).code
 
     def inside(self, loop: nodes.Over) -> "Translator":
-        variable = identifier(loop.var, self.variables.values())
-        return Translator(kinds_inside(loop, self.kinds), {**self.variables, loop.var: variable})
+        variable = identifier(loop.var, [*self.variables.values(), *self.named.values()])
+        return Translator(kinds_inside(loop, self.kinds), {**self.variables, loop.var: variable}, self.named)
 
     def source(self, loop: nodes.Over) -> Code:
         """What a loop runs over. `range(n)` has no kind, so `code` cannot give it."""
@@ -105,6 +119,8 @@ class Translator(NamedTuple):
         match node:
             case Arg(name) | Var(name):
                 return Term(self.variables[name])
+            case Named(name):
+                return Term(self.named[name])
             case Apply():
                 return self._applied(node)
             case Compare():
@@ -192,7 +208,7 @@ class Translator(NamedTuple):
         inside = self.inside(node)
         item = TYPES[inside.kinds[node.var]]
         declared = f"const {item}&" if item in ("Tensor", "Scalar") else item
-        if Var(node.var) in nodes.walk(node.body):
+        if nodes.substitute(node.body, Var(node.var), Const(0)) != node.body:
             declared += f" {inside.variables[node.var]}"
         kind = self._kind(node)
         result = f" -> {TYPES[kind]}" if node.fold == "sum" else ""
@@ -202,10 +218,13 @@ class Translator(NamedTuple):
     def _applied(self, node: Apply) -> Term:
         function, args = node.function, list(node.args)
         if function in _MEMBERS:
-            return _member(self._term(args[0]), _MEMBERS[function])
+            return _member(self._typed(self._term(args[0]), self._kind(args[0])), _MEMBERS[function])
         name = _FUNCTIONS[function]
-        if function in ("abs", "min", "max"):
-            return Term(call(name, *(operand.code for operand in self._operands(args))))
+        if function in ("floor", "ceil") and (exact := in_integers(node, self.kinds)):
+            return self._term(exact)
+        if function in ON_FLOATS or function in ("abs", "min", "max", "pow"):
+            kind = Kind.FLOAT if function in ON_FLOATS else self._kind(node)
+            return Term(call(name, *(operand.code for operand in self._operands(args, kind))))
         if function in ("broadcastable", "broadcast"):
             return Term(call(name, braced(map(self.code, args))))
         if function in ("promotable", "promote"):

@@ -12,8 +12,8 @@ from opspec.expr.wording import describe, describe_value
 
 _MOST_VALUES = 8
 _LONGEST_DEMAND = 400  # Characters; a long list of alternatives would otherwise leave no room for the values.
-_FACTS = frozenset({"dtype", "format", "shape", "rank", "len"})
-_COMPUTED = frozenset({"promote", "broadcast", "reduced", "product", "ceil_div", "min", "max"})
+_FACTS = frozenset({"dtype", "format", "shape", "rank", "len", "strides", "storage_shape"})
+_COMPUTED = frozenset({"promote", "broadcast", "reduced", "product", "ceil_div", "min", "max", "floor", "ceil", "pow"})
 
 
 class Message(NamedTuple):
@@ -48,6 +48,11 @@ def _telling(node: Expr, kinds: Kinds) -> Iterator[Expr]:
     match node:
         case Apply("present"):
             return
+        case nodes.Named():
+            yield node
+            return
+        case Apply("len", (Apply("storage_shape") as stored,)):
+            node = stored
         case Apply("numel", (tensor,)):
             node = Apply("shape", (tensor,))
         case Apply("promote" | "promotable" as function, operands):

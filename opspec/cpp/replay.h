@@ -79,7 +79,7 @@ public:
     // Its items are its dtype and its value.
     Scalar AsScalar() const { return known_ ? Scalar{true, items_[0].AsDtype(), items_[1].AsFloat()} : Bare<Scalar>(); }
 
-    // Its items are its dtype, format, shape and strides.
+    // Its items are its dtype, format, shape, strides and storage shape.
     Tensor AsTensor() const
     {
         if (!known_) {
@@ -87,8 +87,11 @@ public:
         }
         Tensor tensor{true, items_[2].AsIntList(), items_[0].AsDtype(), items_[1].AsFormat(), Truth(true)};
         tensor.shape.least = 0;
-        if (items_[3].known_) {
-            tensor.contiguous = IsContiguous(tensor, items_[3].AsIntList());
+        tensor.strides = items_[3].AsIntList();
+        tensor.storageShape = items_[4].AsIntList();
+        tensor.storageShape.least = 0;
+        if (tensor.strides.known) {
+            tensor.contiguous = IsContiguous(tensor, tensor.strides);
         }
         return tensor;
     }

@@ -9,6 +9,7 @@ from opspec.cpp.catalog import product_constant, status_constant
 from opspec.cpp.expressions import TYPES, Translator
 from opspec.cpp.layout import INDENT, Code, Group, Prose, call, comment, flat, statement
 from opspec.cpp.messages import message
+from opspec.cpp.named import NamedValues
 from opspec.cpp.selection import Selection
 from opspec.cpp.spelling import identifiers, string_literal
 from opspec.expr import nodes
@@ -38,7 +39,8 @@ class RulesFunction:
         self.spec = spec
         self.selection = selection
         self.variables = identifiers(spec.kinds)
-        self._translator = Translator(spec.kinds, self.variables)
+        self._named = NamedValues(selection.rules, Translator(spec.kinds, self.variables))
+        self._translator = self._named.translator
         self._dims_checked = [each.name for each in spec.params if spec.layer == "aclnn" and each.kind in TENSORS]
         self.used = {name for rule in selection.rules for name in nodes.arguments(rule.tree)}.union(self._dims_checked)
         self.uses_product = bool(selection.unsupported) or any(map(_scope, selection.rules))
@@ -47,7 +49,7 @@ class RulesFunction:
         nulls = [rule for rule in self.selection.rules if rule.code == PARAM_NULLPTR]
         others = [rule for rule in self.selection.rules if rule.code != PARAM_NULLPTR]
         dims = [f"{INDENT}OPSPEC_CHECK_DIMS({self.variables[name]});" for name in self._dims_checked]
-        blocks = [*self._blocks(nulls), self._supported(), dims, *self._blocks(others)]
+        blocks = [self._named.declarations(), *self._blocks(nulls), self._supported(), dims, *self._blocks(others)]
         body = ["\n".join(block) + "\n" for block in blocks if block]
         parameters = [
             parameter("const Reporter&", "reporter", bool(body)),
@@ -110,7 +112,7 @@ def _outlives_statement(items: Expr) -> bool:
     """False for a list that may be a view of a temporary, over which a loop cannot run."""
     if isinstance(items, nodes.Slice):
         return _outlives_statement(items.base)
-    return isinstance(items, Arg) or (isinstance(items, Apply) and items.function in ("shape", "range"))
+    return isinstance(items, (Arg, nodes.Named)) or (isinstance(items, Apply) and items.function in ("shape", "range"))
 
 
 def _scope(rule: Rule) -> Code | None:

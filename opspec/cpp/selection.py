@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from opspec.catalog.products import PRODUCTS
-from opspec.expr.nodes import And, Apply, Expr, IfElse, Implies, Not, Or, Over, SetOf, children, walk
+from opspec.expr.nodes import And, Apply, Expr, IfElse, Implies, Not, Or, Over, SetOf, applies, children
 from opspec.spec.model import OpSpec, Rule
 
 Cause = Literal["unread", "contents", "duty", "left-out"]
@@ -33,7 +33,7 @@ def select(spec: OpSpec, left_out: Mapping[str, str] = {}) -> Selection:
         if not rule.enforced:
             omissions.append(Omission("duty", sentence, rule.line, rule.id))
             continue
-        if "values(" in rule.expr and any(map(_is_contents, walk(rule.tree))):
+        if applies(rule.tree, "values"):
             omissions.append(Omission("contents", sentence, rule.line, rule.id))
             if False not in _outcomes(rule.tree):
                 continue

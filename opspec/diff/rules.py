@@ -156,7 +156,7 @@ def _words(rule: Rule) -> str:
 def _is_implied(rule: Rule, others: Sequence[Rule], required: set[str]) -> bool:
     """Whether other rules demand as much, however they are worded or split."""
     binding = [other for other in others if other.enforced or not rule.enforced]
-    return any(other.expr == rule.expr for other in binding) or _follows(rule.tree, binding, required)
+    return any(other.tree == rule.tree for other in binding) or _follows(rule.tree, binding, required)
 
 
 def _follows(claim: Expr, rules: Sequence[Rule], required: set[str]) -> bool:

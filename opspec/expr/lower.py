@@ -5,13 +5,17 @@ number becomes a constant `k0`, `k1`, … that is passed in as a value. Rules of
 which is compiled once.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from opspec.catalog import promotion
+from opspec.catalog.dtypes import ITEM_SIZES
 from opspec.catalog.formats import FORMATS, PUBLIC_FORMATS
 from opspec.expr import runtime
+from opspec.expr.builtins import ON_FLOATS
+from opspec.expr.named import Definitions, parse_with
 from opspec.expr.nodes import (
     And,
     Apply,
@@ -26,6 +30,7 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     ListOf,
+    Named,
     Neg,
     Not,
     Or,
@@ -37,7 +42,7 @@ from opspec.expr.nodes import (
     conjuncts,
     walk,
 )
-from opspec.expr.parser import parse
+from opspec.expr.rounding import in_integers
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
 
@@ -55,9 +60,12 @@ def _contiguous(tensor: Any) -> bool:
 
 
 _NAMESPACE = vars(runtime) | {
+    "ITEM_SIZES": ITEM_SIZES,
     "PUBLIC_FORMATS": PUBLIC_FORMATS,
     "castable": promotion.castable,
     "contiguous": _contiguous,
+    "finite": math.isfinite,
+    "is_nan": math.isnan,
     "promote": promotion.promote,
     "promote_scalar": promotion.promote_scalar,
 }
@@ -70,6 +78,9 @@ _TEMPLATES = {
     "numel": "product({}.shape)",
     "is_public": "({} in PUBLIC_FORMATS)",
     "range": "counted({})",
+    "itemsize": "known(ITEM_SIZES.get({}))",
+    "pow": "int_power({})",
+    "unknown": "undecided()",
 }
 # Facts that calls often leave out, and the attribute of a tensor that is then None.
 _OFTEN_UNKNOWN = {"format": "format", "values": "data"}
@@ -138,20 +149,32 @@ def sorter(rules: Mapping[str, Expr], kinds: Kinds) -> Sorter:
     return program.function("given", [*program.loads(), *body, "return broken, unchecked"])
 
 
-def rule_evaluator(text: str, kinds: Kinds) -> Evaluator:
+def rule_evaluator(text: str, kinds: Kinds, definitions: Definitions = ()) -> Evaluator:
     """As `evaluator`, for a rule's text. Products and operators share most rules, so each is lowered once."""
-    return _shared_evaluator(text, tuple([kinds[name] for name in named_in(text)]))
+    return _shared_evaluator(
+        text, definitions, tuple([kinds[name] for name in named_in(parse_with(text, definitions))])
+    )
 
 
 @lru_cache(maxsize=1 << 16)
-def named_in(text: str) -> tuple[str, ...]:
-    """The parameters that a rule names."""
-    return arguments(parse(text))
+def named_in(node: Expr) -> tuple[str, ...]:
+    """As `arguments`, but remembered."""
+    return arguments(node)
 
 
 @lru_cache(maxsize=1 << 16)
-def _shared_evaluator(text: str, kinds: tuple[Kind, ...]) -> Evaluator:
-    return evaluator(parse(text), dict(zip(named_in(text), kinds, strict=True)))
+def _shared_evaluator(text: str, definitions: Definitions, kinds: tuple[Kind, ...]) -> Evaluator:
+    tree = parse_with(text, definitions)
+    return evaluator(tree, dict(zip(named_in(tree), kinds, strict=True)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _named_function(named: Named, kinds: tuple[Kind, ...]) -> Callable[..., Any]:
+    """A named value is compiled once, as a function of its parameters, however many rules use it."""
+    program, names = Program(), named_in(named)
+    signature = ", ".join(map(program.local, names))
+    code, guard = program.lower(named.value, dict(zip(names, kinds, strict=True)))
+    return program.function(signature, [f"return {code} if {guard} else undecided()"])
 
 
 def _only_bounds_contents(loop: Over) -> bool:
@@ -187,6 +210,10 @@ class _Lowering:
                 return self._compare(node)
             case Const(literal) | Dtype(literal) | Format(literal):
                 return self.program.constant(literal)
+            case Named():
+                names = named_in(node)
+                function = _named_function(node, tuple([self.kinds[name] for name in names]))
+                return f"{self.program.constant(function)}({', '.join(map(self.program.local, names))})"
             case And((first, *rest)) | Or((first, *rest)):
                 word = " and " if isinstance(node, And) else " or "
                 return f"({word.join([self.value(first), *map(self._maybe, rest)])})"
@@ -291,7 +318,13 @@ class _Lowering:
                 return f"({self._promotion(args)} or undecided())"
             case "reduced", (shape, axes, keep) if self._kind(axes) is Kind.INT:
                 args = (shape, ListOf((axes,)), keep)
-            case "abs" | "min" | "max", _ if self._is_real(*args):
+            case "floor" | "ceil", _ if exact := in_integers(node, self.kinds):
+                return self.value(exact)
+            case "len", (text,) if self._kind(text) is Kind.STRING:
+                function = "byte_count"
+            case "pow", _ if self._is_real(node):
+                return f"real_power({', '.join(map(self._real, args))})"
+            case _ if function in ON_FLOATS or (function in ("abs", "min", "max") and self._is_real(*args)):
                 return f"{function}({', '.join(map(self._real, args))})"
             case "abs", (operand,):
                 return f"fit(abs({self.value(operand)}))"

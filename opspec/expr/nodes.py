@@ -40,6 +40,13 @@ class Var(Node, frozen=True):
     name: str
 
 
+class Named(Node, frozen=True):
+    """A value that the page has a name for. See `expr/named.py`."""
+
+    name: str
+    value: Expr
+
+
 class ListOf(Node, frozen=True):
     items: tuple[Expr, ...]
 
@@ -121,7 +128,7 @@ class Over(Node, frozen=True):
 
 
 Expr: TypeAlias = (
-    Const | Dtype | Format | Arg | Var | ListOf | SetOf | Apply | Index | Slice | Neg | Arith
+    Const | Dtype | Format | Arg | Var | Named | ListOf | SetOf | Apply | Index | Slice | Neg | Arith
 ) | (Compare | Not | And | Or | Implies | IfElse | Over)  # fmt: skip
 
 
@@ -156,6 +163,11 @@ def arguments(node: Expr) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Arg)))
 
 
+def applies(node: Expr, *functions: str) -> bool:
+    """Whether an expression uses one of these built-ins."""
+    return any(type(part) is Apply and part.function in functions for part in walk(node))
+
+
 def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The node with `change` applied to each of its direct children."""
 
@@ -173,6 +185,8 @@ def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def substitute(node: Expr, old: Expr, new: Expr) -> Expr:
+    if type(node) is Named and type(old) is Var:  # A variable in there belongs to a loop of its own.
+        return node
     return new if node == old else map_children(node, lambda child: substitute(child, old, new))
 
 

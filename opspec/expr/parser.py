@@ -5,12 +5,13 @@ import keyword
 import math
 import re
 import warnings
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
-from opspec.errors import OpspecError
+from opspec.errors import OpspecError, did_you_mean
 from opspec.expr.build import all_of, any_of, minus, set_of
 from opspec.expr.nodes import (
     Apply,
@@ -27,15 +28,18 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     ListOf,
+    Named,
     Not,
     Over,
     Slice,
     Var,
+    children,
 )
 from opspec.expr.printer import KEYWORDS
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 40
+MAX_DEPTH_WRITTEN_OUT = 100  # With the value of each name in its place.
 INT64_MAX = 2**63 - 1
 
 # Two things are not Python. Parameters may be called `from` or `lambda`, so those names get a suffix; and
@@ -59,7 +63,8 @@ class ExprError(OpspecError):
 
 
 @lru_cache(maxsize=1 << 16)
-def parse(text: str) -> Expr:
+def parse(text: str, named: tuple[Named, ...] = ()) -> Expr:
+    """`named` has the named values that the text may use."""
     if len(text) > MAX_LENGTH:
         raise ExprError(f"the rule is longer than {MAX_LENGTH} characters")
     source = _NOT_PYTHON.sub(_as_python, text)
@@ -71,7 +76,19 @@ def parse(text: str) -> Expr:
         raise ExprError(f"the rule is nested more than {MAX_DEPTH} deep") from None
     except (SyntaxError, ValueError) as error:
         raise ExprError(f"cannot read the rule: {error.args[0]}") from None
-    return _convert(tree.body, frozenset(), 0)
+    node = _convert(tree.body, {each.name: each for each in named}, frozenset(), 0)
+    size, depth = _extent(node) if named else (0, 0)
+    if size > MAX_LENGTH or depth > MAX_DEPTH_WRITTEN_OUT:
+        limits = f"more than {MAX_LENGTH} parts, or is nested more than {MAX_DEPTH_WRITTEN_OUT} deep"
+        raise ExprError(f"with its named values written out, the rule has {limits}")
+    return node
+
+
+@lru_cache(maxsize=1 << 14)
+def _extent(node: Expr) -> tuple[int, int]:
+    """The number of nodes, and the depth. A few names that each use the one before twice make a huge tree."""
+    parts = list(map(_extent, children(node)))
+    return 1 + sum(size for size, _ in parts), 1 + max((depth for _, depth in parts), default=0)
 
 
 def _as_python(match: re.Match[str]) -> str:
@@ -81,26 +98,30 @@ def _as_python(match: re.Match[str]) -> str:
     return string or (f" if {_IMPLIES} else " if word == "implies" else word + _SUFFIX)
 
 
-def _convert(node: ast.expr, bound: frozenset[str], depth: int) -> Expr:
+def _convert(node: ast.expr, named: Mapping[str, Named], bound: frozenset[str], depth: int) -> Expr:
     if depth > MAX_DEPTH:
         raise ExprError(f"the rule is nested more than {MAX_DEPTH} deep")
 
     def inner(child: ast.expr) -> Expr:
-        return _convert(child, bound, depth + 1)
+        return _convert(child, named, bound, depth + 1)
 
     match node:
         case ast.Name(name):
-            return _name(name.removesuffix(_SUFFIX), bound)
+            return _name(name.removesuffix(_SUFFIX), named, bound)
         case ast.Constant(bool() | int() | float() | str() as value):
             return _constant(value)
         case ast.Call(ast.Name("arg"), [ast.Constant(str() as name)], []):
             return Arg(name)
+        case ast.Call(ast.Name("named"), [ast.Constant(str() as name)], []):
+            if name not in named:
+                raise ExprError(f"there is no named value {name!r}{did_you_mean(name, named)}")
+            return named[name]
         case ast.Call(
             ast.Name("all" | "any" | "sum" as fold),
             [ast.GeneratorExp(body, [ast.comprehension(ast.Name(var), source, [], 0)])],
             [],
         ) if var.isascii():
-            return Over(fold, var, inner(source), _convert(body, bound | {var}, depth + 1))
+            return Over(fold, var, inner(source), _convert(body, named, bound | {var}, depth + 1))
         case ast.Call(ast.Name(function), args, []):
             return Apply(function.removesuffix(_SUFFIX), tuple(map(inner, args)))
         case ast.Compare(left, ops, rest) if all(type(op) in _COMPARE for op in ops):
@@ -122,6 +143,8 @@ def _convert(node: ast.expr, bound: frozenset[str], depth: int) -> Expr:
             return minus(inner(operand))
         case ast.BinOp(left, op, right) if type(op) in _ARITH:
             return Arith(_ARITH[type(op)], inner(left), inner(right))
+        case ast.BinOp(_, ast.Pow() | ast.BitXor()):
+            raise ExprError("write a power as pow(a, b)")
         case ast.IfExp(ast.Name(marker), condition, then) if marker == _IMPLIES:
             return Implies(inner(condition), inner(then))
         case ast.IfExp(condition, then, otherwise):
@@ -135,12 +158,12 @@ _UNSUPPORTED: dict[type[ast.expr], str] = {
 }
 
 
-def _name(name: str, bound: frozenset[str]) -> Expr:
+def _name(name: str, named: Mapping[str, Named], bound: frozenset[str]) -> Expr:
     if name in bound:
         return Var(name)
     if name in DTYPES:
         return Dtype(name)
-    return Format(name) if name in FORMATS else Arg(name)
+    return Format(name) if name in FORMATS else named.get(name) or Arg(name)
 
 
 def _constant(value: bool | int | float | str) -> Const:

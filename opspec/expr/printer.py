@@ -1,4 +1,4 @@
-"""A rule's tree as text. `parse(show(tree)) == tree` for every canonical tree."""
+"""A rule's tree as text. `parse(show(tree)) == tree` for every canonical tree, given its named values."""
 
 import json
 from enum import IntEnum
@@ -19,6 +19,7 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     ListOf,
+    Named,
     Neg,
     Not,
     Or,
@@ -65,9 +66,9 @@ def precedence(node: Expr) -> Precedence:
 
 def show(node: Expr) -> str:
     match node:
-        case Arg(name):
+        case Arg(name) | Named(name):
             plain = name.isascii() and name.isidentifier() and name not in _RESERVED
-            return name if plain else f"arg({_quoted(name)})"
+            return name if plain else f"{'arg' if type(node) is Arg else 'named'}({_quoted(name)})"
         case Apply(function, args):
             return f"{function}({_listed(args)})"
         case Dtype(name) | Format(name) | Var(name):

@@ -3,9 +3,9 @@
 An evaluation that needs something unknown raises one of `UNDECIDED`, which leaves the whole rule undecided.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
-from math import prod
 from typing import Any, NoReturn, TypeAlias, TypeVar, overload
 
 T = TypeVar("T")
@@ -92,6 +92,11 @@ def shape_of(dims: tuple[int | None, ...]) -> Ints:
     return PartialShape(dims) if None in dims else dims  # type: ignore[return-value]
 
 
+def partial_shape(dims: tuple[int, ...]) -> Ints:
+    """A shape as graph mode writes it, where a negative dim is unknown."""
+    return shape_of(tuple(dim if dim >= 0 else None for dim in dims))
+
+
 def _dims(ints: Ints) -> tuple[int | None, ...]:
     return ints.dims if isinstance(ints, PartialShape) else ints
 
@@ -119,11 +124,55 @@ def total(numbers: Iterator[int]) -> int:
 
 
 def product(ints: Ints) -> int:
-    return fit(prod(ints))
+    return fit(math.prod(ints))
 
 
 def ceil_div(left: int, right: int) -> int:
     return fit(-(-left // right))
+
+
+def floor(number: float) -> int:
+    return fit(math.floor(number)) if math.isfinite(number) else undecided()
+
+
+def ceil(number: float) -> int:
+    return fit(math.ceil(number)) if math.isfinite(number) else undecided()
+
+
+def int_power(base: int, exponent: int) -> int:
+    """An exponent that is sure to overflow is not tried, since that could take for ever."""
+    return undecided() if exponent < 0 or (exponent > 63 and abs(base) > 1) else fit(base**exponent)
+
+
+def real_power(base: float, exponent: float) -> float:
+    try:
+        result = math.pow(base, exponent)
+    except ValueError:
+        undecided()
+    return result if math.isfinite(result) else undecided()
+
+
+def sqrt(number: float) -> float:
+    return math.sqrt(number) if number >= 0 else undecided()
+
+
+def power_of_two(number: int) -> bool:
+    return number > 0 and number.bit_count() == 1
+
+
+def byte_count(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def strides(tensor: Any) -> tuple[int, ...]:
+    given: tuple[int, ...] | None = tensor.strides
+    if len(dims := tuple(tensor.shape) if given is None else given) > MAX_LIST:
+        undecided()
+    return tuple(product(dims[after:]) for after in range(1, len(dims) + 1)) if given is None else given
+
+
+def storage_shape(tensor: Any) -> Ints:
+    return partial_shape(known(tensor.storage_shape))
 
 
 def join(left: Ints, right: Ints) -> Ints:

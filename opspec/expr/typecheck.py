@@ -1,9 +1,11 @@
 """The kind of an expression, given the kinds of the parameters."""
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from opspec.errors import did_you_mean
 from opspec.expr.builtins import BUILTINS
+from opspec.expr.named import unwrapped
 from opspec.expr.nodes import (
     And,
     Apply,
@@ -18,6 +20,7 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     ListOf,
+    Named,
     Neg,
     Not,
     Or,
@@ -25,6 +28,7 @@ from opspec.expr.nodes import (
     SetOf,
     Slice,
     Var,
+    arguments,
 )
 from opspec.expr.parser import ExprError
 from opspec.expr.printer import show
@@ -54,6 +58,8 @@ def kind_of(node: Expr, kinds: Kinds) -> Kind:
             return _applied(node, kinds)
         case Const(value):
             return _CONSTANTS[type(value)]
+        case Named():
+            return _named(node, kinds)
         case Dtype():
             return Kind.DTYPE
         case Format():
@@ -99,6 +105,25 @@ def kinds_inside(loop: Over, kinds: Kinds) -> Kinds:
     return {**kinds, loop.var: ELEMENT[_expect(loop.source, LISTS, kinds)]}
 
 
+def _named(node: Named, kinds: Kinds) -> Kind:
+    if node.name in kinds:
+        raise ExprError(f"{node.name!r} names a value, and also a parameter or a loop variable")
+    return _named_kind(node, tuple([kind_of(argument, kinds) for argument in _inputs(node)]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _inputs(node: Named) -> tuple[Arg, ...]:
+    return tuple(map(Arg, arguments(node)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _named_kind(node: Named, kinds: tuple[Kind, ...]) -> Kind:
+    """Many rules use one value, which sees its own parameters and nothing of the loops around it."""
+    if not node.name.isidentifier():
+        raise ExprError(f"{node.name!r} cannot name a value: use letters, digits and '_'")
+    return _expect(node.value, _EQUATABLE | NUMBERS, dict(zip(arguments(node), kinds, strict=True)))
+
+
 def _expect(node: Expr, allowed: Collection[Kind], kinds: Kinds) -> Kind:
     kind = kind_of(node, kinds)
     if kind not in allowed:
@@ -139,6 +164,11 @@ def _compared(node: Compare, kinds: Kinds) -> Kind:
     return _each(others, NUMBERS if left in NUMBERS else (left,), kinds, Kind.BOOL)
 
 
+def _is_negative(node: Expr) -> bool:
+    """Whether it is a negative number as written, like the exponent of `pow(10, -6)`."""
+    return isinstance(node := unwrapped(node), Const) and float(node.value) < 0
+
+
 def _applied(node: Apply, kinds: Kinds) -> Kind:
     builtin = BUILTINS.get(node.function)
     if builtin is None:
@@ -153,7 +183,8 @@ def _applied(node: Apply, kinds: Kinds) -> Kind:
     if node.function == "present" and not isinstance(node.args[0], Arg):
         raise ExprError("present takes the name of a parameter")
     if builtin.gives is None:
-        return _number(node.args, kinds)
+        kind = _number(node.args, kinds)
+        return Kind.FLOAT if node.function == "pow" and _is_negative(node.args[1]) else kind
     for arg, allowed in zip(node.args, builtin.takes + builtin.takes[-1:] * extra, strict=True):
         _expect(arg, allowed, kinds)
     return builtin.gives

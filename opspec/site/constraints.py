@@ -7,14 +7,13 @@ from msgspec import Struct
 
 from opspec.catalog.products import Products
 from opspec.expr.nodes import Apply, Expr, Implies, walk
-from opspec.expr.parser import parse
 from opspec.expr.wording import describe
 from opspec.spec.model import OpSpec, Place, Rule
 
 Topic = Literal["shape", "value", "dtype", "unread", "presence"]
 
 _TOPICS = get_args(Topic)
-_ABOUT_SHAPES = {"shape", "rank", "numel"}
+_ABOUT_SHAPES = {"shape", "rank", "numel", "strides", "storage_shape"}
 _ABOUT_DTYPES = {"dtype", "format", "promotable", "promote", "castable"}
 _LONGEST_QUOTE = 120
 
@@ -45,7 +44,7 @@ def constraints_of(spec: OpSpec, prefix: str, products: Products) -> list[Constr
 
 
 def _of_rule(rule: Rule, element: str, products: Products) -> Constraint:
-    topic, chinese, english, needs_data = _worded(rule.expr)
+    topic, chinese, english, needs_data = _worded(rule.tree)
     quote = products.with_current_names(rule.places[0].text) if rule.places else ""
     if len(quote) > _LONGEST_QUOTE:
         quote = quote[:_LONGEST_QUOTE] + "…"
@@ -58,8 +57,8 @@ def _of_rule(rule: Rule, element: str, products: Products) -> Constraint:
 
 
 @lru_cache(maxsize=20_000)
-def _worded(expr: str) -> tuple[Topic, str, str, bool]:
-    tree = demand = parse(expr)
+def _worded(tree: Expr) -> tuple[Topic, str, str, bool]:
+    demand = tree
     while isinstance(demand, Implies):
         demand = demand.then
     used = _functions_in(demand)

@@ -16,6 +16,7 @@ class Tensor(Struct, frozen=True, omit_defaults=True, gc=False):
     format: str | None = "ND"
     strides: tuple[int, ...] | None = None  # In elements. None means contiguous, as in aclCreateTensor.
     data: tuple[Number, ...] | None = None  # The elements, flat, in row-major order.
+    storage_shape: tuple[int, ...] | None = None  # As it lies in memory, such as the blocks of an NZ weight.
 
 
 class Scalar(Struct, frozen=True, gc=False):

@@ -12,11 +12,20 @@ from opspec.spec.model import OpSpec
 
 FORMAT_VERSION = 1
 VERSION_FIELD = "format_version"
+DEFINITIONS_FIELD = "definitions"
 
 
 def to_record(spec: OpSpec) -> dict[str, Any]:
-    """The spec as plain data, with the format version first."""
-    return {VERSION_FIELD: FORMAT_VERSION, **msgspec.to_builtins(spec)}
+    """The spec as plain data, with the format version first, and any named values once, before the rules."""
+    record = {VERSION_FIELD: FORMAT_VERSION}
+    for field, value in msgspec.to_builtins(spec).items():
+        if field == "rules":
+            for rule in value:
+                del rule[DEFINITIONS_FIELD]
+            if definitions := spec.definitions:
+                record[DEFINITIONS_FIELD] = msgspec.to_builtins(definitions)
+        record[field] = value
+    return record
 
 
 def dump_json(specs: OpSpec | list[OpSpec]) -> str:

@@ -1,12 +1,13 @@
 """The canonical spec of an operator or an aclnn API. Plain data: everything else is derived from it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from opspec.catalog.codes import PARAM_INVALID
+from opspec.expr.named import Definitions, definitions_of, parse_with
 from opspec.expr.nodes import Expr
-from opspec.expr.parser import parse
+from opspec.expr.printer import show
 from opspec.expr.types import Kind
 
 Layer = Literal["operator", "aclnn"]  # a README's operator, as in graph mode, or one aclnn API
@@ -50,10 +51,15 @@ class Rule(Record, frozen=True, kw_only=True):
     enforced: bool = True  # False for a caller's duty, which no check rejects
     origin: Origin = "prose"  # "table" if a column or a combination table says it, even if a sentence does too
     places: tuple[Place, ...] = ()  # the first is the one to quote
+    definitions: Definitions = ()  # of the named values that it uses; a spec file lists them once, for all its rules
+
+    @classmethod
+    def of(cls, tree: Expr, **fields: Any) -> "Rule":
+        return cls(expr=show(tree), definitions=definitions_of([tree]), **fields)
 
     @property
     def tree(self) -> Expr:
-        return parse(self.expr)
+        return parse_with(self.expr, self.definitions)
 
     @property
     def line(self) -> int:
@@ -97,6 +103,11 @@ class OpSpec(Record, frozen=True, kw_only=True):
     @property
     def kinds(self) -> dict[str, Kind]:
         return {param.name: param.kind for param in self.params}
+
+    @property
+    def definitions(self) -> Definitions:
+        """The named values that the rules use, each after those that it needs."""
+        return definitions_of(rule.tree for rule in self.rules if rule.definitions)
 
     @property
     def supported(self) -> tuple[str, ...]:

@@ -5,17 +5,29 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
 from opspec.datafile import Mistake, Route, convert, json_schema, located, parse_yaml, require_version
 from opspec.errors import OpspecError, did_you_mean
-from opspec.expr.parser import ExprError
-from opspec.expr.typecheck import check_rule
+from opspec.expr.named import Definitions, definitions_of
+from opspec.expr.nodes import Named
+from opspec.expr.parser import ExprError, parse
+from opspec.expr.typecheck import Kinds, check_rule, kind_of
 from opspec.files import MEGABYTE, display_path, read_text
-from opspec.spec.files import FORMAT_VERSION, VERSION_FIELD
+from opspec.spec.files import DEFINITIONS_FIELD, FORMAT_VERSION, VERSION_FIELD
 from opspec.spec.model import OpSpec
 
 MAX_SPEC_FILE_SIZE = 64 * MEGABYTE  # One file may hold the specs of a whole tree.
+MAX_DEFINITIONS = 1000  # In one spec.
+
+
+class _FileFields(Struct):
+    """What a file holds for a spec, and `OpSpec` works out."""
+
+    definitions: Definitions = ()
 
 
 def read_spec_file(path: str | Path) -> list[OpSpec]:
@@ -49,6 +61,7 @@ def spec_schema() -> dict[str, Any]:
     one = {"$ref": schema.pop("$ref")}
     definition = schema["$defs"]["OpSpec"]
     definition["properties"] = {VERSION_FIELD: {"const": FORMAT_VERSION}, **definition["properties"]}
+    definition["properties"][DEFINITIONS_FIELD] = schema["$defs"]["Rule"]["properties"].pop(DEFINITIONS_FIELD)
     definition["required"].insert(0, VERSION_FIELD)
     return schema | {"if": {"type": "array"}, "then": {"items": one}, "else": one}
 
@@ -86,19 +99,40 @@ def _spec(record: object) -> OpSpec:
     if not isinstance(record, dict) or VERSION_FIELD not in record:
         raise Mistake((), f"not a spec: it has no {VERSION_FIELD}")
     require_version(record, VERSION_FIELD, FORMAT_VERSION)
-    spec = convert({key: value for key, value in record.items() if key != VERSION_FIELD}, OpSpec)
+    spec = convert(
+        {key: value for key, value in record.items() if key not in (VERSION_FIELD, DEFINITIONS_FIELD)}, OpSpec
+    )
     _require_distinct((param.name for param in spec.params), "params", "name")
     _require_distinct((rule.id for rule in spec.rules), "rules", "id")
     for position, param in enumerate(spec.params):
         _require_known(param.dtypes, DTYPES, "dtype", ["params", position, "dtypes"])
         _require_known(param.formats, FORMATS, "format", ["params", position, "formats"])
     kinds = spec.kinds
+    named = _named_values(convert(record, _FileFields).definitions, kinds)
+    rules = []
     for position, rule in enumerate(spec.rules):
+        if rule.definitions:
+            raise Mistake(["rules", position, DEFINITIONS_FIELD], "definitions belong beside 'rules', not in a rule")
         try:
-            check_rule(rule.tree, kinds)
+            check_rule(tree := parse(rule.expr, named), kinds)
         except ExprError as error:
             raise Mistake(["rules", position, "expr"], f"rule {rule.id}: {error}") from None
-    return spec
+        rules.append(replace(rule, definitions=definitions_of([tree])) if named else rule)
+    return replace(spec, rules=tuple(rules))
+
+
+def _named_values(definitions: Definitions, kinds: Kinds) -> tuple[Named, ...]:
+    if len(definitions) > MAX_DEFINITIONS:
+        raise Mistake([DEFINITIONS_FIELD], f"a spec may have at most {MAX_DEFINITIONS} definitions")
+    _require_distinct((definition.name for definition in definitions), DEFINITIONS_FIELD, "name")
+    named: tuple[Named, ...] = ()
+    for position, definition in enumerate(definitions):
+        try:
+            named += (Named(definition.name, parse(definition.expr, named)),)
+            kind_of(named[-1], kinds)
+        except ExprError as error:
+            raise Mistake([DEFINITIONS_FIELD, position, "expr"], f"definition of {definition.name}: {error}") from None
+    return named
 
 
 def _require_distinct(values: Iterable[str], records: str, field: str) -> None:

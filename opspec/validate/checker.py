@@ -48,7 +48,7 @@ class Checker:
         enforced = (rule for rule in spec.rules_for(self.soc) if rule.enforced)
         self.rules = tuple(sorted(enforced, key=lambda rule: rule.code != PARAM_NULLPTR))
         kinds = spec.kinds
-        self._tests = [(rule.id, rule_evaluator(rule.expr, kinds)) for rule in self.rules]
+        self._tests = [(rule.id, rule_evaluator(rule.expr, kinds, rule.definitions)) for rule in self.rules]
         self._sort: Sorter = self._sort_one_by_one
         self._calls = 0
         self._by_id = {rule.id: rule for rule in self.rules}

@@ -116,6 +116,7 @@ def _tensor(fields: Mapping[str, Any]) -> Tensor:
         "ND" if format_ is None else format_of(format_),
         strides,
         _data(fields.get("data"), shape),
+        None if (stored := _integers(fields, "storage_shape")) == _UNKNOWN_RANK else stored,
     )
 
 
@@ -152,4 +153,6 @@ def flattened(argument: Argument) -> list[Argument]:
 
 def graph_mode(tensor: Tensor) -> Tensor:
     """In a call to a README's operator, the shape `[-2]` stands for an unknown rank."""
-    return Tensor(None, tensor.dtype, tensor.format) if tensor.shape == _UNKNOWN_RANK else tensor
+    if tensor.shape != _UNKNOWN_RANK:
+        return tensor
+    return Tensor(None, tensor.dtype, tensor.format, storage_shape=tensor.storage_shape)

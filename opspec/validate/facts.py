@@ -2,7 +2,9 @@
 
 from typing import Any, NoReturn
 
-from opspec.expr.runtime import UNKNOWN, shape_of, undecided
+from msgspec.structs import asdict
+
+from opspec.expr.runtime import UNKNOWN, partial_shape, undecided
 from opspec.spec.call import Argument, Scalar, Tensor, Unknown
 
 
@@ -41,5 +43,5 @@ def negative_shapes(argument: Argument) -> list[tuple[int, ...]]:
 
 
 def _partly_known(tensor: Tensor) -> PartlyKnown:
-    shape = None if tensor.shape is None else shape_of(tuple(dim if dim >= 0 else None for dim in tensor.shape))
-    return PartlyKnown(shape=shape, dtype=tensor.dtype, format=tensor.format, strides=tensor.strides, data=tensor.data)
+    shape = None if tensor.shape is None else partial_shape(tensor.shape)
+    return PartlyKnown(**asdict(tensor) | {"shape": shape})

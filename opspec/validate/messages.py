@@ -44,13 +44,15 @@ _PROPERTIES = {
     "rank": "has rank",
     "numel": "has an element count of",
     "len": "has length",
+    "strides": "has strides",
+    "storage_shape": "has storage shape",
     "values": "holds",
 }
 _STATES = {
     "present": ("{} is null or missing", "{} is given"),
     "contiguous": ("{} is not contiguous", "{} is contiguous"),
 }
-_DERIVED = frozenset({"broadcast", "reduced", "promote", "product", "ceil_div", "min", "max"})
+_DERIVED = frozenset({"broadcast", "reduced", "promote", "product", "ceil_div", "min", "max", "floor", "ceil", "pow"})
 
 
 def citation(spec: OpSpec, code: int, line: int) -> str:

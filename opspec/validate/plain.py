@@ -33,6 +33,7 @@ class _PlainTensor(Tensor, frozen=True, forbid_unknown_fields=True):
     format: _Format = "ND"
     strides: Annotated[tuple[_Int, ...], msgspec.Meta(min_length=1)] | None = None
     data: tuple[bool | int | float, ...] | None = None
+    storage_shape: Annotated[tuple[_Dim, ...], msgspec.Meta(max_length=MAX_DIMS)] | None = None
 
     def __post_init__(self) -> None:
         if self.strides is not None and len(self.strides) != len(self.shape):
@@ -65,7 +66,7 @@ def plain_tensor(description: object) -> Tensor | None:
         plain = msgspec.convert(description, _PlainTensor, from_attributes=type(description) is Tensor)
     except msgspec.ValidationError:
         return None
-    return Tensor(plain.shape, plain.dtype, plain.format, plain.strides, plain.data)
+    return Tensor(plain.shape, plain.dtype, plain.format, plain.strides, plain.data, plain.storage_shape)
 
 
 @lru_cache(maxsize=1 << 12)

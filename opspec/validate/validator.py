@@ -68,7 +68,7 @@ class _Builder:
         self.spec = spec
         self.checker = Checker(spec, soc)
         self.outputs = frozenset(param.name for param in spec.params if param.role == "output")
-        self.with_strides = self._read_by("contiguous")
+        self.with_strides = self._read_by("contiguous") | self._read_by("strides")
         self.with_contents = self._read_by("values") if contents else set()
         self.reader = ArgumentReader(spec, skip_contents=self._tensors() - self.with_contents)
         self.program = Program()

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from opspec.cases.generate import generate
 from opspec.spec.model import Statement
 from opspec.validate.calls import CallChecker
-from tests.cases.random_rules import PARAMS, random_rule
 from tests.cases.samples import SAMPLES
+from tests.random_rules import random_spec
 from tests.specs import make_spec
 
 
@@ -46,7 +46,7 @@ def test_each_rule_is_broken_alone_and_the_labels_are_true(name):
 @pytest.mark.parametrize("seed", range(40))
 def test_any_rules_give_true_labels(seed):
     random = Random(seed)
-    assert_labels_are_true(generate(make_spec(PARAMS, *{random_rule(random): None for _ in range(3)})))
+    assert_labels_are_true(generate(random_spec(random, 3)))
 
 
 def test_valid_calls_cover_dtypes_ranks_and_layouts():

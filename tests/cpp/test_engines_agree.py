@@ -8,8 +8,8 @@ from opspec.cpp.compiler import UPSTREAM_WARNINGS
 from opspec.cpp.engine import replay
 from opspec.expr.builtins import BUILTINS
 from opspec.validate.checker import Checker
-from tests.cpp.fuzzing import PARAMS, random_arguments, random_rule
 from tests.expr import test_lower as examples
+from tests.random_rules import PARAMS, random_arguments, random_definitions, random_rule
 from tests.specs import make_spec
 
 SANITIZED = (*UPSTREAM_WARNINGS, "-fsanitize=address,undefined,float-divide-by-zero", "-fno-sanitize-recover=all")
@@ -22,9 +22,12 @@ SCOPES = [{}] * 6 + [{"products": ("ascend950",)}, {"replaced_on": ("ascend910b"
 def random_jobs(rng):
     for _ in range(RULES // 10):
         # A rule and its negation tell true from undecided, which a verdict alone does not.
-        texts = dict.fromkeys(text for _ in range(10) for rule in [random_rule(rng)] for text in (rule, f"not {rule}"))
+        where = random_definitions(rng) if rng.random() < 0.5 else {}
+        rules = [random_rule(rng, names=where) for _ in range(10)]
+        texts = dict.fromkeys(text for rule in rules for text in (rule, f"not {rule}"))
         layer = rng.choice(["aclnn", "operator"])
-        spec = make_spec(PARAMS, *((text, rng.choice(SCOPES)) for text in texts), layer=layer, products=PRODUCTS)
+        scoped = [(text, rng.choice(SCOPES)) for text in texts]
+        spec = make_spec(PARAMS, *scoped, layer=layer, products=PRODUCTS, where=where)
         for _ in range(150):
             yield spec, rng.choice([*PRODUCTS, "kirinx90", None]), random_arguments(rng, layer == "operator")
 

@@ -10,7 +10,7 @@ from opspec.cpp.layout import WIDTH, comment
 from opspec.cpp.spelling import identifiers, literal, snake_case
 from opspec.spec.model import Place, Statement
 from tests.cpp.building import run_program
-from tests.cpp.fuzzing import PARAMS, random_rule
+from tests.random_rules import PARAMS, random_rule
 from tests.specs import make_spec
 
 

@@ -18,6 +18,7 @@ GIVEN = {
     "point": (Kind.TENSOR, Tensor((), "uint16", "FRACTAL_NZ")),
     "turned": (Kind.TENSOR, Tensor((2, 3), "bool", strides=(1, 2))),
     "padded": (Kind.TENSOR, Tensor((2, 1, 3), "bool", strides=(3, 99, 1))),
+    "blocked": (Kind.TENSOR, Tensor((32, 20), "int4", "FRACTAL_NZ", storage_shape=(2, -1, 16, 16))),
     "huge": (Kind.TENSOR, Tensor((BIG, 2), "int8")),
     "dynamic": (Kind.TENSOR, Tensor((2, -1, 4), "float16")),
     "vague": (Kind.TENSOR, Tensor(None, None, None)),
@@ -31,6 +32,8 @@ GIVEN = {
     "hidden": (Kind.INT, Unknown()),
     "dims": (Kind.INT_LIST, (0, -1)),
     "nothing": (Kind.INT_LIST, ()),
+    "word": (Kind.STRING, "均值"),
+    "endless": (Kind.FLOAT, float("inf")),
     "mode": (Kind.STRING, "tanh"),
 }
 KINDS = {name: kind for name, (kind, _) in GIVEN.items()}
@@ -67,6 +70,17 @@ rank(dynamic) == 3 and shape(dynamic)[2:] == [4] and (shape(dynamic) + [5])[3] =
 shape(dynamic) != [2, 3] and [3, 3, 4] != shape(dynamic)
 not broadcastable(shape(dynamic), [5]) and not broadcasts_to(shape(dynamic), [4])
 dtype(phase) == complex64
+floor(-7 / 2) == -4 and ceil(-7 / 2) == -3 and ceil(7 / 2) == 4 and floor(2.5) == 2 and ceil(-2.5) == -2
+floor((big + 1) / 1) - big == 1 and ceil((big + 1) / 2) - big // 2 == 1 and floor(big + 1) - big == 1
+pow(2, 62) == big and pow(-2, 63) < 0 and pow(0, 0) == 1 and pow(from, big + 1) == -1 and pow(3, 39) % 3 == 0
+pow(2, -2) == 0.25 and pow(alpha, 3) == 8 and pow(4, 0.5) == 2 and sqrt(16) == 4 and sqrt(0) == 0
+itemsize(dtype(x)) == 2 and itemsize(bool) == 1 and itemsize(complex128) == 16 and itemsize(hifloat8) == 1
+finite(alpha) and finite(big) and not finite(endless) and not is_nan(endless) and is_nan(endless - endless)
+power_of_two(1) and power_of_two(big) and not power_of_two(0) and not power_of_two(6) and not power_of_two(-2)
+len(mode) == 4 and len(word) == 6 and len("") == 0
+strides(x) == [12, 4, 1] and strides(turned) == [1, 2] and strides(point) == [] and strides(huge) == [2, 1]
+len(storage_shape(blocked)) == 4 and storage_shape(blocked)[2:] == [16, 16] and shape(blocked) == [32, 20]
+(1 if mode == "tanh" else unknown()) == 1
 """
 UNDECIDED = """
 dtype(absent) == int8 or True
@@ -101,6 +115,25 @@ numel(dynamic) > 0
 broadcastable(shape(dynamic), shape(x))
 broadcasts_to(shape(dynamic), shape(x))
 reduced(shape(dynamic), 1, False) == [2, 4]
+floor(1 / 0) == 0
+floor(endless) > 0
+ceil(endless - endless) > 0
+ceil(1e19) > 0
+pow(2, 63) > 0
+pow(2, big) > 0
+pow(2, from) > 0
+pow(0, -1) > 0
+pow(-8, 0.5) > 0
+pow(10.0, 400) > 0
+sqrt(from) > 0
+itemsize(dtype(blocked)) == 1
+itemsize(float6_e3m2) == 1
+itemsize(string) == 1
+itemsize(undefined) == 1
+strides(dynamic)[-1] == 1
+len(storage_shape(x)) == 3
+storage_shape(blocked)[1] > 0
+unknown() == unknown()
 """
 
 

@@ -7,7 +7,7 @@ from opspec.expr.nodes import Arg, Const, Implies
 from opspec.expr.parser import MAX_DEPTH, MAX_LENGTH, ExprError, parse
 from opspec.expr.printer import show
 from opspec.expr.typecheck import check_rule
-from tests.cases.random_rules import random_rule
+from tests.random_rules import random_rule
 
 KINDS = rules.KINDS
 

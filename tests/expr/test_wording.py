@@ -10,7 +10,7 @@ from opspec.expr.types import Kind
 from opspec.expr.wording import describe
 from opspec.expr.wording.chinese import CHINESE
 from opspec.expr.wording.english import ENGLISH
-from tests.cases.random_rules import random_rule
+from tests.random_rules import random_rule
 
 CASES = """
 dtype(x) in {float32, float16, int8}

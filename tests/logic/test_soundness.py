@@ -9,12 +9,12 @@ from opspec.expr.lower import evaluator
 from opspec.expr.nodes import Not, arguments
 from opspec.expr.parser import parse
 from opspec.logic import always_passes, conflict, entails, no_call_passes, possible_values
-from opspec.spec.call import Scalar, Tensor
+from opspec.spec.call import Scalar, Tensor, Unknown
 from opspec.validate.facts import facts_of
-from tests.cases.random_rules import PARAMS, random_rule
+from tests.random_rules import PARAMS, random_rule
 from tests.specs import make_spec
 
-KINDS = make_spec(PARAMS).kinds
+KINDS = make_spec(f"{PARAMS} w? k:int? flag:bool").kinds
 SEEDS = range(int(os.environ.get("OPSPEC_LOGIC_SEEDS", "40")))
 
 # Narrow grammars, whose rules often speak of the same terms.
@@ -58,7 +58,7 @@ OTHERS = {
 
 def drawn(random, grammar, symbol="B", depth=2):
     if grammar is None:
-        return random_rule(random, symbol, depth)
+        return random_rule(random, depth)
 
     class Parts:
         def __getitem__(self, inner):
@@ -96,6 +96,10 @@ def random_call(random):
         "alpha": random.choice([Scalar(None, "complex64"), Scalar(0.5, dtype()), Scalar(1, dtype())]),
         "mode": random.choice("abc"),
     }
+    call |= {
+        "z": tensor(), "from": number(), "keep": call["flag"], "flags": (True, False), "ps": (0.5, call["p"]),
+        "alphas": (call["alpha"],), "to": dtype(), "layout": "ND", "handle": Unknown(),
+    }  # fmt: skip
     return {name: facts_of(call[name]) for name in KINDS}
 
 

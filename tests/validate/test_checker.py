@@ -6,7 +6,7 @@ from opspec.cases.generate import generate
 from opspec.errors import OpspecError
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
-from tests.cases.random_rules import PARAMS, random_rule
+from tests.random_rules import random_spec
 from tests.specs import make_spec, tensor
 
 WIDE, NARROW = "dtype(x) in {float32, bfloat16}", "dtype(x) == float32"
@@ -127,7 +127,7 @@ def test_a_message_starts_with_what_the_arguments_were(params, rule, given, seen
 @pytest.mark.parametrize("seed", range(10))
 def test_verdicts_stay_the_same_once_the_rules_are_fused(seed, monkeypatch):
     random = Random(seed)
-    spec = make_spec(PARAMS, *{random_rule(random): None for _ in range(4)})
+    spec = random_spec(random, 4)
     calls = [case.args for case in generate(spec).cases]
     one_by_one = [Checker(spec).check(args) for args in calls]
     monkeypatch.setattr("opspec.validate.checker._CALLS_BEFORE_FUSING", 1)

@@ -6,7 +6,7 @@ import pytest
 from opspec.cases.generate import generate
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.plain import plain_reader
-from tests.cases.random_rules import PARAMS, random_rule
+from tests.random_rules import PARAMS, random_rule
 from tests.specs import make_spec, tensor
 
 SPEC = make_spec("x n:int")
@@ -20,7 +20,7 @@ def raw(args):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_short_cut_reads_what_the_general_reader_does(seed):
     spec = make_spec(PARAMS, random_rule(Random(seed), depth=1))
-    calls = [raw(case.args) for case in generate(spec).cases]
+    calls = [raw(case.args | {"handle": None}) for case in generate(spec).cases]  # It cannot read a handle.
     quick, general = plain_reader(tuple(spec.kinds.items()), True), ArgumentReader(spec).read
     assert msgspec.json.encode(list(map(quick, calls))) == msgspec.json.encode(
         list(map(general, map(msgspec.json.decode, calls)))

@@ -7,7 +7,7 @@ import pytest
 
 import opspec
 from opspec.cases.generate import generate
-from tests.cases.random_rules import PARAMS, random_rule
+from tests.random_rules import random_spec
 from tests.specs import make_spec, tensor
 
 SPEC = make_spec(
@@ -97,7 +97,7 @@ def test_pytorch_tensors():
 @pytest.mark.parametrize("seed", range(15))
 def test_the_generated_function_agrees_with_the_checker(seed):
     random = Random(seed)
-    spec = make_spec(PARAMS, *{random_rule(random): None for _ in range(3)})
+    spec = random_spec(random, 3)
     check = opspec.validator(spec)
     for case in generate(spec).cases:
         if case.args["y"] is not None:  # Here an output may be left out.

@@ -13,6 +13,7 @@ from opspec.expr.nodes import (
     Expr,
     Index,
     ListOf,
+    Named,
     Neg,
     Not,
     SetOf,
@@ -100,9 +101,9 @@ def _worded_comparison(claim: Compare) -> Clause:
 
 
 def _varies(value: Expr) -> bool:
-    return any(isinstance(part, (Arg, Var)) for part in walk(value))
+    return any(isinstance(part, (Arg, Var, Named)) for part in walk(value))
 
 
 def _is_flag(claim: Expr) -> bool:
     """A bool that is looked up, not worked out."""
-    return isinstance(claim, (Arg, Var, Index))
+    return isinstance(claim, (Arg, Var, Named, Index))

@@ -17,6 +17,7 @@ from opspec.expr.nodes import (
     Implies,
     Index,
     ListOf,
+    Named,
     Neg,
     Not,
     Or,
@@ -65,7 +66,7 @@ class Speaker:
     def value(self, node: Expr) -> str:
         """An expression as a noun phrase."""
         match node:
-            case Arg(name) | Dtype(name) | Format(name):
+            case Arg(name) | Named(name) | Dtype(name) | Format(name):
                 return name
             case Var(name):
                 return self._variables.get(name, name)
@@ -166,7 +167,7 @@ class Speaker:
 
     def _position(self, index: Expr) -> str:
         words = self.value(index)
-        return words if isinstance(index, (Const, Arg, Var)) else self._book.links["group"].format(words)
+        return words if isinstance(index, (Const, Arg, Var, Named)) else self._book.links["group"].format(words)
 
     def _arithmetic(self, node: Arith) -> str:
         if node.op == "+" and (_is_list(node.left) or _is_list(node.right)):

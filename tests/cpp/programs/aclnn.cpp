@@ -51,6 +51,8 @@ int main()
     AFTER(c.x.dtype = static_cast<ge::DataType>(77), 161002, "got 77");
     AFTER(c.x.format = static_cast<ge::Format>(0x1000000 | ge::FORMAT_FRACTAL_NZ), 161002, "FRACTAL_NZ");
     AFTER(c.x.strides[0] = 1, 161002, "contiguous(x)");
+    AFTER((c.part.storage = {1, 1, 16, 16}), 161002, "[1, 1, 16, 16]");
+    AFTER((c.x.shape = {2, 1}, c.x.strides = {1, 7}), 161002, "strides(x) = [1, 7]");
     AFTER(c.bias = &c.part, 161002, "shape(bias) = [4], shape(x) = [2, 3]");
     AFTER(c.part.format = ge::FORMAT_NCHW, 161002, "got format(parts[i]) = NCHW, i = 0");
     AFTER(c.alpha.value = 0.2, 161002, "0.2");

@@ -56,6 +56,7 @@ int main()
     AFTER(TilingContext, (n.Out(2) = {9, -1}), false, "[9, unknown]");
     AFTER(TilingContext, n.In(0) = {-2}, true, "");
     AFTER(TilingContext, n.X().format = ge::FORMAT_FRACTAL_NZ, false, "FRACTAL_NZ");
+    AFTER(TilingContext, (n.inputs.instances[0].shape.storage = {1, 1, 16, 16}), false, "[1, 1, 16, 16]");
     AFTER(TilingContext, n.axis = 2, false, "axis = 2");
     AFTER(TilingContext, n.epsilon = 9e-7F, false, "9e-07");
     AFTER(TilingContext, n.keep = false, false, "keep");
@@ -71,6 +72,7 @@ int main()
     AFTER(TilingContext, n.platform = &edge, false, "got ascend310b");
     AFTER(TilingContext, n.platform = &future, true, "");
 
+    AFTER(InferShapeContext, (n.inputs.instances[0].shape.storage = {1, 1, 16, 16}), true, "");
     AFTER(InferShapeContext, n.Out(2) = {}, true, "");
     AFTER(InferShapeContext, n.X().format = ge::FORMAT_FRACTAL_NZ, true, "");
     AFTER(InferShapeContext, n.X().dtype = ge::DT_UNDEFINED, true, "");

@@ -12,7 +12,7 @@
 namespace opspec::aclnn {
 
 // Every accessor of aclTensor is a call into a library, so a view reads these only if its rules need them.
-enum Facts : unsigned { FORMAT = 1, STRIDES = 2 };
+enum Facts : unsigned { FORMAT = 1, STRIDES = 2, STORAGE_SHAPE = 4 };
 
 template <unsigned FACTS = 0>
 inline Tensor View(const aclTensor* tensor)
@@ -28,7 +28,12 @@ inline Tensor View(const aclTensor* tensor)
     }
     if constexpr ((FACTS & STRIDES) != 0) {
         const auto& strides = tensor->GetViewStrides();
-        view.contiguous = IsContiguous(view, IntList(strides.data(), strides.size()));
+        view.strides = IntList(strides.data(), strides.size());
+        view.contiguous = IsContiguous(view, view.strides);
+    }
+    if constexpr ((FACTS & STORAGE_SHAPE) != 0) {
+        const op::Shape& stored = tensor->GetStorageShape();
+        view.storageShape = IntList(&stored[0], stored.GetDimNum(), 0);
     }
     return view;
 }

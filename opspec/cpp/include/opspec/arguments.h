@@ -14,6 +14,8 @@ struct Tensor {
     Dtype dtype;
     Format format;
     Truth contiguous;
+    IntList strides = {}; // unknown if the call gives none
+    IntList storageShape = {};
 
     Int Rank() const { return shape.Size(); }
     Int Numel() const { return ProductOf(shape); }
@@ -64,6 +66,22 @@ inline Truth HasNoNegativeDim(const TensorList& tensors)
 // For a message. A list is shown whole.
 inline IntList ShapeOf(const Tensor& tensor) { return tensor.shape; }
 inline TensorList ShapeOf(const TensorList& tensors) { return tensors; }
+
+// As the call gives them, or else row-major.
+inline Dims StridesOf(const Tensor& tensor)
+{
+    if (tensor.strides.known) {
+        return Concat(tensor.strides, Dims());
+    }
+    Dims strides;
+    strides.known = tensor.shape.IsComplete();
+    for (size_t i = 1; i <= tensor.shape.size && strides.known; ++i) {
+        const Int stride = ProductOf(tensor.shape.Slice(Int::FromUnsigned(i)));
+        strides.known = stride.known;
+        strides.Append(stride);
+    }
+    return strides;
+}
 
 // Whether a tensor with these strides is row-major. Dims of 1 may have any stride.
 inline Truth IsContiguous(const Tensor& tensor, const IntList& strides)

@@ -51,6 +51,12 @@ constexpr Dtype IfDefined(Dtype dtype) { return dtype != DT_UNDEFINED ? dtype : 
 
 } // namespace detail
 
+constexpr Int ItemSize(Dtype dtype)
+{
+    const int64_t bytes = detail::IsTabulated(dtype) ? detail::ITEM_SIZES[dtype.value] : 0;
+    return Int(bytes, bytes != 0);
+}
+
 constexpr Truth CanPromote(Dtype a, Dtype b) { return detail::LookUp(detail::PROMOTION, a, b) != DT_UNDEFINED; }
 
 constexpr Dtype Promote(Dtype a, Dtype b) { return detail::IfDefined(detail::LookUp(detail::PROMOTION, a, b)); }

@@ -28,8 +28,10 @@ inline Tensor View(const gert::StorageShape* shape, const gert::CompileTimeTenso
     if (shape == nullptr || desc == nullptr) {
         return Tensor();
     }
-    return Tensor{true, ViewShape(shape->GetOriginShape()), static_cast<DtypeId>(desc->GetDataType()),
-                  PrimaryFormat(static_cast<int32_t>(desc->GetStorageFormat())), Truth(true)};
+    Tensor view{true, ViewShape(shape->GetOriginShape()), static_cast<DtypeId>(desc->GetDataType()),
+                PrimaryFormat(static_cast<int32_t>(desc->GetStorageFormat())), Truth(true)};
+    view.storageShape = ViewShape(shape->GetStorageShape());
+    return view;
 }
 
 // In shape inference, where formats have not been chosen and a dtype may not have been inferred yet.

@@ -15,6 +15,7 @@ struct TensorDesc {
     Dtype dtype;
     Format format = FORMAT_ND;
     std::vector<int64_t> strides = {}; // none: contiguous
+    std::vector<int64_t> storageShape = {}; // none: unknown
 };
 
 inline Arg<IntList> View(const std::vector<int64_t>& items) { return IntList(items.data(), items.size()); }
@@ -23,7 +24,11 @@ inline Tensor View(const TensorDesc& desc)
 {
     Tensor view{true, IntList(desc.shape.data(), desc.shape.size(), 0), desc.dtype, desc.format, Truth(true)};
     if (!desc.strides.empty()) {
-        view.contiguous = IsContiguous(view, View(desc.strides));
+        view.strides = View(desc.strides);
+        view.contiguous = IsContiguous(view, view.strides);
+    }
+    if (!desc.storageShape.empty()) {
+        view.storageShape = IntList(desc.storageShape.data(), desc.storageShape.size(), 0);
     }
     return view;
 }

@@ -127,7 +127,7 @@ struct Float {
     friend constexpr Float operator/(Float a, Float b) { return b != 0.0 ? Result(a.value / b.value, a, b) : Float(); }
     friend constexpr Float operator-(Float a) { return Result(-a.value, a, a); }
 
-private:
+    // A number that was computed from `a` and `b`.
     static constexpr Float Result(double number, Float a, Float b)
     {
         Float result(number, a.known && b.known);
@@ -140,6 +140,8 @@ struct String {
     const char* text = nullptr; // null if unknown
 
     constexpr String(const char* given = nullptr) : text(given) {}
+
+    Int Size() const { return text == nullptr ? Int() : Int::FromUnsigned(std::strlen(text)); }
 
     friend Truth operator==(String a, String b)
     {
@@ -161,6 +163,42 @@ inline Int Max(Int a, Int b) { return Select(b > a, b, a); }
 inline Float Abs(Float a) { return Select(a < 0.0, -a, a); }
 inline Float Min(Float a, Float b) { return Select(b < a, b, a); }
 inline Float Max(Float a, Float b) { return Select(b > a, b, a); }
+
+constexpr Truth IsPowerOfTwo(Int a) { return Truth(a.value > 0 && (a.value & (a.value - 1)) == 0, a.known); }
+inline Truth IsFinite(Float a) { return Truth(__builtin_isfinite(a.value) != 0, a.known); }
+inline Truth IsNan(Float a) { return Truth(__builtin_isnan(a.value) != 0, a.known); }
+
+namespace detail {
+
+inline Int ToInt(double whole, bool known)
+{
+    return known && whole >= -0x1p63 && whole < 0x1p63 ? Int(static_cast<int64_t>(whole)) : Int();
+}
+
+} // namespace detail
+
+// What was computed from a `float` is rounded as one, so that 10 * 0.1f is not rounded up to 2.
+inline Int Floor(Float a) { return detail::ToInt(__builtin_floor(a.Beside(a)), a.known); }
+inline Int Ceil(Float a) { return detail::ToInt(__builtin_ceil(a.Beside(a)), a.known); }
+
+inline Float Sqrt(Float a) { return a >= 0.0 ? Float::Result(__builtin_sqrt(a.value), a, a) : Float(); }
+
+inline Float Pow(Float base, Float exponent)
+{
+    const Float result = Float::Result(__builtin_pow(base.value, exponent.value), base, exponent);
+    return IsFinite(result) ? result : Float();
+}
+
+// By squaring, so that no exponent makes it slow.
+inline Int Pow(Int base, Int exponent)
+{
+    Int result(1, base.known && static_cast<bool>(exponent >= 0));
+    for (int64_t rest = exponent.value; rest > 0 && result.known; rest /= 2) {
+        result = rest % 2 != 0 ? result * base : result;
+        base = base * base;
+    }
+    return result;
+}
 
 template <typename T, typename... Options>
 constexpr Truth IsOneOf(const T& value, Options... options)
