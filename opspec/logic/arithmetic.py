@@ -8,14 +8,16 @@ from math import gcd, inf, prod
 from typing import Any
 
 from opspec.catalog import promotion
+from opspec.catalog.dtypes import ITEM_SIZES
 from opspec.catalog.formats import PUBLIC_FORMATS
-from opspec.expr.types import Kind
+from opspec.expr.runtime import power_of_two
 from opspec.logic.domains import HUGE, Bound, Span, bounds, contains, fixed, only, span, stride
 from opspec.logic.formulas import at_most, either, equal
 from opspec.logic.state import State
 from opspec.logic.terms import Term
 
 _MAX_ROWS = 256
+_POWERS_OF_TWO = frozenset(1 << exponent for exponent in range(63))
 _NONZERO = Span(holes=frozenset({0}))
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "*": operator.mul,
@@ -26,6 +28,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "castable": promotion.castable,
     "promote": lambda a, b: promotion.promote(a, b) or "undefined",
     "promote_scalar": lambda a, b: promotion.promote_scalar(a, b) or "undefined",
+    "itemsize": lambda dtype: ITEM_SIZES.get(dtype, 0),
+    "power_of_two": power_of_two,
     "is_public": PUBLIC_FORMATS.__contains__,
 }
 
@@ -34,7 +38,7 @@ def narrow_function(state: State, term: Term) -> None:
     """Row by row where the operands have few values, and otherwise by their bounds."""
     columns = tuple(map(state.domain, term.args))
     sizes = [len(column) if isinstance(column, frozenset) else inf for column in columns]
-    if term.kind is Kind.INT and (prod(sizes) > _MAX_ROWS or any(max(map(abs, bounds(c))) >= HUGE for c in columns)):
+    if term.op in _BY_BOUNDS and (prod(sizes) > _MAX_ROWS or any(max(map(abs, bounds(c))) >= HUGE for c in columns)):
         _BY_BOUNDS[term.op](state, term, *term.args)
         return
     tied = len(columns) == 2 and state.root(term.args[0]) == state.root(term.args[1])
@@ -161,4 +165,16 @@ def _extreme(state: State, term: Term, left: Term, right: Term) -> None:
         state.lemmas += [*beyond, either(equal(term, left), equal(term, right))]
 
 
-_BY_BOUNDS = {"*": _product, "//": _quotient, "%": _remainder, "min": _extreme, "max": _extreme}
+def _power_of_two(state: State, term: Term, operand: Term) -> None:
+    if state.value(term):
+        state.narrow(operand, _POWERS_OF_TWO)
+
+
+_BY_BOUNDS: dict[str, Callable[..., None]] = {
+    "power_of_two": _power_of_two,
+    "*": _product,
+    "//": _quotient,
+    "%": _remainder,
+    "min": _extreme,
+    "max": _extreme,
+}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from math import gcd, inf
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -57,6 +57,17 @@ class Each(_Formula, frozen=True):
 
 Formula: TypeAlias = In | Same | AllOf | AnyOf | Each
 TRUE, FALSE = AllOf(()), AnyOf(())
+
+
+class Outcomes(NamedTuple):
+    """What must hold if a rule is true, if it is false, and if it is undecided."""
+
+    true: Formula
+    false: Formula
+    undecided: Formula
+
+    def negated(self) -> Outcomes:
+        return Outcomes(self.false, self.true, self.undecided)
 
 
 def _joined(kind: type[AllOf] | type[AnyOf], decisive: Formula, parts: Iterable[Formula]) -> Formula:

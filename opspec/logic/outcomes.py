@@ -1,13 +1,12 @@
-"""A rule as three formulas: what must hold if it is true, if it is false, and if it is undecided."""
+"""A rule as three formulas, one for each outcome. A formula may say less than the rule does, but never more."""
 
 import operator
-from collections.abc import Iterable
 from functools import lru_cache
 from math import ceil, floor
-from typing import NamedTuple
 
 from opspec.expr.build import MIRRORED, any_of
 from opspec.expr.loops import body_at
+from opspec.expr.named import unwrapped
 from opspec.expr.nodes import (
     And,
     Apply,
@@ -21,15 +20,13 @@ from opspec.expr.nodes import (
     IfElse,
     Implies,
     Index,
+    Named,
     Not,
     Or,
     Over,
     SetOf,
     Var,
-    children,
-    map_children,
     substitute,
-    walk,
 )
 from opspec.expr.types import Kind
 from opspec.logic.domains import only
@@ -38,6 +35,7 @@ from opspec.logic.formulas import (
     TRUE,
     Each,
     Formula,
+    Outcomes,
     Setting,
     at_most,
     both,
@@ -53,19 +51,9 @@ from opspec.logic.formulas import (
 from opspec.logic.terms import Term, item, length, number, sort_key, witness
 from opspec.logic.values import WITNESS_MARK, Opaque, Values, broadcastable, is_nan, ordinal, presence, real_bound
 
-_MAX_CHOICES = 4  # Each `if` inside a comparison doubles its formula.
 _EXACT = 1 << 53  # Integers below this compare with a float as they would with its exact value.
 _TESTS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CLAIMS = (Compare, And, Or, Not, Implies)
-
-
-class Outcomes(NamedTuple):
-    true: Formula
-    false: Formula
-    undecided: Formula
-
-    def negated(self) -> "Outcomes":
-        return Outcomes(self.false, self.true, self.undecided)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -91,6 +79,8 @@ def _outcomes(node: Expr, setting: Setting) -> Outcomes:
     match node:
         case Const(value):
             return Outcomes(TRUE, FALSE, FALSE) if value else Outcomes(FALSE, TRUE, FALSE)
+        case Named(_, value):
+            return outcomes(value, setting)
         case Not(operand):
             return outcomes(operand, setting).negated()
         case And(items):
@@ -113,47 +103,26 @@ def _outcomes(node: Expr, setting: Setting) -> Outcomes:
             return Outcomes(given, opposite(given), FALSE)
         case Over():
             return _loop(node, setting)
-    if choice := next(iter(_choices(node)), None):
-        if sum(isinstance(part, IfElse) for part in walk(node)) > _MAX_CHOICES:
-            raise Opaque
-        branches = [_with_branch(node, choice, branch) for branch in (choice.then, choice.otherwise)]
-        return outcomes(IfElse(choice.condition, *branches), setting)
-    values = Values(setting)
+    values = Values(setting, outcomes)
     if isinstance(node, Compare) and node.op == "in" and not isinstance(node.right, SetOf):
         values.term(node.left)
         loop = Over("any", " item", node.right, Compare("==", node.left, Var(" item")))
-        return _provided(values.needs, outcomes(loop, setting))
+        return _provided(values, outcomes(loop, setting))
     test = _test(node, values)
-    return _provided(values.needs, Outcomes(test, opposite(test), FALSE))
+    return _provided(values, Outcomes(test, opposite(test), FALSE))
 
 
 def _is_claim(node: Expr) -> bool:
+    node = unwrapped(node)
     if isinstance(node, Apply):
         return node.function in ("present", "promotable", "broadcastable")
     return isinstance(node, _CLAIMS) or (isinstance(node, Over) and node.fold != "sum")
 
 
-def _is_evaluated_whole(node: Expr) -> bool:
-    return not isinstance(node, (And, Or, Implies, Over, SetOf)) and Values.knows(node)
-
-
-def _choices(node: Expr) -> Iterable[IfElse]:
-    """The `if`s that every evaluation of a test reaches."""
-    if isinstance(node, IfElse):
-        yield node
-    elif _is_evaluated_whole(node):
-        for child in children(node):
-            yield from _choices(child)
-
-
-def _with_branch(node: Expr, choice: IfElse, branch: Expr) -> Expr:
-    if node == choice:
-        return branch
-    return map_children(node, lambda child: _with_branch(child, choice, branch)) if _is_evaluated_whole(node) else node
-
-
-def _provided(needs: list[Formula], found: Outcomes) -> Outcomes:
-    return _chosen(Outcomes(met := both(*needs), FALSE, opposite(met)), found, found)
+def _provided(values: Values, found: Outcomes) -> Outcomes:
+    met = both(*values.needs)
+    each = (both(met, found.true), both(met, found.false), either(opposite(met), both(met, found.undecided)))
+    return Outcomes(*(both(*values.definitions, one) for one in each))
 
 
 def _chosen(test: Outcomes, then: Outcomes, otherwise: Outcomes) -> Outcomes:
@@ -187,7 +156,7 @@ def _body_at_witness(loop: Over, name: str) -> Expr:
 
 
 def _loop(loop: Over, setting: Setting) -> Outcomes:
-    values, goes_on = Values(setting), loop.fold == "all"
+    values, goes_on = Values(setting, outcomes), loop.fold == "all"
     if isinstance(loop.source, Apply) and loop.source.function == "range":
         items, size = None, values.term(loop.source.args[0])
     else:
@@ -199,7 +168,7 @@ def _loop(loop: Over, setting: Setting) -> Outcomes:
         found = Outcomes(ends, both(there, body.false), undecided)
     else:
         found = Outcomes(both(there, body.true), ends, undecided)
-    return _marked(loop, _provided(values.needs, found))
+    return _marked(loop, _provided(values, found))
 
 
 def _test(node: Expr, values: Values) -> Formula:

@@ -13,9 +13,9 @@ from opspec.expr.nodes import Expr, conjuncts
 from opspec.expr.typecheck import Kinds
 from opspec.expr.types import Kind
 from opspec.logic.domains import members
-from opspec.logic.formulas import Formula, Same, Setting, both, either, outside
+from opspec.logic.formulas import Formula, Outcomes, Same, Setting, both, either, outside
 from opspec.logic.groups import independent_groups, mentions
-from opspec.logic.outcomes import Outcomes, outcomes
+from opspec.logic.outcomes import outcomes
 from opspec.logic.search import OutOfSteps, Search, refuted
 from opspec.logic.state import Refuted
 from opspec.logic.terms import Term, first_domain
@@ -56,14 +56,15 @@ def possible_values(facts: Iterable[Expr], term: Expr, kinds: Kinds) -> frozense
     """
     known = [part for fact in facts for part in conjuncts(fact)]
     calls = _Calls.making_true(known, kinds, term)
-    values = Values(calls.setting(term))
+    values = Values(calls.setting(term), outcomes)
     try:
         target = values.term(term)
     except Opaque:
         return None
     if target.kind not in _LISTED_KINDS:
         return None
-    found = _values_of(target, both(*values.needs, *(calls.of(fact).true for fact in calls.bearing_on(term, known))))
+    true = (calls.of(fact).true for fact in calls.bearing_on(term, known))
+    found = _values_of(target, both(*values.needs, *values.definitions, *true))
     return (
         None
         if target.kind in (Kind.DTYPE, Kind.FORMAT) and target.op != "const" and found == first_domain(target)

@@ -106,7 +106,8 @@ class Search:
         elif isinstance(formula, AllOf):
             state.lemmas += formula.parts
         elif isinstance(formula, AnyOf):
-            choices.append((formula, formula.parts))
+            if state.first_time(formula):
+                choices.append((formula, formula.parts))
         elif isinstance(formula, Each):
             state.add(formula.size)
             state.loops += (formula,)

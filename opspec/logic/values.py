@@ -1,13 +1,30 @@
 """A value of the rule language as a term, with the conditions under which it can be evaluated."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import combinations
 from math import inf
 
-from opspec.catalog.dtypes import dtypes_of
+from opspec.catalog.dtypes import ITEM_SIZES, dtypes_of
 from opspec.expr.builtins import BUILTINS
-from opspec.expr.nodes import Apply, Arg, Arith, Const, Dtype, Expr, Format, Index, ListOf, Neg, Slice, Var
+from opspec.expr.lower import evaluator
+from opspec.expr.nodes import (
+    Apply,
+    Arg,
+    Arith,
+    Const,
+    Dtype,
+    Expr,
+    Format,
+    IfElse,
+    Index,
+    ListOf,
+    Named,
+    Neg,
+    Slice,
+    Var,
+    walk,
+)
 from opspec.expr.parser import ExprError
 from opspec.expr.typecheck import kind_of
 from opspec.expr.types import Kind
@@ -16,9 +33,11 @@ from opspec.logic.formulas import (
     FALSE,
     TRUE,
     Formula,
+    Outcomes,
     Setting,
     both,
     either,
+    equal,
     has_position,
     holds,
     opposite,
@@ -33,11 +52,10 @@ _KIND_OF_CONSTANT = {bool: Kind.BOOL, int: Kind.INT, float: Kind.FLOAT, str: Kin
 # Built-ins that have a value whenever their operands do.
 _TOTAL = frozenset({
     "dtype", "format", "shape", "contiguous", "is_public", "castable", "broadcasts_to", "distinct", "ascending", "len",
-    "product", "abs", "min", "max",
+    "product", "abs", "min", "max", "power_of_two",
 })  # fmt: skip
 # Built-ins that need all their operands, and more. Nothing at all is assumed of one that this module does not name.
-_PARTIAL = frozenset({"values", "reduced", "axis", "distinct_axes"})
-_KNOWN = _TOTAL | _PARTIAL | {"rank", "numel", "promote", "promotable", "ceil_div", "broadcast", "broadcastable"}
+_PARTIAL = frozenset({"values", "reduced", "axis", "distinct_axes", "strides", "storage_shape", "floor", "ceil"})
 
 
 class Opaque(Exception):
@@ -76,15 +94,12 @@ class _Kinds(dict[str, Kind]):
 class Values:
     """Translates the operands of one test. The test is decided exactly if all of `needs` hold."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, outcomes: Callable[[Expr, Setting], Outcomes]) -> None:
         self._setting = setting
+        self._outcomes = outcomes
         self._kinds: Mapping[str, Kind] = _Kinds(setting.kinds)
         self.needs: list[Formula] = []
-
-    @staticmethod
-    def knows(node: Expr) -> bool:
-        """False for a built-in that, for all we know, leaves an operand unevaluated."""
-        return not isinstance(node, Apply) or node.function in _KNOWN
+        self.definitions: list[Formula] = []  # They hold for every call.
 
     def term(self, node: Expr) -> Term:
         match node:
@@ -95,6 +110,10 @@ class Values:
                 return Term("arg", self._kinds[name], (), name)
             case Apply():
                 return self._applied(node)
+            case Named(_, value):
+                return self.term(value)
+            case IfElse():
+                return self._chosen(node)
             case Const(value):
                 return Term("const", _KIND_OF_CONSTANT[type(value)], (), value)
             case Dtype(name) | Format(name):
@@ -164,8 +183,12 @@ class Values:
             shapes = [self.term(arg) for arg in args]
             self.needs.append(broadcastable(shapes))
             return Term(function, Kind.INT_LIST, tuple(shapes))
-        if function not in _TOTAL | _PARTIAL:
-            return self._opaque(node)
+        if function == "itemsize":
+            dtype = self.term(args[0])
+            self.needs.append(within(dtype, frozenset(ITEM_SIZES)))
+            return Term(function, Kind.INT, (dtype,))
+        if function not in _TOTAL and function not in _PARTIAL:
+            return self._unlisted(node)
         kind = BUILTINS[function].gives
         operands = tuple(map(self.term if kind else self.operand, args))
         if kind is None and any(operand.kind is Kind.FLOAT for operand in operands):
@@ -175,6 +198,30 @@ class Values:
         term = Term(function, kind or Kind.INT, operands)
         if function in _PARTIAL:
             self.needs.append(_decided(term))
+        return term
+
+    def _unlisted(self, node: Apply) -> Term:
+        """Without a parameter in it, as in `pow(2, 31)` and `unknown()`, it is simply evaluated."""
+        term = self._opaque(node)
+        if any(isinstance(part, (Arg, Var)) for part in walk(node)):
+            return term
+        value = evaluator(node, {})({})
+        self.needs[-1] = FALSE if value is None else TRUE
+        return Term("const", term.kind, (), value) if term.kind is Kind.INT and value is not None else term
+
+    def _chosen(self, node: IfElse) -> Term:
+        """One term, whose definition the search takes apart. So a chain of `if`s costs no more than its length."""
+        term, test = self._opaque(node), self._outcomes(node.condition, self._setting)
+        outer, decided = self.needs, self.needs[-1]
+        valued, stuck = [], [test.undecided]
+        for taken, branch in ((test.true, node.then), (test.false, node.otherwise)):
+            self.needs = []
+            value = self.operand(branch)
+            met = both(*self.needs)
+            valued.append(both(taken, met, decided, TRUE if term.kind is Kind.FLOAT else equal(term, value)))
+            stuck.append(both(taken, opposite(met)))
+        self.needs = outer
+        self.definitions.append(either(*valued, both(opposite(decided), either(*stuck))))
         return term
 
     def _opaque(self, node: Expr) -> Term:

@@ -1,6 +1,6 @@
 import pytest
 
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Not
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Named, Not
 from opspec.expr.parser import parse
 from opspec.logic import always_passes, conflict, entails, no_call_passes, possible_values
 from tests.specs import make_spec
@@ -31,6 +31,9 @@ FOLLOWS = [
     ("a < b; b < c", "a + 2 <= c"),
     ("a <= b; a != b", "a < b"),
     ("max(a, b) <= 5", "a <= 5 and min(a, c) <= 5"),
+    ("a <= pow(2, 31) - 1", "a < 2147483648"),
+    ("power_of_two(a); 5 <= a <= 1000", "a % 8 == 0"),
+    ("dtype(x) in {float16, float32}; a * itemsize(dtype(x)) <= 64; a > 0", "a <= 32"),
     ("abs(a) < 3", "-2 <= a <= 2"),
     ("a == (1 if keep else 2)", "a > 0"),
     ("-rank(x) <= a < rank(x); rank(x) <= 4", "-4 <= a <= 3"),
@@ -169,6 +172,15 @@ def test_a_rule_that_may_be_undecided_proves_less(checks, claim, proved):
 )
 def test_possible_values(facts, term, values):
     assert possible_values(rules(facts), parse(term), KINDS) == values
+
+
+def test_a_name_means_its_value():
+    heads = Named("N", parse('shape(x)[2] if mode == "a" else shape(x)[1] if mode == "b" else unknown()'))
+    small, large = (parse(text, (heads,)) for text in ("N <= 8", "N > 16"))
+    assert entails([small, parse('mode == "b"')], parse("shape(x)[1] <= 8"), KINDS)
+    assert conflict([small, large], KINDS) == (0, 1)
+    assert no_call_passes([small, large, parse("rank(x) == 4")], KINDS, ()) is None
+    assert no_call_passes([small, large, *rules('rank(x) == 4; mode in {"a", "b"}')], KINDS, ()) == (0, 1, 2, 3)
 
 
 def test_an_unknown_built_in_is_only_equal_to_itself():

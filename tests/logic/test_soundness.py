@@ -25,9 +25,9 @@ NUMBERS = {
     "I": [
         *("n", "k", "n", "k", "rank(x)", "{C}", "({I} + {I})", "({I} - {I})", "({I} * {I})", "({I} * {C})"),
         *("({I} // {I})", "({I} % {I})", "({I} % {C})", "ceil_div({I}, {I})", "min({I}, {I})", "max({I}, {I})"),
-        *("abs({I})", "({I} if {B} else {I})"),
+        *("abs({I})", "({I} if {B} else {I})", "({I} if {B} else unknown())", "itemsize(dtype(x))", "pow({C}, 2)"),
     ],
-    "B": ["flag", *TESTS, *TESTS, *LINKS],
+    "B": ["flag", "power_of_two({I})", *TESTS, *TESTS, *LINKS],
 }
 SHAPES = {
     "C": ["-3", "-2", "-1", "0", "1", "2", "3"],
@@ -35,7 +35,7 @@ SHAPES = {
     "L": [
         *("shape(x)", "shape(y)", "shape(w)", "dims") * 2,
         *("[{I}]", "[{I}, {I}]", "{L}[{C}:]", "{L}[:{C}]", "{L}[{C}:{C}]", "{L}[:n]", "({L} + {L})"),
-        *("broadcast({L}, {L})", "shape(xs[{C}])"),
+        *("broadcast({L}, {L})", "shape(xs[{C}])", "({L} if {B} else {L})"),
     ],
     "B": [
         *("present(w)", *TESTS, *LINKS, *["{L} == {L}"] * 5, "broadcastable({L}, {L})", "broadcasts_to({L}, {L})"),
