@@ -26,11 +26,12 @@ enum Format : int32_t { FORMAT_NCHW = 0, FORMAT_ND = 2, FORMAT_FRACTAL_NZ = 29 }
 namespace fe {
 struct PlatFormInfos {
     std::string shortName;
+    std::string longName = "";
 
     bool GetPlatformResWithLock(const std::string& label, const std::string& key, std::string& value)
     {
-        value = shortName;
-        return label == "version" && key == "Short_SoC_version";
+        value = key == "SoC_version" ? longName : shortName;
+        return label == "version" && (key == "Short_SoC_version" || key == "SoC_version");
     }
 };
 } // namespace fe
@@ -197,8 +198,10 @@ enum class SocVersion {
 
 struct PlatformInfo {
     SocVersion soc = SocVersion::ASCEND910B;
+    std::string longName;
 
     SocVersion GetSocVersion() const { return soc; }
+    const std::string& GetSocLongVersion() const { return longName; }
 };
 
 inline PlatformInfo platform;

@@ -29,7 +29,7 @@ def is_satisfiable(spec: OpSpec, soc: str | None) -> bool:
 
 def _products(spec: OpSpec, soc: str | None) -> tuple[str | None, ...]:
     if soc is not None:
-        return (soc,) if spec.products.get(soc, True) else ()
+        return (soc,) if spec.supports(soc) is not False else ()
     return spec.supported if spec.products else (None,)
 
 

@@ -6,6 +6,7 @@ from opspec.cases.case import Case, Suite
 from opspec.cases.finder import Finder, Found
 from opspec.cases.rejected import one_breaking, rejected_calls
 from opspec.cases.valid import valid_calls
+from opspec.catalog.series import covered_by
 from opspec.spec.model import OpSpec
 from opspec.validate.checker import UNSUPPORTED_PRODUCT, status_of
 
@@ -14,6 +15,7 @@ def generate(spec: OpSpec, *, seed: int = 0, pairwise: bool = False, socs: Colle
     """A case is the same whichever `socs` are asked for. A page that lists no product gets cases with none."""
     if not spec.params:
         return Suite(spec, ())
+    socs = socs and {each for soc in socs for each in covered_by(soc, spec.products)}
     listed: tuple[str | None, ...] = spec.supported if spec.products else (None,)
     wanted = [soc for soc in listed if soc is None or socs is None or soc in socs]
     searches = _Searches(spec, seed, pairwise)

@@ -1,12 +1,13 @@
 """The products that pages name: ids, names over time and marker ids, as built in or as a tree's settings have them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from opspec.catalog.series import PARTS, listed_parts, series_of
 from opspec.catalog.spellings import Form, Mention, NameFinder, runs_into, runs_on, squeeze
 from opspec.errors import OpspecError, did_you_mean
 
@@ -17,6 +18,12 @@ class Product(Struct, frozen=True):
     short: str  # For column heads and other tight places.
     marker: str | None = None  # Its id in `<!-- npu="…" -->`.
     earlier: tuple[str, ...] = ()  # Newest first.
+
+    @property
+    def formal_names(self) -> tuple[str, ...]:
+        """The names that lint keeps current. A chip's own name, such as `Ascend 350`, may be written in any way."""
+        goes_by_chip = self.id in _BUILT_IN_IDS and self.id not in FIRST_PRODUCTS
+        return tuple(name for name in (self.name, *self.earlier) if not goes_by_chip or squeeze(name) != self.id)
 
 
 class ProductSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -29,6 +36,9 @@ class ProductSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 
 
 _BUILT_IN = (
+    Product("ascend960", "Ascend 960PR&960DT系列产品", "960", "960"),
+    Product("ascend960pr", "Ascend 960PR系列产品", "960PR"),
+    Product("ascend960dt", "Ascend 960DT系列产品", "960DT"),
     Product(
         "ascend950",
         "Ascend 950PR&950DT系列产品",
@@ -36,6 +46,9 @@ _BUILT_IN = (
         "950",
         ("Ascend 950PR/Ascend 950DT", "昇腾950 AI处理器", "昇腾910_95 AI处理器"),
     ),
+    Product("ascend950pr", "Ascend 950PR系列产品", "950PR", earlier=("Ascend 950PR",)),
+    Product("ascend950dt", "Ascend 950DT系列产品", "950DT", earlier=("Ascend 950DT",)),
+    Product("ascend350", "Ascend 350", "350", "350"),
     Product(
         "ascend910_93",
         "Atlas A3系列产品",
@@ -62,6 +75,15 @@ _BUILT_IN = (
     Product("ascend910", "Atlas训练系列产品", "910", "910", ("Atlas 训练系列产品", "昇腾910 AI处理器")),
     Product("kirinx90", "Kirin X90 处理器系列产品", "Kirin X90"),
     Product("kirin9030", "Kirin 9030 处理器系列产品", "Kirin 9030"),
+    Product("mc62", "MC62", "MC62"),
+    Product("ascend910_55", "Ascend 910_55", "910_55"),
+)
+_BUILT_IN_IDS = frozenset(product.id for product in _BUILT_IN)
+
+# The products that every CANN tree knows: each has an `op::SocVersion`, and none can be a tree's own addition.
+FIRST_PRODUCTS = (
+    *("ascend950", "ascend910_93", "ascend910b", "ascend310b", "ascend310p", "ascend910"),
+    *("kirinx90", "kirin9030"),
 )
 
 # The names that CANN's pages used in a given month, where they differ from the current ones.
@@ -72,13 +94,19 @@ EDITIONS: Mapping[str, Mapping[str, str]] = {
 _OPENING_TAGS = re.compile(r"(?:<term>\s{0,4}){1,4}\Z", re.IGNORECASE)
 _CLOSING_TAGS = re.compile(r"(?:\s{0,4}</term>){1,4}(?:产品)?", re.IGNORECASE)
 _LIST_GAP = re.compile(r"(?:[\s、,，/／&*`]|<br\s*/?>|以及|[和及与或])*")
+_LIKE_A_PART = re.compile(r"[0０](?:\s|&nbsp;)*(?:[pPｐＰ][rRｒＲ]|[dDｄＤ][tTｔＴ])")
 
 
 class Products:
-    """An ordered, immutable set of products. It can be hashed, compared and pickled."""
+    """An ordered, immutable set of products. It can be hashed, compared and pickled.
 
-    def __init__(self, products: Iterable[Product]) -> None:
+    In text and in markers, a series in `split` stands for its parts.
+    """
+
+    def __init__(self, products: Iterable[Product], split: tuple[str, ...] = ()) -> None:
         self.all = tuple(products)
+        self.split = split
+        self._hash = hash((self.all, split))
         self.ids = tuple(product.id for product in self.all)
         self._by_id = dict(zip(self.ids, self.all, strict=True))
         self._by_marker = {product.marker.lower(): product for product in self.all if product.marker}
@@ -93,16 +121,16 @@ class Products:
         return self._by_id[product_id]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Products) and self.all == other.all
+        return isinstance(other, Products) and (self.all, self.split) == (other.all, other.split)
 
     def __hash__(self) -> int:
-        return hash(self.all)
+        return self._hash
 
     def __repr__(self) -> str:
         return f"Products({self.all!r})"
 
-    def __reduce__(self) -> tuple[type["Products"], tuple[tuple[Product, ...]]]:
-        return Products, (self.all,)
+    def __reduce__(self) -> tuple[type["Products"], tuple[tuple[Product, ...], tuple[str, ...]]]:
+        return Products, (self.all, self.split)
 
     def name_of(self, product_id: str) -> str:
         """The current name; the id itself for a product that is not listed."""
@@ -111,15 +139,40 @@ class Products:
     def by_marker(self, marker: str) -> Product | None:
         return self._by_marker.get(marker.strip().lower())
 
+    def marked(self, marker: str) -> tuple[str, ...]:
+        """The ids that a marker id stands for; none if it is unknown."""
+        product = self.by_marker(marker)
+        return self.in_text((product.id,)) if product else ()
+
+    def in_text(self, ids: Iterable[str]) -> tuple[str, ...]:
+        """`ids`, with each split series replaced by its parts."""
+        return tuple(each for product in ids for each in (PARTS[product] if product in self.split else (product,)))
+
+    def for_text(self, text: str) -> "Products":
+        """The view in which to read a page: each series is split of which `text` names a part on its own."""
+        if not self._has_renamed_parts:
+            rest = text
+            for name in self._series_names:
+                rest = rest.replace(name, "")
+            if not _LIKE_A_PART.search(rest):
+                return self
+        return self.for_listed({product for mention in self.find(text) for product in mention.ids})
+
+    def for_listed(self, listed: Collection[str]) -> "Products":
+        """The view in which to read a page that lists these products."""
+        split = tuple(series for series in PARTS if listed_parts(series, listed))
+        return self if split == self.split else _view(self.all, split)
+
     def resolve(self, typed: str) -> Product:
         """The product that a user means by an id, a marker id, a short name or any spelling of a name."""
         wanted = squeeze(typed)
         for product in self.all:
             if wanted in (squeeze(product.id), squeeze(product.short), squeeze(product.marker or product.id)):
                 return product
-        ids, end = self.leading(typed)
-        if len(ids) == 1 and not typed[end:].strip():
-            return self[ids[0]]
+        for name in (typed, f"Ascend {typed}"):  # `npu-smi` prints `910ProB`
+            ids, end = self.leading(name)
+            if len(ids) == 1 and not name[end:].strip():
+                return self[ids[0]]
         hint = did_you_mean(typed, self.ids) or f"; the products are {', '.join(self.ids)}"
         raise OpspecError(f"unknown product {typed!r}{hint}")
 
@@ -128,9 +181,17 @@ class Products:
         return self._finder.find(text)
 
     def find(self, text: str) -> list[Mention]:
-        """Each product name in `text`, in order, with any `<term>` tags that touch it."""
-        mentions = self._finder.find(text)
-        return [_with_tags(text, mention) for mention in mentions] if "<" in text else mentions
+        """Each product name in `text`, in order, with any `<term>` tags that touch it.
+
+        Both parts of a series, side by side, are one mention of the series.
+        """
+        mentions: list[Mention] = []
+        for name in self._finder.find(text):
+            mention = _with_tags(text, name) if "<" in text else name
+            if mentions and (series := _series_named(text, mentions[-1], mention)):
+                mention = Mention(mentions.pop().start, mention.end, (series,), Form.JOINT)
+            mentions.append(mention)
+        return [replace(each, ids=self.in_text(each.ids)) for each in mentions] if self.split else mentions
 
     def leading(self, text: str) -> tuple[tuple[str, ...], int]:
         """The products listed at the start of `text` (`A、B和C：…`), and the offset just past the last name."""
@@ -169,9 +230,12 @@ class Products:
             raise OpspecError(f"unknown edition of product names {edition!r}; there is {', '.join(EDITIONS)}")
         if not changes and edition is None:
             return self
-        by_id = dict(self._by_id)
+        added = [change for product_id, change in changes.items() if product_id not in FIRST_PRODUCTS]
+        taken = {product.id for product in self.all if product.id not in changes and _is_taken(product, added)}
+        by_id = {product.id: product for product in self.all if taken.isdisjoint((product.id, series_of(product.id)))}
         for product_id, name in EDITIONS.get(edition or "", {}).items():
-            by_id[product_id] = _changed(by_id[product_id], ProductSettings(name))
+            if product_id in by_id:
+                by_id[product_id] = _changed(by_id[product_id], ProductSettings(name))
         for product_id, change in changes.items():
             if product_id not in by_id:
                 if not change.name:
@@ -183,7 +247,44 @@ class Products:
 
     @cached_property
     def _finder(self) -> NameFinder:
-        return NameFinder({name: product.id for product in self.all for name in (product.name, *product.earlier)})
+        return _finder_of(self.all)
+
+    @cached_property
+    def _series_names(self) -> list[str]:
+        return [name for series in PARTS if series in self for name in self[series].formal_names]
+
+    @cached_property
+    def _has_renamed_parts(self) -> bool:
+        parts = (product for product in self.all if series_of(product.id) != product.id)
+        return not all(_LIKE_A_PART.search(name) for product in parts for name in product.formal_names)
+
+
+_view = lru_cache(maxsize=32)(Products)
+
+
+@lru_cache(maxsize=8)
+def _finder_of(products: tuple[Product, ...]) -> NameFinder:
+    names = {name: product.id for product in products for name in product.formal_names}
+    return NameFinder(names, {product.id for product in products})
+
+
+def _series_named(text: str, first: Mention, second: Mention) -> str | None:
+    series = series_of(first.ids[0]) if first.ids else ""
+    is_pair = series in PARTS and {*first.ids, *second.ids} == set(PARTS[series])
+    return (
+        series
+        if is_pair and "\n" not in text[first.end : second.start] and _LIST_GAP.fullmatch(text, first.end, second.start)
+        else None
+    )
+
+
+def _is_taken(product: Product, added: Iterable[ProductSettings]) -> bool:
+    """Whether a tree has this product under an id of its own, which then stays in use."""
+    return product.id not in FIRST_PRODUCTS and any(
+        squeeze(product.name) in map(squeeze, (change.name or "", *change.earlier))
+        or (product.marker and product.marker.lower() == (change.marker or "").lower())
+        for change in added
+    )
 
 
 def _with_tags(text: str, mention: Mention) -> Mention:

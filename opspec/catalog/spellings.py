@@ -5,7 +5,7 @@ spaces. A cheap scan finds each stretch that could start with a name, and each d
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum
 from functools import lru_cache
 from unicodedata import normalize
@@ -14,8 +14,8 @@ from msgspec import Struct
 
 
 class Form(Enum):
-    FULL = "full"  # A formal name, of any age or spelling, for the whole product.
-    PART = "part"  # A formal name for a part of it, such as the training series alone.
+    FULL = "full"  # A formal name, of any age or spelling, for a whole product.
+    PART = "part"  # A formal name for a half that has no id of its own, such as the training series alone.
     JOINT = "joint"  # Current names with their common words written once: `Atlas A2/A3系列产品`.
     INFORMAL = "informal"  # A chip or a shorthand: `Ascend910B`, `Atlas A2`.
 
@@ -34,17 +34,21 @@ _ASCEND = "(?:昇腾ascend|昇腾|ascend|ascned|asend|acend)"
 _SERIES = "(?:系列产品|系列产(?=/)|系列|产品)(?:系列产品|产品){0,2}"
 _CHIP = "(?:ai处理器|处理器)(?:系列)?(?:产品)?"
 _KIRIN = "处理器(?:系列产品|系列|产品)(?:产品)?"
-_950_PAIR = f"{_ASCEND}?(?:950pr[/&](?:{_ASCEND}?950)?dt|950dt[/&](?:{_ASCEND}?950)?pr)"
 _A2_BOX = "a200ia2box(?:异构组件)?"
 
 _950, _A3, _A2, _310B, _310P, _910 = "ascend950", "ascend910_93", "ascend910b", "ascend310b", "ascend310p", "ascend910"
+_MODEL = "(?:_[0-9][0-9a-z]{3,4})?"  # As in `Ascend950PR_9599`.
+# With the endings that logs and `npu-smi` print.
 _CHIPS = {
-    _950: "(?:950|910_95)",
-    _A3: "(?:910_93|910c)",
-    _A2: "910b[1-4]?",
-    _310B: "310b",
-    _310P: "310p",
-    _910: "910a?",
+    "ascend960": f"960{_MODEL}",
+    _950: f"(?:950{_MODEL}|910_95(?:[0-9][0-9a-z])?)",
+    "ascend350": f"350{_MODEL}",
+    _A3: "(?:910_93(?:[0-9]{2})?|910c)",
+    _A2: "910b(?:4-1|2c|[1-4])?",
+    _310B: "310b[1-4]?",
+    _310P: "310p[1-7]?(?:vir0[1248])?",
+    _910: "910(?:a|pro[ab]|premiuma)?",
+    "ascend910_55": "910_55(?:[0-9]{2})?",
 }
 
 _Spelling = tuple[tuple[str, ...], Form, str]
@@ -64,17 +68,31 @@ def _generation(product: str, tag: str, machines: str = "(?!)") -> list[_Spellin
     ]
 
 
+def _series(number: str) -> list[_Spelling]:
+    """The spellings of an Ascend series, and of its PR and DT parts."""
+    series, again = f"ascend{number}", f"[/&](?:{_ASCEND}?{number})?"
+    pair = f"{_ASCEND}?{number}(?:pr{again}dt|dt{again}pr)"
+    found: list[_Spelling] = [
+        ((series,), Form.FULL, f"{pair}(?:{_CHIP}|{_SERIES})?|{_ASCEND}?{number}系列产品(?:产品)?"),
+        ((series,), Form.INFORMAL, f"{_ATLAS}{number}(?:{_SERIES})?"),
+    ]
+    for part in ("pr", "dt"):
+        found += [
+            ((series + part,), Form.FULL, f"{_ASCEND}{number}{part}系列产品(?:系列产品|产品){{0,2}}"),
+            ((series + part,), Form.INFORMAL, f"{_ASCEND}?{number}{part}{_MODEL}(?:{_CHIP}|{_SERIES})?"),
+        ]
+    return found
+
+
 def _spellings() -> list[_Spelling]:
     """Where two patterns match the same text, the earlier one counts."""
     a2_a3 = f"(?:a2/{_ATLAS}?a3|a3/{_ATLAS}?a2)"
     return [
-        ((_950,), Form.FULL, f"{_950_PAIR}(?:{_CHIP}|{_SERIES})?|{_ASCEND}?950系列产品(?:产品)?"),
-        ((_950,), Form.PART, f"{_ASCEND}950(?:pr|dt)系列产品"),
-        (
-            (_950,),
-            Form.INFORMAL,
-            f"{_ASCEND}?950(?:pr|dt)(?:产品)?|{_ATLAS}(?:950|a5(?:训练/推理|训练|推理)?)(?:{_SERIES})?",
-        ),
+        *_series("960"),
+        *_series("950"),
+        ((_950,), Form.INFORMAL, f"{_ATLAS}a5(?:训练/推理|训练|推理)?(?:{_SERIES})?"),
+        (("ascend350",), Form.INFORMAL, f"(?:{_ASCEND}|{_ATLAS})350加速卡(?:产品)?"),
+        (("mc62",), Form.INFORMAL, "mc62(?:cm[0-9]{2}[a-z]{2})?"),
         *_generation(_A3, "a3"),
         *_generation(_A2, "a2", f"{_ATLAS}(?:800[it]a2|900a2pod)(?:(?:训练|推理)?{_SERIES})?|{_A2_BOX}"),
         ((_A2, _A3), Form.FULL, f"{_ATLAS}{a2_a3}训练(?:{_SERIES})?/推理{_SERIES}"),
@@ -92,7 +110,7 @@ def _spellings() -> list[_Spelling]:
         (("kirinx90",), Form.INFORMAL, "kirinx90(?:处理器)?"),
         (("kirin9030",), Form.INFORMAL, "kirin9030(?:处理器)?"),
         ((), Form.INFORMAL, f"{_ATLAS}200/300/500推理{_SERIES}"),
-        ((_950,), Form.FULL, f"{_ASCEND}{_CHIPS[_950]}ai处理器"),
+        ((_950,), Form.FULL, f"{_ASCEND}(?:950|910_95)ai处理器"),
         *(
             ((product,), Form.INFORMAL, f"(?:{_ASCEND}|{_ATLAS}){chip}(?:{_CHIP}|{_SERIES})?")
             for product, chip in _CHIPS.items()
@@ -102,7 +120,7 @@ def _spellings() -> list[_Spelling]:
     ]
 
 
-_STARTS = ("atl", "alt", "ata", "asc", "ase", "ace", "a2", "a3", "kir", "昇腾", "950", "910", "310")
+_STARTS = ("atl", "alt", "ata", "asc", "ase", "ace", "a2", "a3", "kir", "mc6", "昇腾", "960", "950", "910", "310")
 _FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 _PIECE = re.compile(r"&amp;|&nbsp;|.", re.IGNORECASE | re.DOTALL)
 _EMPHASIS = 4  # Up to three underscores beside a name are emphasis, unless a word goes on beyond them.
@@ -137,9 +155,9 @@ def _one_word(before: str, after: str) -> bool:
 class NameFinder:
     """Finds the built-in spellings, and the given names (name to product id) in any spacing, case and width."""
 
-    def __init__(self, names: Mapping[str, str]) -> None:
+    def __init__(self, names: Mapping[str, str], ids: Collection[str]) -> None:
         self._names = {squeeze(name): product for name, product in names.items()}
-        self._spellings = _spellings()
+        self._spellings = [spelling for spelling in _spellings() if all(each in ids for each in spelling[0])]
         self._pattern = re.compile("|".join(f"({pattern})" for _, _, pattern in self._spellings))
         self._stretch = _stretch_pattern(self._names, self._pattern.pattern)
         self._longest_name = lru_cache(maxsize=4096)(self._examine)
@@ -184,7 +202,7 @@ def _stretch_pattern(names: Mapping[str, str], spellings: str) -> re.Pattern[str
         for start in starts
         for first in (start[0], start[0].upper()[0])
     }
-    letters = {letter for letter in spellings if not letter.isascii()}.union(*names, "/&;_", _INVISIBLE)
+    letters = {letter for letter in spellings if not letter.isascii()}.union(*names, "/&;_-", _INVISIBLE)
     wide = {chr(ord(letter) + 0xFEE0) for letter in letters if "!" <= letter <= "~"}
     alphabet = re.escape("".join(sorted(letters | wide)))
     return re.compile(

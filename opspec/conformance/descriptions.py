@@ -36,7 +36,7 @@ def expected_codes(spec: OpSpec, case: Case) -> set[int]:
 
 def short_soc_name(soc: str) -> str:
     """As TTK spells a product: `Ascend910B`, `KirinX90`."""
-    return re.sub(r"^(ascend|kirin)(.*)", lambda found: found[1].capitalize() + found[2].upper(), soc)
+    return re.sub(r"^(ascend|kirin|(?=mc62))(.*)", lambda found: found[1].capitalize() + found[2].upper(), soc)
 
 
 def members(argument: Argument) -> tuple[Argument, ...]:

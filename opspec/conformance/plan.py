@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from opspec.cases.case import Case
 from opspec.cases.generate import generate
+from opspec.catalog.series import covered_by
 from opspec.conformance.adapter import Adapter
 from opspec.conformance.implementations import find_adapter
 from opspec.conformance.known_failures import KnownFailure, load_known_failures
@@ -104,7 +105,7 @@ def _require_rules(specs: Sequence[OpSpec], patterns: Sequence[str]) -> None:
 
 
 def _wanted(spec: OpSpec, typed: Sequence[str]) -> set[str]:
-    return {product_id(name, spec.products) for name in typed}
+    return {each for name in typed for each in covered_by(product_id(name, spec.products), spec.products)}
 
 
 def _products(spec: OpSpec, typed: Sequence[str]) -> tuple[str | None, ...]:

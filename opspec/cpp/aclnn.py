@@ -43,7 +43,7 @@ def aclnn_entry(title: str, rules: RulesFunction) -> str:
     parameters = [parameter(c_type(each), rules.variables[each.name], each.name in rules.used) for each in spec.params]
     views = [_view(each, rules, facts.get(each.name, set())) for each in spec.params]
     reporter = call("aclnn::LogAs", string_literal(spec.name), "onFailure")
-    product = "aclnn::CurrentProduct()" if rules.uses_product else "Product::UNKNOWN"
+    product = f"aclnn::{rules.product_lookup}()" if rules.uses_product else "Product::UNKNOWN"
     body = [
         statement(reporter, 1, "const Reporter reporter = "),
         statement(call(rules.name, "reporter", product, *views), 1, "return "),

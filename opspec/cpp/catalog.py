@@ -6,7 +6,7 @@ from opspec.catalog import promotion
 from opspec.catalog.codes import CODE_NAMES, CODES
 from opspec.catalog.dtypes import DTYPES, ITEM_SIZES, dtypes_of
 from opspec.catalog.formats import FORMATS, PUBLIC_FORMATS
-from opspec.catalog.products import PRODUCTS
+from opspec.catalog.products import FIRST_PRODUCTS, PRODUCTS
 from opspec.cpp.layout import INDENT, Group, braced, statement
 
 _PRIMARY_FORMAT_BITS = 0xFF
@@ -43,7 +43,10 @@ def status_constant(code: int) -> str:
 
 
 def catalog_header() -> str:
-    products = [f'{INDENT}APPLY({product.upper()}, "{product}")' for product in PRODUCTS.ids]
+    products = [f'{INDENT}APPLY({product.upper()}, "{product}")' for product in FIRST_PRODUCTS]
+    # A part comes before its series, whose id starts its own.
+    later = sorted((product for product in PRODUCTS.ids if product not in FIRST_PRODUCTS), key=len, reverse=True)
+    chips = [f'{INDENT}APPLY({product.upper()}, "{product}")' for product in later]
     private = [name for name, info in FORMATS.items() if info.private]
     real = dtypes_of("bool", "signed", "unsigned", "float")
     sizes = braced(str(ITEM_SIZES.get(name, 0)) for name in _BY_VALUE)
@@ -52,6 +55,8 @@ def catalog_header() -> str:
         "#ifndef OPSPEC_CATALOG_H_\n#define OPSPEC_CATALOG_H_",
         "#include <cstdint>",
         " \\\n".join(["#define OPSPEC_FOR_EACH_PRODUCT(APPLY)", *products]),
+        "// The products that only a chip's full name tells, by how that name starts.\n"
+        + " \\\n".join(["#define OPSPEC_FOR_EACH_CHIP(APPLY)", *chips]),
         "namespace opspec {",
         "using Status = int32_t;\n"
         + "\n".join(f"constexpr Status {status_constant(code)} = {code};" for code in CODES.values()),

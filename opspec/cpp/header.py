@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from opspec.catalog.series import with_relatives
 from opspec.cpp.aclnn import aclnn_entry
 from opspec.cpp.layout import comment
 from opspec.cpp.op_host import op_host_entries
@@ -65,15 +66,17 @@ def _in_graph_mode(placement: Placement) -> Selection:
     attrs = [name for name, placed in placement.placed.items() if placed.slot.role == "attr"]
     idle = {rule.id for rule in spec.rules if required_name(rule) in attrs}
     omissions = [omission for omission in omissions if omission.rule not in idle]
-    for product in filter(placement.definition.products.__contains__, unsupported):
+    # A config for a series says nothing against a page that denies one part of it.
+    disputed = [product for product in unsupported if product in placement.definition.products]
+    for product in disputed:
         reason = f"the page marks {product} as unsupported, but the definition configures it"
-        omissions.append(Omission("left-out", reason, spec.product_lines.get(product, spec.line)))
+        omissions.append(Omission("left-out", reason, spec.product_lines.get(spec.listed(product) or "", spec.line)))
     for param in spec.params:
         placed = placement.placed.get(param.name)
         if placed and placed.slot.presence == "dynamic" and not placed.accessor.startswith("Dynamic"):
             reason = f"{param.name} is one tensor on the page but a list in the definition; only its first is checked"
             omissions.append(Omission("left-out", reason, param.line))
-    return Selection(rules, [each for each in unsupported if each not in placement.definition.products], omissions)
+    return Selection(rules, [each for each in unsupported if each not in with_relatives(disputed)], omissions)
 
 
 def _assembled(title: str, rules: RulesFunction, adapter: str = "", entries: str = "") -> Header:

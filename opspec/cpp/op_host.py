@@ -21,7 +21,7 @@ def op_host_entries(title: str, rules: RulesFunction, placement: Placement) -> s
             reading.append(statement(call(f"op_host::{accessor}<{slot.index}>", context), 1, declaration))
         else:
             views.append("{}")
-    product = f"op_host::CurrentProduct({context})" if rules.uses_product else "Product::UNKNOWN"
+    product = f"op_host::{rules.product_lookup}({context})" if rules.uses_product else "Product::UNKNOWN"
     body = [
         *reading,
         statement(call("op_host::LogTo", context, "onFailure"), 1, "const Reporter reporter = "),

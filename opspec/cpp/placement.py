@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from opspec.catalog.series import covered_by
 from opspec.expr.lower import evaluator
 from opspec.expr.nodes import Apply, Arg, arguments, walk
 from opspec.expr.types import TENSORS, Kind
@@ -99,7 +100,7 @@ class Placement:
             yield words, {name: self._described(name, dtype) for name, dtype in row.items()}
 
     def _holds_on(self, rule: Rule, product: str) -> bool:
-        return rule.applies_to(product if product in self.spec.products else None)
+        return any(rule.applies_to(self.spec.listed(each)) for each in covered_by(product, self.spec.products))
 
     def _dtype_rows(self, rule: Rule, slots: dict[str, Slot]) -> Iterator[dict[str, str]]:
         products = [product for product in self.definition.products if self._holds_on(rule, product)]

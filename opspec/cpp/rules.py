@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
-from opspec.catalog.products import PRODUCTS
+from opspec.catalog.products import FIRST_PRODUCTS, PRODUCTS
+from opspec.catalog.series import listed_as
 from opspec.cpp.catalog import product_constant, status_constant
 from opspec.cpp.expressions import TYPES, Translator
 from opspec.cpp.layout import INDENT, Code, Group, Prose, call, comment, flat, statement
@@ -43,7 +44,10 @@ class RulesFunction:
         self._translator = self._named.translator
         self._dims_checked = [each.name for each in spec.params if spec.layer == "aclnn" and each.kind in TENSORS]
         self.used = {name for rule in selection.rules for name in nodes.arguments(rule.tree)}.union(self._dims_checked)
-        self.uses_product = bool(selection.unsupported) or any(map(_scope, selection.rules))
+        self.uses_product = bool(selection.unsupported) or any(_scope(spec, rule) for rule in selection.rules)
+        # The chip's full name is looked up only where the page needs it.
+        needs_chip = any(product in PRODUCTS and product not in FIRST_PRODUCTS for product in spec.products)
+        self.product_lookup = "CurrentChip" if needs_chip else "CurrentProduct"
 
     def text(self) -> str:
         nulls = [rule for rule in self.selection.rules if rule.code == PARAM_NULLPTR]
@@ -75,7 +79,7 @@ class RulesFunction:
         """Paragraphs of checks: those for every product, then one `if` for each set of products."""
         by_scope: dict[Code | None, list[Rule]] = {None: []}
         for rule in rules:
-            by_scope.setdefault(_scope(rule), []).append(rule)
+            by_scope.setdefault(_scope(self.spec, rule), []).append(rule)
         yield from self._paragraphs(by_scope.pop(None), 1)
         for scope, scoped in by_scope.items():
             assert scope
@@ -115,9 +119,10 @@ def _outlives_statement(items: Expr) -> bool:
     return isinstance(items, (Arg, nodes.Named)) or (isinstance(items, Apply) and items.function in ("shape", "range"))
 
 
-def _scope(rule: Rule) -> Code | None:
+def _scope(spec: OpSpec, rule: Rule) -> Code | None:
     """The test for the products on which a rule applies; None if that is all of them."""
-    named = [product_constant(product) for product in PRODUCTS.ids if product in (rule.products or rule.replaced_on)]
+    scope = rule.products or rule.replaced_on
+    named = [product_constant(product) for product in PRODUCTS.ids if listed_as(product, spec.products) in scope]
     if not named:
         return None
     if len(named) == 1:

@@ -41,7 +41,7 @@ def select(spec: OpSpec, left_out: Mapping[str, str] = {}) -> Selection:
             omissions.append(Omission("left-out", reason, rule.line, rule.id))
         else:
             rules.append(rule)
-    unsupported = [product for product in PRODUCTS.ids if spec.products.get(product) is False]
+    unsupported = [product for product in PRODUCTS.ids if spec.supports(product) is False]
     return Selection(rules, unsupported, omissions)
 
 

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 
 from msgspec.structs import replace
 
 from opspec.cases.examples import example_call
+from opspec.catalog.series import PARTS, listed_parts
 from opspec.catalog.spellings import squeeze
 from opspec.diff.changes import Change, SpecChanges
 from opspec.diff.rules import call_without, rule_changes
@@ -116,9 +117,15 @@ def _name_changes(old: OpSpec, new: OpSpec, renames: dict[str, str]) -> Iterator
         )
 
 
+def _compared(product: str, listed: Collection[str]) -> tuple[str, ...]:
+    """A series is compared part by part, if either side tells them apart."""
+    return PARTS[product] if listed_parts(product, listed) else (product,)
+
+
 def _product_changes(old: OpSpec, new: OpSpec) -> Iterator[Change]:
-    for product in {**new.products, **old.products}:
-        before, after = old.products.get(product), new.products.get(product)
+    listed = {**new.products, **old.products}
+    for product in dict.fromkeys(part for each in listed for part in _compared(each, listed)):
+        before, after = old.supports(product), new.supports(product)
         if before == after:
             continue
         state = {True: "now supported", False: "now marked as not supported", None: "no longer listed"}[after]
@@ -126,7 +133,7 @@ def _product_changes(old: OpSpec, new: OpSpec) -> Iterator[Change]:
             kind="product-added" if after else "product-removed" if before else "product-listing",
             message=f"{product} is {state}",
             breaking=bool(before),
-            line=new.product_lines.get(product),
+            line=new.product_lines.get(new.listed(product) or ""),
             subject=product,
         )
         call = example_call(old, product) if before and after is False else None

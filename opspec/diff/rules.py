@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from opspec.cases.case import Case
 from opspec.cases.examples import distinguishing_call, is_satisfiable
 from opspec.catalog.codes import PARAM_NULLPTR
+from opspec.catalog.series import listed_parts
 from opspec.diff.changes import Change
 from opspec.diff.entailment import entails
 from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, arguments, walk
@@ -66,7 +67,9 @@ def call_without(name: str, old: OpSpec, new: OpSpec) -> Case | None:
 
 def _shared_products(old: OpSpec, new: OpSpec) -> list[str | None]:
     """Without any, the rules that hold whatever the product are compared."""
-    return [product for product in new.supported if product in old.supported] or [None]
+    listed = dict.fromkeys((*new.supported, *old.supported))
+    narrowest = (product for product in listed if not listed_parts(product, listed))
+    return [product for product in narrowest if old.supports(product) and new.supports(product)] or [None]
 
 
 def _differences(old: OpSpec, new: OpSpec, product: str | None) -> Iterator[_Difference]:

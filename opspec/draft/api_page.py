@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opspec.catalog.codes import CODE_NAMES, PARAM_INVALID, PARAM_NULLPTR
 from opspec.catalog.dtypes import dtype_named
 from opspec.catalog.products import Product, Products
+from opspec.catalog.series import series_of
 from opspec.draft.parts import dtype_list, page, table, term, todo
 from opspec.sources.matching import place
 from opspec.sources.model import CParam, Definition, Prototype
@@ -39,12 +40,17 @@ class Api(NamedTuple):
 
 def draft_api_page(apis: Sequence[Api], definition: Definition | None, catalog: Products) -> str:
     """One page for an API, or for an API and its in-place twin."""
-    products = [product for product in catalog if definition and product.id in definition.products]
+    products = [
+        product for product in catalog if definition and product.formal_names and product.id in definition.products
+    ]
     return page(
         [
             f"# {'&'.join(api.name for api in apis)}",
             "## 产品支持情况",
-            "\n".join(_support(product, number) for number, product in enumerate(products, 1)),
+            "\n".join(
+                _support(product, catalog[series_of(product.id)].marker, number)
+                for number, product in enumerate(products, 1)
+            ),
             todo("补全产品列表"),
             "## 功能说明",
             f"- 接口功能：{todo('填写功能')}\n- 计算公式：{todo('填写公式')}",
@@ -60,9 +66,9 @@ def draft_api_page(apis: Sequence[Api], definition: Definition | None, catalog: 
     )
 
 
-def _support(product: Product, number: int) -> str:
+def _support(product: Product, marker: str | None, number: int) -> str:
     line = f"- {term(product)}：支持"
-    return f'<!-- npu="{product.marker}" id{number} -->\n{line}\n<!-- end id{number} -->' if product.marker else line
+    return f'<!-- npu="{marker}" id{number} -->\n{line}\n<!-- end id{number} -->' if marker else line
 
 
 def _declaration(prototype: Prototype) -> str:

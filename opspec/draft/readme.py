@@ -12,7 +12,7 @@ _PRESENCES = {"required": "", "optional": "可选", "dynamic": "动态"}
 
 def draft_readme(definition: Definition, catalog: Products) -> str:
     # A chip without a config may be served by a kernel outside the tree, so it is left out rather than denied.
-    products = [product for product in catalog if product.id in definition.products]
+    products = [product for product in catalog if product.formal_names and product.id in definition.products]
     return page(
         [
             f"# {definition.name}",

@@ -18,11 +18,12 @@ from opspec.extract.prose.reader import Reader
 from opspec.extract.scenarios import release_scenarios
 from opspec.extract.settlement import Settlement
 from opspec.extract.steering import Steering
+from opspec.extract.structure.series import with_series
 from opspec.spec.model import Diagnostic, OpSpec, Statement, Status
 
 
 def assemble(outline: Outline, products: Products) -> OpSpec:
-    reader = Reader(PageFacts(outline), products)
+    reader = Reader(PageFacts(outline), products.for_listed(outline.products))
     clauses = _read_passages(reader)
     steering = Steering(reader)
     steering.silence(clauses)
@@ -46,7 +47,7 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
         *steering.diagnostics,
         *_stale_names(clauses, reader.page),
     }
-    return OpSpec(
+    spec = OpSpec(
         doc=outline.doc,
         name=outline.name,
         layer=outline.layer,
@@ -59,6 +60,7 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
         statements=tuple(dict.fromkeys(map(_statement, sorted(clauses, key=lambda clause: clause.line)))),
         diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.line, found.message))),
     )
+    return with_series(spec)
 
 
 def _read_passages(reader: Reader) -> list[Clause]:

@@ -34,7 +34,7 @@ class Constraint(Struct, frozen=True):
 
 def constraints_of(spec: OpSpec, prefix: str, products: Products) -> list[Constraint]:
     """By topic, shapes first. `prefix` keeps apart the ids of two specs on one page."""
-    found = [_of_rule(rule, f"{prefix}-{number}", products) for number, rule in enumerate(spec.rules)]
+    found = [_of_rule(spec, rule, f"{prefix}-{number}", products) for number, rule in enumerate(spec.rules)]
     for statement in spec.statements:
         if statement.status == "unread":
             place = Place(line=statement.line, text=statement.text)
@@ -43,12 +43,16 @@ def constraints_of(spec: OpSpec, prefix: str, products: Products) -> list[Constr
     return sorted(found, key=lambda constraint: _TOPICS.index(constraint.topic))
 
 
-def _of_rule(rule: Rule, element: str, products: Products) -> Constraint:
+def _of_rule(spec: OpSpec, rule: Rule, element: str, products: Products) -> Constraint:
     topic, chinese, english, needs_data = _worded(rule.tree)
     quote = products.with_current_names(rule.places[0].text) if rule.places else ""
     if len(quote) > _LONGEST_QUOTE:
         quote = quote[:_LONGEST_QUOTE] + "…"
-    shown_on = tuple(filter(rule.applies_to, products.ids)) if rule.replaced_on else rule.products
+    shown_on = (
+        tuple(each for each in products.ids if rule.applies_to(spec.listed(each)))
+        if rule.replaced_on
+        else rule.products
+    )
     # A row that merely lists a parameter states no constraint that a reader would look for a mark beside.
     places = rule.places[1:] if topic == "presence" and rule.origin == "table" else rule.places
     return Constraint(

@@ -9,7 +9,9 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from opspec.catalog.products import Product, Products
+from opspec.catalog.series import listed_as, listed_parts, with_relatives
 from opspec.site.links import CATALOGUE, GUIDES, HEALTH, OWN_FOLDER
+from opspec.spec.model import OpSpec
 
 _HERE = Path(__file__).parent
 
@@ -36,6 +38,9 @@ class Frame(Struct, frozen=True):
     def short_name(self, product: str) -> str:
         return self.catalog[product].short if product in self.catalog else product
 
+    def with_support(self, spec: OpSpec, supported: bool | None) -> list[str]:
+        return [product for product in self.catalog.ids if spec.supports(product) is supported]
+
     def render(self, template: str, file: str, **context: object) -> bytes:
         """A whole page, to be stored as `file` of the reference."""
         page = _environment().get_template(f"reference/{template}.html")
@@ -58,7 +63,9 @@ def _environment() -> jinja2.Environment:
 def equip(environment: jinja2.Environment) -> None:
     """Give an environment what the theme's templates rely on."""
     environment.autoescape = True
-    environment.globals["t"] = _in_both_languages
+    environment.globals.update(
+        t=_in_both_languages, with_relatives=with_relatives, listed_as=listed_as, listed_parts=listed_parts
+    )
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from opspec.catalog.dtypes import DTYPES
+from opspec.catalog.series import with_relatives
 from opspec.expr.types import TENSORS, Kind
 from opspec.spec.dtypes import dtypes_on
 from opspec.spec.model import OpSpec
@@ -71,5 +72,8 @@ def _input_dtypes(spec: OpSpec, by_product: dict[str, dict[str, tuple[str, ...]]
     taken = {
         product: [dtype for name in names for dtype in dtypes.get(name, ())] for product, dtypes in by_product.items()
     }
-    taken[ANY_PRODUCT] = [dtype for dtypes in taken.values() for dtype in dtypes]
-    return {product: " ".join(in_order(dtypes)) for product, dtypes in taken.items()}
+    by_choice: defaultdict[str, list[str]] = defaultdict(list)  # The selector also offers a series and its parts.
+    for product, dtypes in taken.items():
+        for choice in (*with_relatives((product,)), ANY_PRODUCT):
+            by_choice[choice] += dtypes
+    return {product: " ".join(in_order(dtypes)) for product, dtypes in by_choice.items()}

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from html import escape
 
 from opspec.catalog.products import Products
+from opspec.catalog.series import with_relatives
 from opspec.document.nodes import Marker
 from opspec.document.parse import Document
 
@@ -12,7 +13,7 @@ _NOTE_GOES_ON = re.compile(r"\s*(?:[:：]|$)")
 
 
 def scope_attribute(products: tuple[str, ...]) -> str:
-    return f' data-for="{escape(" ".join(products))}"' if products else ""
+    return f' data-for="{escape(" ".join(with_relatives(products)))}"' if products else ""
 
 
 class Scopes:

@@ -7,6 +7,7 @@ import msgspec
 
 from opspec.catalog.dtypes import dtype_named
 from opspec.catalog.formats import format_named
+from opspec.catalog.series import configured_product
 from opspec.errors import OpspecError
 from opspec.sources.model import Definition, Presence, Role, Slot
 
@@ -39,7 +40,7 @@ def read_binary(path: Path, text: str) -> Definition:
         file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
         raise OpspecError(f"{path}: {error}") from None
-    product = path.parent.name
+    product = configured_product(path.parent.name)
     inputs = _slots("input", [kernel.inputs for kernel in file.op_list], product, text)
     outputs = _slots("output", [kernel.outputs for kernel in file.op_list], product, text)
     return Definition(file.op_type, path, 1, inputs, outputs, (), {product: 1})

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from opspec.catalog.dtypes import DTYPES, dtype_named
 from opspec.catalog.formats import format_named
+from opspec.catalog.series import configured_product
 from opspec.errors import OpspecError
 from opspec.sources import syntax
 from opspec.sources.interpreter import Function, Interpreter, Unfollowable
@@ -59,7 +60,7 @@ class _Operator(_Config):
 
     def call(self, method: str, arguments: list[Value]) -> Value:
         if method == "AddConfig" and arguments and isinstance(arguments[0], str):
-            product, config = str(arguments[0]), arguments[-1]
+            product, config = configured_product(str(arguments[0])), arguments[-1]
             self.products[product] = getattr(arguments[0], "line", 0)
             # A copy, since one config is often changed and then added for the next chip.
             slots = config.slots if isinstance(config, _Config) else {}

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from opspec.catalog.codes import PARAM_INVALID
+from opspec.catalog.series import listed_as, listed_parts
 from opspec.expr.named import Definitions, definitions_of, parse_with
 from opspec.expr.nodes import Expr
 from opspec.expr.printer import show
@@ -93,7 +94,7 @@ class OpSpec(Record, frozen=True, kw_only=True):
     layer: Layer
     line: int = 1
     summary: str = ""
-    products: dict[str, bool] = {}
+    products: dict[str, bool] = {}  # a series, and beside it its parts where the page tells them apart
     product_lines: dict[str, int] = {}
     params: tuple[Param, ...] = ()  # for an aclnn API, in the prototype's order
     rules: tuple[Rule, ...] = ()
@@ -111,8 +112,19 @@ class OpSpec(Record, frozen=True, kw_only=True):
 
     @property
     def supported(self) -> tuple[str, ...]:
-        return tuple(product for product, supported in self.products.items() if supported)
+        """With the parts in the place of their series, where the page tells them apart."""
+        products = self.products
+        return tuple(product for product in products if products[product] and not listed_parts(product, products))
+
+    def listed(self, product: str | None) -> str | None:
+        """The id under which the page lists a product, if it does."""
+        found = product and listed_as(product, self.products)
+        return found if found in self.products else None
+
+    def supports(self, product: str | None) -> bool | None:
+        """None where the page does not say."""
+        return self.products.get(self.listed(product) or "")
 
     def rules_for(self, product: str | None) -> tuple[Rule, ...]:
-        listed = product if product in self.products else None
+        listed = self.listed(product)
         return tuple(rule for rule in self.rules if rule.applies_to(listed))

@@ -5,6 +5,7 @@ from typing import Any
 
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
 from opspec.catalog.products import PRODUCTS
+from opspec.catalog.series import listed_as, listed_parts
 from opspec.expr.lower import Sorter, rule_evaluator, sorter
 from opspec.spec.call import Arguments, Status, Verdict, Violation
 from opspec.spec.model import OpSpec, Rule
@@ -18,14 +19,11 @@ NEGATIVE_DIM = "negative-dim"
 # About where compiling all rules into one function starts to pay.
 _CALLS_BEFORE_FUSING = 400
 
-# Chips that operator sources configure, but that no page names.
-_UNLISTED_CHIPS = frozenset({"ascend350"})
-
 
 def product_id(typed: str, listed: Collection[str]) -> str:
-    """The id of the product that a caller names. Raises `OpspecError` for a name that is no product's."""
+    """The id of the product that a caller names, as `listed` has it. Raises `OpspecError` for an unknown name."""
     folded = typed.strip().lower()
-    return folded if folded in listed or folded in _UNLISTED_CHIPS else PRODUCTS.resolve(typed).id
+    return folded if folded in listed else listed_as(PRODUCTS.resolve(typed).id, listed)
 
 
 def status_of(codes: Collection[int]) -> Status:
@@ -128,6 +126,14 @@ class Checker:
 
     def _product_note(self) -> str | None:
         if self.product_known:
-            return None
+            return self._parts_note()
         cause = f"the page does not list {self.soc}" if self.soc else "no product was named"
         return f"{cause}, so only the rules that hold on every product were applied"
+
+    def _parts_note(self) -> str | None:
+        parts = [part for part in listed_parts(self.soc or "", self.spec.products) if self.spec.products[part]]
+        if not parts:
+            return None
+        if len(parts) == 1:
+            return f"of {self.soc}, the page supports only {parts[0]}, whose rules were applied"
+        return f"the page tells {' and '.join(parts)} apart, so only the rules that they share were applied"

@@ -104,6 +104,31 @@ def test_bad_settings_are_refused(changes, message):
         PRODUCTS.configured(changes)
 
 
+@pytest.mark.parametrize(
+    ("product", "chips"),
+    [
+        ("ascend310p", "Ascend310P3 310P3 Ascend310P1 Ascend310P3Vir01"),
+        ("ascend310b", "Ascend310B4 310B1"),
+        (A2, "Ascend910B4-1 910B4-1 910B2C 910B3"),
+        (A3, "Ascend910_9391 ascend910_9362"),
+        ("ascend910", "Ascend910A 910ProB Ascend910PremiumA"),
+        ("ascend950", "Ascend950 Ascend910_9599 ascend910_95"),
+        ("ascend950pr", "Ascend950PR_9599 Ascend950PR_950z 950PR"),
+        ("ascend960dt", "Ascend960DT_968B7"),
+        ("ascend350", "Ascend350_355e"),
+        ("mc62", "MC62CM12AA"),
+    ],
+)
+def test_chip_names_as_tools_print_them(product, chips):
+    assert {PRODUCTS.resolve(chip).id for chip in chips.split()} == {product}
+
+
+def test_a_tree_keeps_its_own_id_for_a_product_that_is_now_built_in():
+    products = PRODUCTS.configured({"a6": ProductSettings("Ascend 960PR&960DT系列产品", marker="960")})
+    assert found("Ascend 960PR&960DT系列产品", products) == [("Ascend 960PR&960DT系列产品", ("a6",))]
+    assert products.marked("960") == ("a6",)
+
+
 def test_resolve_suggests_a_product():
     assert PRODUCTS.resolve("A3").id == PRODUCTS.resolve("Ascend910_93").id == A3
     with pytest.raises(OpspecError, match="did you mean 'ascend950'"):

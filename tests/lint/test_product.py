@@ -65,14 +65,56 @@ def test_half_a_product_is_widened_only_on_request(fixed, lint):
 @pytest.mark.parametrize(
     ("text", "meant"),
     [
-        ("<term>Ascend 910PR/Ascend 950DT</term>", "Ascend 950PR&950DT系列产品"),
-        ("<term>Ascend910B4</term>", "Atlas A2系列产品"),
+        ("<term>Atlas A3系烈产品</term>", "Atlas A3系列产品"),
+        ("<term>Atlas A2</term>", "Atlas A2系列产品"),
         ("仅Atlas 推里系列产品支持", "Atlas推理系列产品"),
     ],
 )
 def test_an_unknown_name_gets_a_guess(lint, text, meant):
     (found,) = lint(text, "product")
     assert (found.rule, found.hint, found.fix) == ("product/unknown-name", f"did you mean `{meant}`?", "unsafe")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<term>Ascend 970PR&970DT系列产品</term>",
+        "| Ascend 970PR&970DT系列产品 | √ |",
+        "<term>Ascend 970DT系列产品</term>",
+        "<term>Ascend 950XT系列产品</term>",
+        "<term>Ascend 910PR/Ascend 950DT</term>",
+        "<term>Ascend 950PR/Ascend 970DT</term>",
+        "<term>Atlas A4系列产品</term>",
+        "仅Atlas A4系列产品支持",
+        "<term>Atlas 300I推理系列产品</term>",
+        "<term>Kirin 9040 处理器系列产品</term>",
+        "<term>Ascend910B4</term>",
+    ],
+)
+def test_no_fix_changes_a_number(lint, fixed, text):
+    assert [(found.rule, found.fix) for found in lint(text, "product")] == [("product/unknown-name", None)]
+    assert fixed(text, "product", "--unsafe-fixes") == text
+
+
+@pytest.mark.parametrize(
+    ("marker", "name"),
+    [
+        ("960", "Ascend 960PR&960DT系列产品"),
+        ("960", "Ascend 960DT系列产品"),
+        ("950", "Ascend 950DT系列产品"),
+        ("950", "Ascend 950PR系列产品</term>、<term>Ascend 950DT系列产品"),
+        ("350", "Ascend 350"),
+        ("350", "Atlas 350加速卡"),
+    ],
+)
+def test_later_products_and_parts_are_current(lint, marker, name):
+    assert lint(f'<!-- npu="{marker}" id1 -->\n- <term>{name}</term>：支持\n<!-- end id1 -->', "product,marker") == []
+
+
+def test_a_part_stays_a_part(fixed):
+    text = "<term>Ascend 950DT</term>、Ascend950PR 系列产品、Ascend 960PR/Ascend 960DT"
+    current = "<term>Ascend 950DT系列产品</term>、Ascend 950PR系列产品、Ascend 960PR&960DT系列产品"
+    assert fixed(text, "product") == fixed(text, "product", "--unsafe-fixes") == current
 
 
 def test_a_heading_that_is_linked_to_keeps_its_anchor(fixed):
@@ -87,8 +129,8 @@ def test_pinned_names_are_the_right_ones(lint):
 
 
 def test_an_added_product_is_known(lint):
-    added = {".opspec.yaml": "products: {ascend350: {name: Atlas 350加速卡产品, marker: 350}}"}
-    text = '<!-- npu="350" id1 -->\n- <term>Atlas 350加速卡产品</term>：支持\n<!-- end id1 -->'
+    added = {".opspec.yaml": "products: {ascend360: {name: Atlas 360加速卡产品, marker: 360}}"}
+    text = '<!-- npu="360" id1 -->\n- <term>Atlas 360加速卡产品</term>：支持\n<!-- end id1 -->'
     assert lint(text, "product,marker", beside=added) == []
     assert {found.rule for found in lint(text, "product,marker")} == {"product/unknown-name", "marker/unknown-product"}
 
@@ -97,8 +139,8 @@ def test_random_lists_of_names_end_up_current_with_all_else_kept(fixed):
     rng = random.Random(11348)
     before, after = "\ufeff", "\ufeff"
     for _ in range(300):
-        product = rng.choice(PRODUCTS.all)
-        name = rng.choice([product.name, *product.earlier]).replace(" ", rng.choice([" ", "", "  ", "\u3000"]))
+        product = rng.choice([each for each in PRODUCTS if each.formal_names])
+        name = rng.choice(product.formal_names).replace(" ", rng.choice([" ", "", "  ", "\u3000"]))
         frame = rng.choice(["{}", "<term>{}</term>", "**{}**", "[{}](#a)"]) + rng.choice(
             ["、", "：x\r\n", " | ", "\r\n\r\n"]
         )

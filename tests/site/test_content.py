@@ -60,7 +60,7 @@ def test_line_ends_and_a_byte_order_mark_change_nothing():
         ('<!-- npu="A3,910b" id1 -->\n- x\n<!-- end id1 -->', ["ascend910_93 ascend910b"]),
         ("- Atlas A2系列产品、Atlas推理系列产品：x\n  - y", ["ascend910b ascend310p"]),
         ("- Atlas A2系列产品：x；Atlas A3系列产品：y", ["ascend910b ascend910_93"]),
-        ('| a |\n|---|\n| x<!-- npu="950" id1 -->y<!-- end id1 --> |', ["ascend950"]),
+        ('| a |\n|---|\n| x<!-- npu="950" id1 -->y<!-- end id1 --> |', ["ascend950 ascend950pr ascend950dt"]),
         ("<details>\n<summary>Atlas A2系列产品</summary>\n\nx\n</details>", ["ascend910b"]),
         ("- Atlas A2系列产品之外都支持", []),
         ("- Atlas A2系列产品：x，其他产品：y", []),

@@ -61,7 +61,7 @@ def test_settings_read_alike_however_they_were_typed(load):
         ("lint:\n  select: link\n", r":2: 'select' must be a list"),
         ("exclude:\n  - a\n  - [b]\n", r":3: each item of 'exclude' must be text"),
         ("products:\n  ascend950:\n    nmae: x\n", r":3: unknown field 'nmae'"),
-        ("\nproducts:\n  ascend960: {marker: a}\n", r":2: .*needs a name"),
+        ("\nproducts:\n  ascend970: {marker: a}\n", r":2: .*needs a name"),
         ("version: 2\nnew_field: 1\n", r":1: version is 2.*upgrade opspec"),
         ("exclude: [a]\nexclude: [b]\n", r":2: 'exclude' is given twice"),
         ("Lint:\n  Select: link\n", r":2: 'select' must be a list"),

@@ -103,7 +103,7 @@ def _page(spec: OpSpec, products: Products, soc: str | None, language: Language)
 
 
 def _product_row(spec: OpSpec, product: str, products: Products) -> list[str]:
-    support = {True: "supported", False: "not supported", None: "not listed"}[spec.products.get(product)]
+    support = {True: "supported", False: "not supported", None: "not listed"}[spec.supports(product)]
     return [product, support, products.name_of(product)]
 
 

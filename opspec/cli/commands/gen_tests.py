@@ -10,6 +10,7 @@ import msgspec
 
 from opspec.cases.case import Suite
 from opspec.cases.generate import generate
+from opspec.catalog.series import with_relatives
 from opspec.cli import BAD_INPUT, CLEAN
 from opspec.cli.inputs import load_inputs
 from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
@@ -51,7 +52,7 @@ def run(args: Namespace) -> int:
     export = Export(args.output) if args.output else None
     loaded = load_inputs(args.paths, cache=args.cache)
     listed = {soc for spec in loaded.specs for soc in spec.products}
-    socs = args.soc and [product_id(soc, listed) for soc in args.soc]
+    socs = args.soc and [product_id(soc, with_relatives(listed)) for soc in args.soc]
     work = partial(
         _generate, seed=args.seed, pairwise=args.pairwise, socs=socs, output_format=args.format, style=args.style
     )

@@ -12,7 +12,7 @@ from opspec.conformance.descriptions import Oracle, expected_codes, without
 from opspec.conformance.formats.descs import declaration
 from opspec.conformance.formats.gtest import Body, gtest_file
 from opspec.conformance.formats.harness import Harness
-from opspec.conformance.formats.output import Inexpressible, Output, nothing, require_fault, safe_name
+from opspec.conformance.formats.output import Inexpressible, Output, builds_of, nothing, require_fault, safe_name
 from opspec.conformance.formats.wrappers import tree_has_wrappers, wrapper_of
 from opspec.cpp.spelling import identifier, snake_case, string_literal
 from opspec.sources.find import operator_folder
@@ -98,7 +98,7 @@ class _Bodies:
         require_fault(self._oracle, case, without(case.args, "data"), "the harness passes no tensor contents")
         code = min(expected_codes(self._spec, case))
         return [
-            *_product_switch(case.soc, self._harness),
+            *_product_switch(builds_of(self._oracle, case), self._harness),
             *(declare(case.args[name]) for name, declare in self._declarers.items()),
             self._call,
             "uint64_t workspaceSize = 0;",
@@ -106,9 +106,10 @@ class _Bodies:
         ]
 
 
-def _product_switch(soc: str | None, harness: Harness) -> Body:
-    if soc is None:
+def _product_switch(builds: tuple[str, ...], harness: Harness) -> Body:
+    if not builds:
         return []
+    soc = builds[0]
     if soc not in _PRODUCTS:
         raise Inexpressible("the harness cannot switch to the product")
     version = f"op::SocVersion::{soc.upper()}"

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from opspec.cases.case import Case, Suite
+from opspec.catalog.series import build_ids
 from opspec.conformance.descriptions import Oracle, hiding, tensors_in
 from opspec.conformance.formats.graph_node import Node, node_of, visible_arguments
 from opspec.conformance.formats.gtest import Body, braced, gtest_file
 from opspec.conformance.formats.harness import Harness
-from opspec.conformance.formats.output import Inexpressible, Output, require_fault, safe_name
+from opspec.conformance.formats.output import Inexpressible, Output, builds_of, require_fault, safe_name
 from opspec.conformance.layout import Layout
 from opspec.cpp.spelling import snake_case
 from opspec.spec.call import Tensor
@@ -26,13 +27,16 @@ _COMPILE_INFO = [
 
 def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
     output, oracle = Output("tiling gtest"), Oracle(suite.spec)
-    tiled = {case.soc for case in suite.cases} & set(layout.definition.products)
+    tiled = {build for case in suite.cases if case.soc for build in build_ids(case.soc)} & set(
+        layout.definition.products
+    )
     folders = {next((soc for soc in socs if soc in tiled), ""): arch for arch, socs in _ARCH_FOLDERS.items()}
 
     def body(case: Case) -> Body:
-        if case.soc not in tiled:
+        builds = builds_of(oracle, case)
+        if tiled.isdisjoint(builds):
             raise Inexpressible("the definition has no AI Core kernel for the product")
-        if case.soc not in folders:
+        if folders.keys().isdisjoint(builds):
             raise Inexpressible("the product has no test folder of its own")
         require_fault(
             oracle,
@@ -50,7 +54,7 @@ def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
     tests = output.express(suite.cases, body)
     name = f"{snake_case(layout.definition.name)}_opspec"
     for soc, arch in folders.items():
-        if own := [test for test in tests if test[0].soc == soc]:
+        if own := [test for test in tests if soc in build_ids(test[0].soc or "")]:
             fixture = f"{name}_{safe_name(soc)}_tiling"
             preamble = _preamble("tiling_case_executor.h", fixture, _COMPILE_INFO)
             output.files[f"{_FOLDER}/{arch}/test_{name}_tiling.cpp"] = gtest_file(suite.spec, fixture, preamble, own)

@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec import Struct, field
 
 from opspec.cases.case import Case
+from opspec.catalog.series import PARTS, build_ids
 from opspec.conformance.descriptions import Oracle, tensors_in
 from opspec.spec.call import Arguments
 
@@ -44,6 +45,17 @@ def require_fault(oracle: Oracle, case: Case, seen: Arguments, reason: str) -> N
     """A rejected case must still be one with only what the format carries."""
     if case.expect != "ok" and seen != case.args and not oracle.forbids(seen, case.soc):
         raise Inexpressible(reason)
+
+
+def builds_of(oracle: Oracle, case: Case) -> tuple[str, ...]:
+    """The builds that a case is for. One build may serve both parts of a series, which must then agree on the case."""
+    builds = build_ids(case.soc) if case.soc else ()
+    for build in builds:
+        others = (part for part in PARTS.get(build, ()) if part != case.soc and oracle.spec.supports(part))
+        for part in others if build != case.soc else ():
+            if case.expect == "unsupported" or oracle.forbids(case.args, part) != (case.expect != "ok"):
+                raise Inexpressible("the format cannot tell the parts of a series apart")
+    return builds
 
 
 def require_valid(case: Case) -> None:

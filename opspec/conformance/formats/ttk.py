@@ -13,6 +13,7 @@ from opspec.conformance.descriptions import Oracle, members, short_soc_name, sto
 from opspec.conformance.formats.output import (
     Inexpressible,
     Output,
+    builds_of,
     require_contiguous,
     require_valid,
     safe_name,
@@ -46,16 +47,20 @@ def write_kernel(suite: Suite, layout: Layout) -> Output:
 
 def _write(suite: Suite, mode: str, name: str, make_row: Callable[[Oracle, Case], Row]) -> Output:
     output = Output(f"TTK {mode}")
-    rows = output.express(suite.cases, partial(make_row, Oracle(suite.spec)))
+    oracle = Oracle(suite.spec)
+
+    def row_of(case: Case) -> Row:
+        return {**make_row(oracle, case), "soc_series": tuple(map(short_soc_name, builds_of(oracle, case))) or None}
+
+    rows = output.express(suite.cases, row_of)
     if not rows:
         return output
     names = unique_names(case for case, _ in rows)
     text = io.StringIO()
-    writer = csv.DictWriter(text, ["testcase_name", *rows[0][1], "soc_series"], lineterminator="\n")
+    writer = csv.DictWriter(text, ["testcase_name", *rows[0][1]], lineterminator="\n")
     writer.writeheader()
     for case, row in rows:
-        series = (short_soc_name(case.soc),) if case.soc else None
-        writer.writerow({"testcase_name": names[case.id], **row, "soc_series": series})
+        writer.writerow({"testcase_name": names[case.id], **row})
     output.files[f"tests/st/ttk_{mode}_{name}_opspec.csv"] = text.getvalue()
     return output
 

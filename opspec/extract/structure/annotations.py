@@ -26,7 +26,7 @@ class MarkerScopes:
                 start = marker.opener.start
                 end = marker.closer.start if marker.closer else heading_starts[bisect_left(heading_starts, start)]
                 # An unknown id stays as it is written, so that its text applies to no product rather than to all.
-                named = {found.id if (found := products.by_marker(name)) else name: None for name in marker.products}
+                named = {product: None for name in marker.products for product in products.marked(name) or (name,)}
                 edges += (start, number, tuple(named)), (end, number, None)
         enclosing: dict[int, tuple[str, ...]] = {}
         for offset, number, named_products in sorted(edges, key=lambda edge: edge[0]):

@@ -25,6 +25,7 @@ def read_outlines(document: Document, layout: Layout, path: str, products: Produ
     interfaces = _published(document, layout, path)
     if not interfaces:
         return []
+    products = products.for_text(document.masked)
     entries = read_support(document, layout.parts, products)
     support = support_by_product(entries, products)
     scopes = MarkerScopes(document, products)

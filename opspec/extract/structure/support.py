@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from opspec.catalog.products import Products
+from opspec.catalog.series import listed_parts, series_of
 from opspec.document.nodes import Block, Cell, Item, Paragraph, Table
 from opspec.document.parse import Document, walk
 from opspec.extract.structure.parts import Part, Topic
@@ -50,17 +51,25 @@ def read_support(document: Document, parts: list[Part], products: Products) -> l
 
 
 def support_by_product(entries: list[Support], products: Products) -> dict[str, Support]:
-    """Two rows may name halves of one product; it is supported if either is. `其他产品` stands for the unlisted."""
+    """Two rows may name halves of one product; it is supported if either is. `其他产品` stands for the unlisted.
+
+    A row for a part of a series outranks the row for the series.
+    """
     found: dict[str, Support] = {}
     for entry in entries:
         if entry.supported is not None:
             for product in entry.products:
-                if product not in found or (entry.supported and not found[product].supported):
+                if product not in found or _weight(entry, product) > _weight(found[product], product):
                     found[product] = entry
     for entry in entries:
         if entry.supported is not None and stands_for_the_rest(entry):
-            found = dict.fromkeys(products.ids, entry) | found
+            named = (each.id for each in products if each.formal_names and series_of(each.id) == each.id)
+            found = dict.fromkeys(products.in_text(named), entry) | found
     return {product: found[product] for product in products.ids if product in found}
+
+
+def _weight(entry: Support, product: str) -> tuple[int, bool]:
+    return -len(listed_parts(series_of(product), entry.products)), bool(entry.supported)
 
 
 def stands_for_the_rest(entry: Support) -> bool:

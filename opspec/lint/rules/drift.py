@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from opspec.catalog.dtype_words import usual_spelling
 from opspec.catalog.dtypes import DTYPES, dtype_named
+from opspec.catalog.series import build_ids, listed_as, with_relatives
 from opspec.expr.types import Kind
 from opspec.lint.page import Page
 from opspec.lint.rule import EXAMPLE_API_PAGE, Fault, rule
@@ -85,12 +86,15 @@ def denied_product(page: Page) -> Iterator[Fault]:
     """
     spec, definitions = operator_of(page), page.shared(code_of).definitions
     for product, line in definitions[0].products.items() if spec and definitions else ():
-        if spec and spec.products.get(product) is False:
-            supporting = [path for path, products in page.shared(api_support).items() if products.get(product)]
+        if spec and spec.supports(product) is False:
+            support = page.shared(api_support).items()
+            supporting = [path for path, products in support if products.get(listed_as(product, products))]
             for path in supporting[:1]:
                 message = f"{product} is marked unsupported, but the definition and an API page support it"
                 hint = f"see {relative(page, definitions[0].path)}:{line} and {path}"
-                yield Fault(page.locate(spec.product_lines[product]), message, hint, related=path)
+                yield Fault(
+                    page.locate(spec.product_lines[listed_as(product, spec.products)]), message, hint, related=path
+                )
 
 
 @rule(
@@ -111,10 +115,10 @@ def unbacked_product(page: Page) -> Iterator[Fault]:
         return
     configured = {product for source in (*code.definitions, *code.binaries) for product in source.products}
     for product in page.products.ids:  # newest first
-        if product in configured:
+        if product in with_relatives(configured):
             return
-        support = page.shared(api_support) if spec.products.get(product) else {}
-        if support and all(products.get(product) is False for products in support.values()):
+        support = page.shared(api_support) if product in spec.supported else {}
+        if support and all(products.get(listed_as(product, products)) is False for products in support.values()):
             path = relative(page, code.definitions[0].path)
             message = f"{product} is marked supported, but it has no config and every API page denies it"
             yield Fault(page.locate(spec.product_lines[product]), message, f"see {path}", related=path)
@@ -140,7 +144,7 @@ def missing_dtype(page: Page) -> Iterator[Fault]:
     sources = [_placed(spec, each) for each in (*code.definitions[:1], *code.binaries)]
     for param in (param for param in spec.params if param.dtypes and param.kind in (Kind.TENSOR, Kind.TENSOR_LIST)):
         missing: dict[str, tuple[Definition, Slot, str]] = {}
-        for product in spec.supported:
+        for product in dict.fromkeys(build for each in spec.supported for build in build_ids(each)):
             slots = [(each.definition, each.slots[param.name]) for each in sources if param.name in each.slots]
             slots = [(source, slot) for source, slot in slots if slot.dtypes_by_product.get(product)]
             for dtype in slots[0][1].dtypes_by_product[product] if slots else ():

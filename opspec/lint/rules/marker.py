@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from opspec.catalog.series import series_of
 from opspec.catalog.spellings import Form
 from opspec.document.masking import COMMENT
 from opspec.document.nodes import Comment, Item, Marker, Span
@@ -117,8 +118,9 @@ def missing(page: Page) -> Iterator[Fault]:
     for item in walk(block for section in document.sections for block in section.blocks):
         if isinstance(item, Item) and item.line in lines:
             products, end = page.products.leading(document.masked[item.start : item.end])
-            if products and len(_with_markers(page, products)) == len(products):
-                hint = f'put it between `<!-- npu="{_marker_ids(page, products)}" ID -->` and `<!-- end ID -->`'
+            if products and all(_with_markers(page, (product,)) for product in products):
+                ids = _marker_ids(page, _with_markers(page, products))
+                hint = f'put it between `<!-- npu="{ids}" ID -->` and `<!-- end ID -->`'
                 yield Fault(Span(item.start, item.start + end), "the bullet about these products has no marker", hint)
 
 
@@ -155,7 +157,9 @@ def _extent(page: Page, marker: Marker) -> Span:
 
 
 def _with_markers(page: Page, products: Iterable[str]) -> set[str]:
-    return {product for product in products if page.products[product].marker}
+    """A part of a series goes under the marker of the series, unless the settings give it one."""
+    marked = (product if page.products[product].marker else series_of(product) for product in products)
+    return {product for product in marked if product in page.products and page.products[product].marker}
 
 
 def _named_within(page: Page, opener: Comment, closer: Comment) -> set[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from opspec.errors import OpspecError
+from opspec.extract.structure.series import series_support
 from opspec.files import display_path
 from opspec.lint.page import Page
 from opspec.sources.model import Definition, Prototype
@@ -60,7 +61,7 @@ def api_support(page: Page) -> dict[str, dict[str, bool]]:
         f"{folder}/{name}" for name in page.files.listing(folder) if name.startswith("acl") and name.endswith(".md")
     ]
     others = filter(None, map(page.other, paths))
-    return {other.path: other.outlines[0].products for other in others if other.outlines}
+    return {other.path: series_support(other.outlines[0].products) for other in others if other.outlines}
 
 
 def relative(page: Page, path: Path) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise
+from unicodedata import normalize
+
+from msgspec.structs import replace
 
 from opspec.catalog.products import PRODUCTS, Products
 from opspec.catalog.spellings import MAX_NAME_LENGTH, Form, Mention, squeeze
@@ -22,6 +25,7 @@ _NESTED_TERMS = re.compile(r"<term>((?: ?<term>){1,8})[^<>\n]*</term>((?: ?</ter
 _LIKE_A_PRODUCT = re.compile("atlas|ascend|kirin|昇腾|产品|处理器", re.IGNORECASE)
 _SERIES = re.compile("系列产品")
 _SERIES_NAME = re.compile(r"[A-Z][A-Za-z]{3,}[ 0-9A-Za-z/&]{0,16}\w{0,2}系列产品\Z")
+_NUMBER = re.compile(r"(?:(?<![a-z])[a-z])?[0-9][0-9a-z_]*")  # With its letters: `a3`, `950dt`.
 
 
 @rule(
@@ -112,13 +116,13 @@ def partial_name(page: Page) -> Iterator[Fault]:
 def unknown_name(page: Page) -> Iterator[Fault]:
     """A `<term>`, or a name that ends in `系列产品`, is no known product's name.
 
-    What the page says about it may apply to no product at all. The fix is a guess, and so unsafe. A new product is
-    added under `products` in the settings.
+    What the page says about it may apply to no product at all. The fix is a guess, and so unsafe. It never changes
+    a number in the name, since that may be a new product, which is added under `products` in the settings.
     """
     split = Coverage(page.shared(split_names))
     terms = [term for term in page.shared(odd_terms) if term.start not in split]
     for term in terms:
-        formal = term.filled and all(name.form is not Form.INFORMAL for name in term.names)
+        formal = term.filled and all(_may_be_a_term(page, name) for name in term.names)
         if not formal and _LIKE_A_PRODUCT.search(page.text, term.start, term.end):
             meant = dict.fromkeys(page.products[product].name for name in term.names for product in name.ids)
             yield _unknown(page, Span(term.start, term.end), "</term>、<term>".join(meant))
@@ -127,7 +131,7 @@ def unknown_name(page: Page) -> Iterator[Fault]:
     for suffix in _SERIES.finditer(text):
         if suffix.start() not in known:
             name = _SERIES_NAME.search(text, max(0, suffix.start() - 30), suffix.end())
-            if name and _closest_name(page.products, name[0]):
+            if name and _close_names(page.products, name[0]):
                 yield _unknown(page, Span(*name.span()))
 
 
@@ -182,7 +186,30 @@ def shared_term(page: Page) -> Iterator[Fault]:
 
 
 def mentions(page: Page) -> list[Mention]:
-    return page.products.find_names(prose_and_remarks(page))
+    text = prose_and_remarks(page)
+    return [
+        replace(name, form=Form.FULL) if _is_earlier_term(page, name) else name
+        for name in page.products.find_names(text)
+    ]
+
+
+def _is_earlier_term(page: Page, name: Mention) -> bool:
+    """`Ascend 950DT` is a chip in running text, but the part's formal name where it fills a `<term>`."""
+    if name.form is not Form.INFORMAL or not name.ids or not page.text.endswith("<term>", 0, name.start):
+        return False
+    product = page.products[name.ids[0]]
+    return (
+        page.text.startswith("</term>", name.end)
+        and page.text[name.start : name.end] != product.id
+        and squeeze(page.text[name.start : name.end]) in map(squeeze, (product.name, *product.earlier))
+    )
+
+
+def _may_be_a_term(page: Page, name: Mention) -> bool:
+    """A chip that has no formal name goes by any of its spellings."""
+    if name.form is not Form.INFORMAL or _is_earlier_term(page, name):
+        return True
+    return bool(name.ids) and not any(page.products[product].formal_names for product in name.ids)
 
 
 def renamings(page: Page, product: str) -> Iterator[Fault]:
@@ -251,15 +278,20 @@ def _split(page: Page, name: Mention) -> Fault:
 def _unknown(page: Page, at: Span, meant: str = "") -> Fault:
     written = page.text[at.start : min(at.end, at.start + MAX_NAME_LENGTH)].strip()
     message = f"`{written}` is not the name of a product"
-    if name := meant or _closest_name(page.products, written):
-        return Fault(
-            at, message, f"did you mean `{name.replace('</term>、<term>', '、')}`?", replacing(at, name), safe=False
-        )
+    numbers = _numbers(page.text[at.start : at.end])
+    guesses = (name for name in _close_names(page.products, written) if _numbers(name) == numbers)
+    if name := meant or next(guesses, ""):
+        edits = replacing(at, name) if numbers <= _numbers(name) else ()
+        return Fault(at, message, f"did you mean `{name.replace('</term>、<term>', '、')}`?", edits, safe=False)
     return Fault(at, message, "a new product is added under `products` in .opspec.yaml")
 
 
 @lru_cache(maxsize=1024)
-def _closest_name(products: Products, written: str) -> str | None:
-    current = {squeeze(name): product.name for product in products for name in (product.name, *product.earlier)}
-    close = get_close_matches(squeeze(written), current, n=1, cutoff=0.8)
-    return current[close[0]] if close else None
+def _close_names(products: Products, written: str) -> tuple[str, ...]:
+    """The current names of the products that have had a name like this one, the closest first."""
+    current = {squeeze(name): product.name for product in products for name in product.formal_names}
+    return tuple(current[name] for name in get_close_matches(squeeze(written), current, n=5, cutoff=0.8))
+
+
+def _numbers(name: str) -> set[str]:
+    return set(_NUMBER.findall(normalize("NFKC", name).lower()))

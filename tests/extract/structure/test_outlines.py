@@ -4,7 +4,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from opspec.catalog.products import PRODUCTS
+from opspec.catalog.products import FIRST_PRODUCTS, PRODUCTS
 from opspec.document.parse import parse_document
 from opspec.extract.outline import Source
 from opspec.extract.page import read_page
@@ -79,7 +79,7 @@ def test_product_support(products):
 def test_other_products_and_unclear_marks():
     rows = "Atlas A2系列产品 | √", "Kirin xxx | √", "其他产品 | ×"
     found = outline(readme(X, products=pipe_table("产品 | 是否支持", *rows)))
-    assert found.products == {product: product == "ascend910b" for product in PRODUCTS.ids}
+    assert found.products == {product: product == "ascend910b" for product in ("ascend960", *FIRST_PRODUCTS)}
     assert [fault.code for fault in found.diagnostics] == ["unknown-product"]
     found = outline(readme(X, products=pipe_table("产品 | 是否支持", "Atlas A2系列产品 | ?")))
     assert (found.products, [fault.code for fault in found.diagnostics]) == ({}, ["unknown-support"])

@@ -2,12 +2,15 @@
 #ifndef OPSPEC_ACLNN_H_
 #define OPSPEC_ACLNN_H_
 
+#include <string>
+
 #include "aclnn/aclnn_base.h"
 #include "opdev/common_types.h"
 #include "opdev/op_log.h"
 #include "opdev/platform.h"
 
 #include "check.h"
+#include "chips.h"
 
 namespace opspec::aclnn {
 
@@ -134,6 +137,19 @@ inline Product CurrentProduct()
         default:
             return Product::UNKNOWN;
     }
+}
+
+// Also the parts of a series, and the chips that not every op::SocVersion has.
+inline Product CurrentChip()
+{
+    const Product product = CurrentProduct();
+    if (!HasChips(product)) {
+        return product;
+    }
+    const std::string& name = op::GetCurrentPlatformInfo().GetSocLongVersion();
+    // The unit tests of ops-math and ops-cv return a reference to a temporary here, which GCC makes a null one.
+    const std::string* const volatile address = &name;
+    return address == nullptr ? product : ChipNamed(address->c_str(), product);
 }
 
 inline void Log(const Reporter& reporter, const Violation& violation)

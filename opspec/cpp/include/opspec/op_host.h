@@ -12,6 +12,7 @@
 #include "platform/platform_infos_def.h"
 
 #include "check.h"
+#include "chips.h"
 
 namespace opspec::op_host {
 
@@ -224,6 +225,24 @@ inline Product CurrentProduct(const gert::TilingContext* context)
 }
 
 inline Product CurrentProduct(const gert::InferShapeContext*) { return Product::UNKNOWN; }
+
+// Also the parts of a series, and the later chips.
+inline Product CurrentChip(const gert::TilingContext* context)
+{
+    static const std::string LABEL = "version";
+    static const std::string KEYS[] = {"Short_SoC_version", "SoC_version"};
+    thread_local std::string name;
+    Product product = CurrentProduct(context);
+    fe::PlatFormInfos* platform = context->GetPlatformInfo();
+    for (const std::string& key : KEYS) {
+        if (HasChips(product) && platform != nullptr && platform->GetPlatformResWithLock(LABEL, key, name)) {
+            product = ChipNamed(name.c_str(), product);
+        }
+    }
+    return product;
+}
+
+inline Product CurrentChip(const gert::InferShapeContext*) { return Product::UNKNOWN; }
 
 inline void Log(const Reporter& reporter, const Violation& violation)
 {
