@@ -22,11 +22,6 @@ def conflicting_rules(spec: OpSpec, soc: str | None) -> tuple[str, ...]:
     return tuple(rule.id for rule in Finder(spec, soc).conflicts)
 
 
-def is_satisfiable(spec: OpSpec, soc: str | None) -> bool:
-    """False is strong evidence that rules contradict each other, but no proof."""
-    return not conflicting_rules(spec, soc)
-
-
 def _products(spec: OpSpec, soc: str | None) -> tuple[str | None, ...]:
     if soc is not None:
         return (soc,) if spec.supports(soc) is not False else ()

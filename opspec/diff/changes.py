@@ -23,6 +23,9 @@ ChangeKind = Literal[
     "rule-added",
     "rule-removed",
     "rule-changed",
+    "unread-clause",
+    "unread-part",
+    "unread-file",
 ]
 
 
@@ -30,6 +33,7 @@ class Change(Struct, frozen=True, kw_only=True):
     kind: ChangeKind
     message: str
     breaking: bool = False  # Whether a caller who followed the old page may now be wrong.
+    compared: bool = True  # False where opspec cannot tell, which leaves `breaking` false.
     line: int | None = None  # In the new page.
     subject: str | None = None  # The product or parameter, or the id of the rule.
     products: tuple[str, ...] = ()  # Empty if it concerns every product that both versions support.
@@ -40,6 +44,5 @@ class Change(Struct, frozen=True, kw_only=True):
 
 class SpecChanges(Struct, frozen=True):
     doc: str
-    api: str
+    api: str | None  # None where the changes are to a file that gave no spec.
     changes: tuple[Change, ...]
-    unread: int = 0  # The unread clauses that came, went or changed. What they demand cannot be compared.

@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from opspec.cases.examples import example_call
 from opspec.catalog.series import PARTS, listed_parts
-from opspec.catalog.spellings import squeeze
 from opspec.diff.changes import Change, SpecChanges
+from opspec.diff.gaps import Gap, gap_changes
 from opspec.diff.rules import call_without, rule_changes
 from opspec.expr.nodes import Arg, substitute
 from opspec.expr.printer import show
@@ -44,7 +44,7 @@ def pair_specs(old: list[OpSpec], new: list[OpSpec]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (_latest(pair).doc, _latest(pair).line))
 
 
-def compare(pair: Pair) -> SpecChanges:
+def compare(pair: Pair, old_gaps: Sequence[Gap] = (), new_gaps: Sequence[Gap] = ()) -> SpecChanges:
     """What became of one spec."""
     old, new = pair
     spec = _latest(pair)
@@ -61,21 +61,15 @@ def compare(pair: Pair) -> SpecChanges:
         *_product_changes(old, new),
         *_param_changes(aligned, new),
         *rule_changes(aligned, new),
+        *gap_changes(old_gaps, new_gaps, renames),
     ]
-    return SpecChanges(new.doc, new.name, tuple(changes), max(_unread_only_in(new, old), _unread_only_in(old, new)))
+    return SpecChanges(new.doc, new.name, tuple(changes))
 
 
 def _latest(pair: Pair) -> OpSpec:
     spec = pair[1] or pair[0]
     assert spec is not None
     return spec
-
-
-def _unread_only_in(spec: OpSpec, other: OpSpec) -> int:
-    def unread(one: OpSpec) -> set[str]:
-        return {squeeze(statement.text) for statement in one.statements if statement.status == "unread"}
-
-    return len(unread(spec) - unread(other))
 
 
 def _renamed_params(old: OpSpec, new: OpSpec) -> dict[str, str]:
@@ -169,7 +163,8 @@ def _changes_to(before: Param, after: Param, old: OpSpec, new: OpSpec) -> Iterat
 
     if before.kind != after.kind:
         is_known = Kind.OPAQUE not in (before.kind, after.kind)
-        yield changed(f"is now of kind {after.kind.value}, not {before.kind.value}", breaking=is_known)
+        change = changed(f"is now of kind {after.kind.value}, not {before.kind.value}", breaking=is_known)
+        yield replace(change, compared=is_known)
     if before.role != after.role:
         # Between input and attribute nothing changes for a caller; being written to, or no longer, does.
         is_label = {before.role, after.role} == {"input", "attr"}

@@ -28,6 +28,11 @@ def records(spec: SpecChanges) -> Iterator[dict[str, object]]:
         yield {"doc": spec.doc, "api": spec.api, **fields, "call": witness and call_record(witness)}
 
 
+def mark(change: Change) -> str:
+    """Why `--fail-on-breaking` fails on a change; empty if it does not."""
+    return "breaking" if change.breaking else "" if change.compared else "not compared"
+
+
 def sentence(change: Change) -> str:
     return (f"on {', '.join(change.products)}: " if change.products else "") + change.message
 
@@ -35,10 +40,11 @@ def sentence(change: Change) -> str:
 def markdown(specs: list[SpecChanges], summary: str) -> Iterator[str]:
     yield f"### Spec changes\n\n{summary}."
     for spec in specs:
-        yield f"\n**{_escaped(spec.api)}** ({_escaped(spec.doc)})\n"
+        yield f"\n**{_escaped(spec.api)}** ({_escaped(spec.doc)})\n" if spec.api else f"\n**{_escaped(spec.doc)}**\n"
         for change in spec.changes:
             place = f" (line {change.line})" if change.line else ""
-            yield f"- {'**Breaking:** ' * change.breaking}{_escaped(sentence(change))}{place}"
+            label = f"**{mark(change).capitalize()}:** " if mark(change) else ""
+            yield f"- {label}{_escaped(sentence(change))}{place}"
             if change.witness:
                 # One line that starts with a brace can close no fence.
                 yield "\n  <details><summary>A call that was accepted and is now rejected</summary>\n"

@@ -1,18 +1,22 @@
 """The specs of the pages that differ between two git revisions, or between one and the working tree."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.catalog.products import Products
-from opspec.catalog.spellings import Form
+from opspec.diff.changes import Change, SpecChanges
+from opspec.diff.compare import Pair
+from opspec.diff.gaps import Gap, PageGaps
 from opspec.errors import OpspecError
 from opspec.files import MAX_FILE_SIZE, MEGABYTE, decode, display_path, read_bytes
-from opspec.spec.model import OpSpec, Statement
+from opspec.spec.model import OpSpec
+from opspec.spec.reading import parse_specs
 from opspec.tree.git import git
+from opspec.tree.listing import SPEC_FILE_SUFFIXES
 from opspec.tree.loader import specs_of_text
 from opspec.tree.pages import is_page
 from opspec.tree.patterns import Patterns
@@ -20,7 +24,8 @@ from opspec.tree.root import SETTINGS_FILE
 from opspec.tree.settings import Settings, parse_settings
 from opspec.tree.workers import Track, tracked_map
 
-_REGULAR_FILE = "100"  # How the git mode of a file starts; links and submodules have others.
+# How the git modes start.
+_REGULAR_FILE, _LINK, _SUBMODULE = "100", "120", "160"
 
 
 class Versions(Struct):
@@ -28,7 +33,17 @@ class Versions(Struct):
 
     old: list[OpSpec] = []
     new: list[OpSpec] = []
+    gaps: dict[tuple[bool, Hashable], tuple[Gap, ...]] = {}  # by whether the spec is old, and which it is
+    not_compared: list[SpecChanges] = []  # of the changed files that gave no spec
     errors: list[str] = []
+
+    def gaps_of(self, pair: Pair) -> tuple[tuple[Gap, ...], tuple[Gap, ...]]:
+        old, new = pair
+        return self.gaps[True, _key(old)] if old else (), self.gaps[False, _key(new)] if new else ()
+
+
+def _key(spec: OpSpec) -> Hashable:
+    return spec.doc, spec.name, spec.line, spec.statements
 
 
 class _Side:
@@ -37,14 +52,21 @@ class _Side:
     def __init__(self, top: Path, commit: str | None) -> None:
         self._top = top
         self._commit = commit
-        self._blobs = dict(self._list_blobs(commit)) if commit else {}
-        self._settings: dict[PurePosixPath, tuple[PurePosixPath, Products, Patterns]] = {}
-
-    def _list_blobs(self, commit: str) -> Iterator[tuple[str, str]]:
-        for entry in _names(git(self._top, "ls-tree", "-r", "-z", commit)):
+        self._blobs: dict[str, str] = {}
+        self.links: list[str] = []
+        self.submodules: list[str] = []
+        for entry in _names(git(top, "ls-tree", "-r", "-z", commit)) if commit else ():
             about, _, path = entry.partition("\t")
             if about.startswith(_REGULAR_FILE):
-                yield path, about.split()[2]
+                self._blobs[path] = about.split()[2]
+            else:
+                {_LINK: self.links, _SUBMODULE: self.submodules}[about[:3]].append(path)
+        self._settings: dict[PurePosixPath, tuple[PurePosixPath, Products, Patterns]] = {}
+
+    @property
+    def files(self) -> Collection[str]:
+        """Of a commit only, as are its links and submodules."""
+        return self._blobs.keys()
 
     def has(self, path: str) -> bool:
         if self._commit:
@@ -52,8 +74,9 @@ class _Side:
         return (self._top / path).is_file() and not (self._top / path).is_symlink()
 
     def held(self, path: str) -> bool:
-        """Whether the commit has such a file or folder."""
-        return path in self._blobs or any(file.startswith(f"{path}/") for file in self._blobs)
+        """Whether the commit has such a file or folder, or a submodule that may."""
+        named = any(_is_under(entry, path) for entry in (*self._blobs, *self.links, *self.submodules))
+        return named or any(_is_under(path, submodule) for submodule in self.submodules)
 
     def read(self, paths: list[str]) -> dict[str, bytes | OpspecError]:
         """The content of those files that exist, or what keeps one from being read."""
@@ -107,58 +130,83 @@ class _Version(Struct):
     products: Products
 
 
+class _Reading(Struct):
+    specs: list[tuple[OpSpec, tuple[Gap, ...]]] = []
+    why_none: str | None = None  # for a page that describes parameters
+
+
 def changed_specs(old: str, new: str | None, paths: Sequence[Path], track: Track | None = None) -> Versions:
-    """The specs of the pages under `paths` that differ from `old` to `new`; None is the working tree."""
+    """The specs of the files under `paths` that differ from `old` to `new`; None is the working tree."""
     top, limits = _checkout(paths)
     commits = _commits(top, old, new)
-    pages = _changed_pages(top, *commits, limits)
     sides = [_Side(top, commit) for commit in commits]
     for path, limit in zip(paths, limits, strict=True):
         # A mistyped path would otherwise pass a CI check for ever, as "no change".
         if not path.exists() and not any(side.held(limit) for side in sides):
             raise OpspecError(f"{display_path(path)}: no such file or folder, now or in the revisions compared")
+    changed = _changed_paths(top, commits, limits, sides)
     work = []
     for side in sides:
-        for page, content in side.read([page for page in pages if not _is_excluded(page, sides)]).items():
-            root, products, _ = side.tree_of(PurePosixPath(page).parent)
-            work.append(_Version(side is sides[0], top / page, _below(page, root), content, products))
-    read = list(zip(work, tracked_map(_specs_of, work, track), strict=True))
-    # Half of a comparison would show an unreadable page as removed.
-    unreadable = {version.file: result for version, result in read if isinstance(result, str)}
-    versions = Versions(errors=list(unreadable.values()))
-    for version, result in read:
-        if version.file not in unreadable and not isinstance(result, str):
-            (versions.old if version.is_old else versions.new).extend(result)
+        for file, content in side.read([path for path in changed if _holds_specs(path)]).items():
+            root, products, _ = side.tree_of(PurePosixPath(file).parent)
+            work.append(_Version(side is sides[0], top / file, _below(file, root), content, products))
+    versions = _collected(list(zip(work, tracked_map(_read, work, track), strict=True)))
+    for name in changed:
+        if name in sides[0].submodules:
+            versions.not_compared.append(_unread(top / name, "a submodule changed; run `opspec diff` inside it"))
+        elif name in sides[0].links and _holds_specs(name):
+            versions.not_compared.append(_unread(top / name, "a symbolic link changed, and links are not followed"))
     return versions
 
 
-def _specs_of(version: _Version) -> list[OpSpec] | str:
+def _collected(read: list[tuple[_Version, _Reading | str]]) -> Versions:
+    # Half of a comparison would show an unreadable page as removed.
+    unreadable = {version.file: result for version, result in read if isinstance(result, str)}
+    versions, causes = Versions(errors=list(unreadable.values())), dict(unreadable)
+    readings = [(one, result) for one, result in read if one.file not in unreadable and not isinstance(result, str)]
+    on_pages = {(spec.layer, spec.name) for one, result in readings if is_page(one.file) for spec, _ in result.specs}
+    earlier = {version.file for version, _ in readings if version.is_old}
+    for version, reading in readings:
+        if reading.why_none and version.file in earlier:
+            causes[version.file] = f"the page gives no spec: {reading.why_none}"
+        for spec, gaps in reading.specs:
+            if is_page(version.file) or (spec.layer, spec.name) not in on_pages:  # else it only repeats its page
+                (versions.old if version.is_old else versions.new).append(spec)
+                versions.gaps[version.is_old, _key(spec)] = gaps
+    versions.not_compared = [_unread(file, cause) for file, cause in causes.items()]
+    return versions
+
+
+def _unread(file: Path, cause: str) -> SpecChanges:
+    return SpecChanges(display_path(file), None, (Change(kind="unread-file", message=cause, compared=False),))
+
+
+def _holds_specs(path: str) -> bool:
+    return is_page(path) or path.lower().endswith(SPEC_FILE_SUFFIXES)
+
+
+def _read(version: _Version) -> _Reading | str:
     if isinstance(version.content, OpspecError):
         return str(version.content)
+    doc, why_none = display_path(version.file), None
     try:
-        specs = specs_of_text(decode(version.content, version.file), version.path_in_tree, version.products).specs
+        text = decode(version.content, version.file)
+        if is_page(doc):
+            page = specs_of_text(text, version.path_in_tree, version.products)
+            specs = list(page.specs)
+            why_none = page.diagnostics[0].message if page.diagnostics and not specs else None
+        else:
+            specs, text = parse_specs(text.removeprefix("\ufeff"), doc), ""
     except OpspecError as error:
         return str(error)
-    doc = display_path(version.file)
-    return [replace(spec, doc=doc, statements=_unread_clauses(spec, version.products)) for spec in specs]
-
-
-def _unread_clauses(spec: OpSpec, products: Products) -> tuple[Statement, ...]:
-    """With ids for product names, which only this side's settings know, so that a rename changes no clause."""
-    unread = (statement for statement in spec.statements if statement.status == "unread")
-    return tuple(replace(statement, text=_with_ids(statement.text, products)) for statement in unread)
-
-
-def _with_ids(text: str, products: Products) -> str:
-    for mention in reversed(products.find_names(text)):
-        if mention.form is Form.FULL:
-            text = text[: mention.start] + "、".join(mention.ids) + text[mention.end :]
-    return text
+    gaps = PageGaps(text, version.path_in_tree, version.products)
+    return _Reading([(replace(spec, doc=doc), gaps.of_spec(spec)) for spec in specs], why_none)
 
 
 def _is_excluded(page: str, sides: list[_Side]) -> bool:
     trees = (side.tree_of(PurePosixPath(page).parent) for side in sides)
-    return any(excluded.matches(_below(page, root)) for root, _, excluded in trees)
+    inside = "" if _holds_specs(page) else "/README.md"  # A submodule is excluded if its pages are.
+    return any(excluded.matches(_below(page, root) + inside) for root, _, excluded in trees)
 
 
 def _below(page: str, root: PurePosixPath) -> str:
@@ -203,12 +251,32 @@ def _common_ancestor(top: Path, first: str, second: str) -> str:
         raise OpspecError("the two revisions share no commit; a shallow clone may need more history") from None
 
 
-def _changed_pages(top: Path, old: str, new: str | None, limits: list[str]) -> list[str]:
-    specs = [f":(literal){limit}" for limit in limits]
-    changed = git(top, "diff", "--name-only", "--no-renames", "-z", old, *([new] if new else []), "--", *specs)
+def _changed_paths(top: Path, commits: tuple[str, str | None], limits: list[str], sides: list[_Side]) -> list[str]:
+    """The files and submodules whose specs may differ, less those that the settings exclude."""
+    (old, new), submodules = commits, sides[0].submodules
+    limits = limits + [one for one in submodules if any(_is_under(limit, one) for limit in limits)]
+    wanted = [*(f":(literal){limit}" for limit in limits), f":(glob)**/{SETTINGS_FILE}"]
+    options = ("--name-only", "--no-renames", "--ignore-submodules=untracked", "-z")
+    listed = git(top, "diff", *options, old, *([new] if new else []), "--", *wanted)
     if new is None:
-        changed += git(top, "ls-files", "--others", "--exclude-standard", "-z", "--", *specs)
-    return sorted({path for path in _names(changed) if is_page(path)})
+        listed += git(top, "ls-files", "--others", "--exclude-standard", "-z", "--", *wanted)
+    changed = set(_names(listed))
+    if any(PurePosixPath(path).name == SETTINGS_FILE for path in changed):
+        pages = (file for file in sides[0].files if is_page(file) and any(_is_under(file, one) for one in limits))
+        changed.update(page for page in pages if _has_other_products(page, sides))
+    return sorted(
+        path for path in changed if (_holds_specs(path) or path in submodules) and not _is_excluded(path, sides)
+    )
+
+
+def _has_other_products(page: str, sides: list[_Side]) -> bool:
+    """The same text may then give other specs."""
+    old, new = (side.tree_of(PurePosixPath(page).parent)[1].all for side in sides)
+    return old != new
+
+
+def _is_under(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(f"{folder}/")
 
 
 def _names(output: bytes) -> list[str]:

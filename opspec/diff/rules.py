@@ -1,19 +1,21 @@
 """Compare what two versions of a spec demand of a call, product by product."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from opspec.cases.case import Case
-from opspec.cases.examples import distinguishing_call, is_satisfiable
-from opspec.catalog.codes import PARAM_NULLPTR
+from opspec.cases.examples import distinguishing_call
 from opspec.catalog.series import listed_parts
 from opspec.diff.changes import Change
-from opspec.diff.entailment import entails
-from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, arguments, walk
+from opspec.expr.build import apply
+from opspec.expr.lower import named_in
+from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, Not, arguments, walk
+from opspec.expr.types import LISTS, Kind
 from opspec.expr.wording import describe
+from opspec.logic import always_passes
 from opspec.spec.dtypes import dtype_list, dtypes_on
 from opspec.spec.model import OpSpec, Rule
 
@@ -36,27 +38,13 @@ def rule_changes(old: OpSpec, new: OpSpec) -> Iterator[Change]:
         products = tuple(product for product, _ in places if product) if len(places) < len(scopes) else ()
         change = replace(places[0][1].change, products=products)
         aims = [(product, difference.rule_id) for product, difference in places if difference.rule_id]
-        yield _put_to_the_test(change, aims, old, new) if change.breaking and aims else change
+        yield replace(change, witness=_witness(aims, old, new)) if change.breaking else change
 
 
-def _put_to_the_test(change: Change, aims: list[tuple[str | None, str]], old: OpSpec, new: OpSpec) -> Change:
-    """Search for a call that the change rejects, on each product in turn.
-
-    Many a new rule follows from the old ones by arithmetic that `entails` cannot do. So a rule is cleared if the
-    search can break it when the old rules are out of the way, and can obey those, but cannot do both at once.
-    """
+def _witness(aims: list[tuple[str | None, str]], old: OpSpec, new: OpSpec) -> Case | None:
+    """A call that the change rejects, from the first product that has one. To find none clears nothing."""
     checked = replace(old, rules=tuple(rule for rule in old.rules if rule.enforced))
-    for product, rule_id in aims:
-        if witness := distinguishing_call(checked, new, product, rule_id):
-            return replace(change, witness=witness)
-    bare = replace(old, rules=tuple(rule for rule in old.rules if rule.code == PARAM_NULLPTR))
-    is_cleared = change.kind != "dtypes-removed" and all(
-        is_satisfiable(checked, product) and distinguishing_call(bare, new, product, rule_id)
-        for product, rule_id in aims
-    )
-    if is_cleared:
-        return replace(change, breaking=False, message=f"{change.message} (found no earlier call that this rejects)")
-    return change
+    return next(filter(None, (distinguishing_call(checked, new, product, rule_id) for product, rule_id in aims)), None)
 
 
 def call_without(name: str, old: OpSpec, new: OpSpec) -> Case | None:
@@ -72,36 +60,56 @@ def _shared_products(old: OpSpec, new: OpSpec) -> list[str | None]:
     return [product for product in narrowest if old.supports(product) and new.supports(product)] or [None]
 
 
+class _Prover:
+    """Proofs about the calls of both versions. A parameter that only one has is absent from the other's calls."""
+
+    def __init__(self, old: OpSpec, new: OpSpec) -> None:
+        before, after = old.kinds, new.kinds
+        self.retyped = {name for name, kind in after.items() if before.get(name, kind) != kind}
+        self.unshared = before.keys() ^ after.keys()
+        self._kinds = before | after
+        self._optional = self.unshared | {param.name for param in (*old.params, *new.params) if param.optional}
+
+    def follows(self, claim: Expr, facts: Iterable[Expr]) -> bool:
+        usable = [fact for fact in facts if self.retyped.isdisjoint(named_in(fact))]
+        return self.retyped.isdisjoint(named_in(claim)) and always_passes(usable, claim, self._kinds, self._optional)
+
+    def is_implied(self, rule: Rule, others: Sequence[Rule]) -> bool:
+        """Whether other rules demand as much, however they are worded or split."""
+        return self.follows(rule.tree, (other.tree for other in others if other.enforced or not rule.enforced))
+
+
 def _differences(old: OpSpec, new: OpSpec, product: str | None) -> Iterator[_Difference]:
-    kept = {name for name, kind in new.kinds.items() if old.kinds.get(name) == kind}
+    prover = _Prover(old, new)
     before, after = dtypes_on(old, product), dtypes_on(new, product)
-    listed = [name for name in after if name in before and name in kept]
+    listed = [name for name in after if name in before and name not in prover.retyped]
     for name in listed:
         yield from _dtype_differences(name, before[name], after[name], new, product)
+    left_out = [Not(apply("present", Arg(name))) for name in sorted(prover.unshared)]
+    told = _required(old) ^ _required(new)
 
     def is_comparable(rule: Rule) -> bool:
         """Not told already as a change to a parameter or to its dtypes."""
         match rule.tree:
-            case Apply("present", (Arg(),)):
+            case Apply("present", (Arg(name),)) if name in told:
                 return False
-        dtypes = dtype_list(rule.tree) if rule.enforced else None
-        asks_presence = any(isinstance(part, Apply) and part.function == "present" for part in walk(rule.tree))
-        return not (dtypes and dtypes[0] in listed) and (asks_presence or kept.issuperset(arguments(rule.tree)))
+        dtypes, names = dtype_list(rule.tree) if rule.enforced else None, named_in(rule.tree)
+        if (dtypes and dtypes[0] in listed) or not prover.retyped.isdisjoint(names):
+            return False
+        return prover.unshared.isdisjoint(names) or not prover.follows(rule.tree, left_out)
 
-    yield from _rule_differences(
-        old.rules_for(product), new.rules_for(product), is_comparable, _required(old) & _required(new)
-    )
+    yield from _rule_differences(old.rules_for(product), new.rules_for(product), is_comparable, prover)
 
 
 def _rule_differences(
-    old: Sequence[Rule], new: Sequence[Rule], is_comparable: Callable[[Rule], bool], required: set[str]
+    old: Sequence[Rule], new: Sequence[Rule], is_comparable: Callable[[Rule], bool], prover: _Prover
 ) -> Iterator[_Difference]:
     """A rule is news unless it follows from what both versions demand. It is breaking unless the old one did."""
-    lasting = [rule for rule in old if _is_implied(rule, new, required)]
-    foreseen = [rule for rule in new if _is_implied(rule, old, required)]
-    gone = [rule for rule in old if is_comparable(rule) and not _is_implied(rule, foreseen, required)]
+    lasting = [rule for rule in old if prover.is_implied(rule, new)]
+    foreseen = [rule for rule in new if prover.is_implied(rule, old)]
+    gone = [rule for rule in old if is_comparable(rule) and not prover.is_implied(rule, foreseen)]
     for rule in new:
-        if is_comparable(rule) and not _is_implied(rule, lasting, required):
+        if is_comparable(rule) and not prover.is_implied(rule, lasting):
             if earlier := next((other for other in gone if _topic(other) == _topic(rule)), None):
                 gone.remove(earlier)
             change = _new_rule(rule, earlier, is_stricter=rule not in foreseen)
@@ -122,9 +130,9 @@ def _dtype_differences(
 
     def is_ruled_out(dtype: str) -> bool:
         """As when the parameter must match another, which does not take the dtype on this product."""
-        return _follows(
-            Compare("!=", Apply("dtype", (Arg(name),)), Dtype(dtype)), new.rules_for(product), _required(new)
-        )
+        value = Arg(name) if new.kinds[name] is Kind.DTYPE else apply("dtype", Arg(name))
+        rules = (rule.tree for rule in new.rules_for(product))
+        return new.kinds[name] not in LISTS and _Prover(new, new).follows(Compare("!=", value, Dtype(dtype)), rules)
 
     if added := tuple(dtype for dtype in after if dtype not in before and not is_ruled_out(dtype)):
         message = f"{name} now takes {', '.join(added)}"
@@ -154,18 +162,6 @@ def _required(spec: OpSpec) -> set[str]:
 
 def _words(rule: Rule) -> str:
     return describe(rule.tree) + ("" if rule.enforced else " (the caller's duty)")
-
-
-def _is_implied(rule: Rule, others: Sequence[Rule], required: set[str]) -> bool:
-    """Whether other rules demand as much, however they are worded or split."""
-    binding = [other for other in others if other.enforced or not rule.enforced]
-    return any(other.tree == rule.tree for other in binding) or _follows(rule.tree, binding, required)
-
-
-def _follows(claim: Expr, rules: Sequence[Rule], required: set[str]) -> bool:
-    """A rule about an optional parameter proves nothing about the others, since it lapses when that is absent."""
-    given = required.union(arguments(claim))
-    return entails((rule.tree for rule in rules if given.issuperset(arguments(rule.tree))), claim)
 
 
 def _topic(rule: Rule) -> frozenset[str]:

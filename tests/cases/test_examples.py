@@ -1,4 +1,4 @@
-from opspec.cases.examples import distinguishing_call, example_call, is_satisfiable
+from opspec.cases.examples import distinguishing_call, example_call
 from tests.specs import make_spec
 
 WIDE = make_spec("x n:int", "dtype(x) in {float32, int8}", "n <= 9")
@@ -13,7 +13,7 @@ def test_the_example_is_valid_on_a_supported_product():
 
 def test_contradictory_rules_have_no_example():
     spec = make_spec("n:int", "n > 3", "n < 2")
-    assert (example_call(spec), is_satisfiable(spec, None), is_satisfiable(WIDE, None)) == (None, False, True)
+    assert example_call(spec) is None
 
 
 def test_a_call_tells_a_narrower_spec_from_a_wider_one():

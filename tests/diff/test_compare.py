@@ -20,7 +20,9 @@ def changes(old, new):
         (["shape(x) == shape(y)"], ["shape(y) == shape(x)"], []),
         (["rank(x) <= 8"], ["rank(x) <= 4"], [("rule-changed", True)]),
         (["rank(x) <= 4"], ["rank(x) <= 8"], [("rule-changed", False)]),
-        (["shape(x) == [2, 3]"], ["shape(x) == [2, 3]", "numel(x) == 6"], [("rule-added", False)]),
+        (["shape(x) == [2, 3]"], ["shape(x) == [2, 3]", "numel(x) == 6"], []),
+        (["shape(x) == [2, 3]"], ["numel(x) == 6"], [("rule-added", False), ("rule-removed", False)]),
+        ([], ["present(bias)"], [("rule-added", True)]),
         ([], ["shape(y) == shape(x)"], [("rule-added", True)]),
         (["shape(y) == shape(x)"], [], [("rule-removed", False)]),
         ([("rank(x) <= 4", {"enforced": False})], ["rank(x) <= 4"], [("rule-changed", True)]),
@@ -58,6 +60,29 @@ def test_rules(old, new, expected):
 )
 def test_parameters(old, new, layer, expected):
     assert changes(make_spec(old, layer=layer), make_spec(new, layer=layer)) == expected
+
+
+@pytest.mark.parametrize(
+    ("limit", "expected"), [(8192, [("rule-added", True)]), (16383, [("rule-added", True)]), (16384, [])]
+)
+def test_only_a_proof_clears_a_new_rule(limit, expected):
+    ranges = ["1 <= n <= 128", "1 <= m <= 128"]
+    assert (
+        changes(make_spec("n:int m:int", *ranges), make_spec("n:int m:int", *ranges, f"n * m <= {limit}")) == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("rule", "breaks"), [("rank(x) == 1 and rank(bias) == 1", True), ("rank(bias) == rank(x)", False)]
+)
+def test_a_rule_on_a_new_parameter_may_reject_old_calls(rule, breaks):
+    found = changes(make_spec("x", layer="operator"), make_spec("x bias?", rule, layer="operator"))
+    assert found == [("param-added", False)] + [("rule-added", True)] * breaks
+
+
+def test_a_parameter_of_unknown_kind_is_not_compared():
+    [change] = compare((make_spec("n:opaque"), make_spec("n:int", "n > 0"))).changes
+    assert (change.kind, change.breaking, change.compared) == ("param-changed", False, False)
 
 
 def test_a_renamed_parameter_keeps_its_rules():
