@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from opspec.spec.call import Arguments, Status
-from opspec.spec.model import OpSpec
+from opspec.spec.model import Diagnostic, OpSpec
 
 
 class Case(Struct, frozen=True, omit_defaults=True):
@@ -24,5 +24,4 @@ class Suite(Struct, frozen=True):
     spec: OpSpec
     cases: tuple[Case, ...]
     uncovered: tuple[str, ...] = ()  # The enforced rules that no case breaks.
-    unsatisfied: tuple[str | None, ...] = ()  # The products for which no valid call was found.
-    conflicts: tuple[str, ...] = ()  # The rules that the nearest call to a valid one still breaks there.
+    why_no_valid_call: tuple[Diagnostic, ...] = ()  # On some product: proofs, or else where the search got stuck.

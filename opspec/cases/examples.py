@@ -25,7 +25,7 @@ def conflicting_rules(spec: OpSpec, soc: str | None) -> tuple[str, ...]:
 def _products(spec: OpSpec, soc: str | None) -> tuple[str | None, ...]:
     if soc is not None:
         return (soc,) if spec.supports(soc) is not False else ()
-    return spec.supported if spec.products else (None,)
+    return spec.targets
 
 
 def example_call(spec: OpSpec, soc: str | None = None) -> Case | None:

@@ -7,7 +7,8 @@ from opspec.cases.finder import Finder, Found
 from opspec.cases.rejected import one_breaking, rejected_calls
 from opspec.cases.valid import valid_calls
 from opspec.catalog.series import covered_by
-from opspec.spec.model import OpSpec
+from opspec.spec.model import Diagnostic, OpSpec, Rule
+from opspec.spec.unsatisfiable import why_unsatisfiable
 from opspec.validate.checker import UNSUPPORTED_PRODUCT, status_of
 
 
@@ -16,7 +17,7 @@ def generate(spec: OpSpec, *, seed: int = 0, pairwise: bool = False, socs: Colle
     if not spec.params:
         return Suite(spec, ())
     socs = socs and {each for soc in socs for each in covered_by(soc, spec.products)}
-    listed: tuple[str | None, ...] = spec.supported if spec.products else (None,)
+    listed = spec.targets
     wanted = [soc for soc in listed if soc is None or socs is None or soc in socs]
     searches = _Searches(spec, seed, pairwise)
     cases = [case for soc in wanted for case in as_cases(spec, soc, searches.calls(soc))]
@@ -26,13 +27,21 @@ def generate(spec: OpSpec, *, seed: int = 0, pairwise: bool = False, socs: Colle
     cases += [_unsupported(spec, soc, searches.finder(listed[0] if listed else None)) for soc in unsupported]
     broken = {rule for case in cases for rule in case.breaks}
     in_play = spec.rules if socs is None and listed else {rule: None for soc in wanted for rule in spec.rules_for(soc)}
+    unsatisfied = tuple(soc for soc in wanted if searches.finder(soc).conflicts)
+    unmet = {rule.id: rule for soc in unsatisfied for rule in searches.finder(soc).conflicts}
+    proofs = why_unsatisfiable(spec, wanted) if wanted else []
     return Suite(
         spec,
         tuple(cases),
         uncovered=tuple(rule.id for rule in in_play if rule.enforced and rule.id not in broken),
-        unsatisfied=tuple(soc for soc in wanted if searches.finder(soc).conflicts),
-        conflicts=tuple(dict.fromkeys(rule.id for soc in wanted for rule in searches.finder(soc).conflicts)),
+        why_no_valid_call=tuple(proofs or ([_none_found(unsatisfied, list(unmet.values()))] if unsatisfied else ())),
     )
+
+
+def _none_found(products: Iterable[str | None], unmet: list[Rule]) -> Diagnostic:
+    where = ", ".join(soc or "any product" for soc in products)
+    message = f"found no valid call on {where}; the nearest breaks {'; '.join(f'{r.id}: {r.expr}' for r in unmet)}"
+    return Diagnostic(line=unmet[0].line, code="no-valid-call", message=message)
 
 
 class _Searches:

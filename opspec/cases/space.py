@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opspec.cases.values import first_guess
 from opspec.expr.lower import Evaluator, evaluator, named_in
-from opspec.expr.nodes import Const, Expr, walk
+from opspec.expr.nodes import Const, Expr, applies, walk
 from opspec.expr.typecheck import Kinds, kind_of
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments
@@ -45,7 +45,7 @@ class Space:
         # By id, so that moving a sentence changes no case.
         self.rules = sorted(spec.rules_for(soc), key=lambda rule: rule.id)
         self.dtypes = dtypes_on(spec, soc)
-        on_contents = [rule.tree for rule in self.rules if rule.definitions or "values(" in rule.expr]
+        on_contents = [rule.tree for rule in self.rules if applies(rule.tree, "values")]
         self.with_data = {name for tree in on_contents for name in tensors_read_by("values", tree)}
         self.guesses: Arguments = {
             name: first_guess(param, self.dtypes.get(name, ()), name in self.with_data)

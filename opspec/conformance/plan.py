@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from opspec.cases.case import Case
+from opspec.cases.case import Case, Suite
 from opspec.cases.generate import generate
 from opspec.catalog.series import covered_by
 from opspec.conformance.adapter import Adapter
@@ -43,13 +43,17 @@ class Subject(Struct, frozen=True):
     request: Request
     spec_files: tuple[Path, ...]  # The PATHs of the run, if the spec did not come from its page.
 
-    def cases(self) -> list[Case]:
-        request = self.request
-        socs = _wanted(self.spec, request.soc) or None
-        suite = generate(self.spec, seed=request.seed, pairwise=request.pairwise, socs=socs)
+    def suite(self) -> Suite:
+        socs = _wanted(self.spec, self.request.soc) or None
+        return generate(self.spec, seed=self.request.seed, pairwise=self.request.pairwise, socs=socs)
+
+    def selects(self, case_id: str, breaks: Iterable[str] = ()) -> bool:
+        return _matches([case_id], self.request.case) and _matches(breaks, self.request.rule)
+
+    def cases(self, suite: Suite | None = None) -> list[Case]:
         # A case without a product is about a general rule that every listed product replaces.
-        runnable = (case for case in suite.cases if case.soc or not self.spec.products)
-        return [case for case in runnable if _matches([case.id], request.case) and _matches(case.breaks, request.rule)]
+        runnable = (case for case in (suite or self.suite()).cases if case.soc or not self.spec.products)
+        return [case for case in runnable if self.selects(case.id, case.breaks)]
 
     def rules(self) -> list[Rule]:
         """The enforced rules that the run is meant to cover."""
@@ -110,9 +114,7 @@ def _wanted(spec: OpSpec, typed: Sequence[str]) -> set[str]:
 
 def _products(spec: OpSpec, typed: Sequence[str]) -> tuple[str | None, ...]:
     wanted = _wanted(spec, typed)
-    if not spec.products:
-        return (None,)
-    return tuple(soc for soc in spec.supported if not wanted or soc in wanted)
+    return tuple(soc for soc in spec.targets if soc is None or not wanted or soc in wanted)
 
 
 def _why_nothing(unimplemented: Sequence[str], request: Request) -> str:

@@ -116,6 +116,11 @@ class OpSpec(Record, frozen=True, kw_only=True):
         products = self.products
         return tuple(product for product in products if products[product] and not listed_parts(product, products))
 
+    @property
+    def targets(self) -> tuple[str | None, ...]:
+        """The supported products, or None alone if the page lists no product."""
+        return self.supported if self.products else (None,)
+
     def listed(self, product: str | None) -> str | None:
         """The id under which the page lists a product, if it does."""
         found = product and listed_as(product, self.products)

@@ -126,8 +126,11 @@ def test_cases_survive_an_unrelated_edit():
 
 def test_gaps_are_reported():
     suite = generate(make_spec("x", "rank(x) > 3", "rank(x) < 2", "numel(x) >= 0"))
-    assert (valid(suite), suite.unsatisfied, suite.uncovered) == ([], ("ascend910b",), ("numel(x) >= 0",))
-    assert set(suite.conflicts) < {"rank(x) > 3", "rank(x) < 2"}
+    assert (valid(suite), suite.uncovered) == ([], ("numel(x) >= 0",))
+    [proof] = suite.why_no_valid_call
+    assert all(words in proof.message for words in ("on ascend910b", "rank(x) > 3", "rank(x) < 2"))
+    [stuck] = generate(make_spec("p:float", "p * p < 0")).why_no_valid_call
+    assert "found no valid call on ascend910b; the nearest breaks p * p < 0" in stuck.message
 
 
 def test_valid_cases_say_that_they_may_break_unread_clauses():

@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from opspec.spec.files import dump_json
+from opspec.spec.model import Diagnostic
+from tests.specs import make_spec
+
 OPS = Path(__file__).parents[2] / "ops"
 README = Path("ops/index/sparse_segment_mean/README.md")
 HEADER = Path("out/sparse_segment_mean_check.h")
@@ -86,6 +90,43 @@ def test_an_api_page_keeps_its_name_from_a_readme_that_repeats_it(gen):
     shutil.copyfile(folder / "docs/aclnnLogSoftmaxBackward.md", folder / "README.md")
     docs = {Path(row["path"]).name: row.get("doc") for row in gen("--format", "jsonl").rows}
     assert docs["aclnn_log_softmax_backward_check.h"] == f"{folder}/docs/aclnnLogSoftmaxBackward.md"
+
+
+def contradict(*lines):
+    edit(README, "## 约束说明\n", "## 约束说明\n\n" + "".join(f"{line}\n\n" for line in lines))
+    text = README.read_text("utf-8").splitlines()
+    return [text.index(line) + 1 for line in lines]
+
+
+@pytest.mark.parametrize("options", [[], ["--check"]])
+def test_a_header_that_no_call_can_pass_is_refused_and_the_others_are_written(gen, options):
+    shutil.copytree(OPS / "optim", "ops/optim")
+    first, second = contradict("- x的最后一维是32的倍数。", "- x的最后一维大于0且小于16。")
+    done = gen(*options)
+    [refusal] = [line for line in done.out.splitlines() if "refused" in line]
+    assert (done.status, HEADER.exists(), Path("out/apply_ftrl_check.h").exists()) == (1, False, not options)
+    assert all(words in refusal for words in (str(README), "% 32 == 0", "< 16", f"line {first}", f"line {second}"))
+
+
+def test_a_refused_header_is_left_as_it_was(gen):
+    gen()
+    before = HEADER.read_bytes()
+    contradict("<!-- opspec: rank(y) == 9 -->", "<!-- opspec: rank(y) < rank(indices) -->")
+    [row] = [row for row in gen("--format", "jsonl").rows if row["state"] != "unchanged"]
+    assert (row["path"], row["state"], HEADER.read_bytes()) == (str(HEADER), "refused", before)
+    assert "rank(y) == 9" in row["reasons"][0]["message"]
+
+
+@pytest.mark.parametrize(("code", "status"), [("unsatisfiable", 1), ("contradiction", 0)])
+def test_a_contradiction_that_the_reader_took_out_counts_only_if_no_call_could_obey_it(gen, code, status):
+    spec = make_spec("x", diagnostics=(Diagnostic(line=7, code=code, message="rank 1 and rank 2"),))
+    Path("demo.spec.json").write_text(dump_json(spec), "utf-8")
+    done = gen(path="demo.spec.json")
+    assert (done.status, "rank 1 and rank 2" in done.out, Path("out/demo_check.h").exists()) == (
+        status,
+        status,
+        not status,
+    )
 
 
 def test_a_hand_written_file_is_not_replaced(gen):

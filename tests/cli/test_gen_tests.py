@@ -27,3 +27,9 @@ def test_a_product_can_be_picked_by_any_of_its_names(cli):
         "ascend910b"
     }
     assert "did you mean 'ascend950'" in cli("gen", "tests", "ops", "--soc", "ascend95").err
+
+
+def test_a_spec_without_a_valid_call_is_a_finding(cli, page, edit):
+    edit("## 约束说明\n", "## 约束说明\n\n- x的最后一维是32的倍数。\n- x的最后一维大于0且小于16。\n")
+    done = cli("gen", "tests", page)
+    assert (done.status, "% 32 == 0" in done.err, "1 spec with no valid call" in done.err) == (1, True, True)

@@ -53,6 +53,17 @@ def test_the_example_operators_conform(tree):
     assert any(case.find(".//property[@name='rule']") is not None for case in ran)
 
 
+def test_a_page_without_a_valid_call_fails_whatever_the_implementation(tree):
+    page = Path(FTRL, "README.md")
+    comments = "<!-- opspec: rank(var) == 9 -->\n\n<!-- opspec: rank(var) % 2 == 0 -->\n\n"
+    page.write_text(page.read_text("utf-8").replace("## 约束说明\n", f"## 约束说明\n\n{comments}"), "utf-8")
+    Path("refuser.py").write_text("def apply_ftrl(**arguments):\n    raise ValueError\n")
+    result = python("opspec", "test", FTRL, "--soc", "A2", "--impl", "refuser")
+    assert (result.returncode, "1 failed" in result.stdout) == (1, True), result.stdout + result.stderr
+    assert "ApplyFtrl-has-a-valid-call" in result.stdout
+    assert "no call on ascend910b can obey" in result.stdout
+
+
 def test_a_missing_check_is_reported_with_the_sentence_and_a_command_that_reproduces_it(tree):
     spoil(" or use_locking", "")
     result = python("opspec", "test", FTRL, "--soc", "A2", "--seed", "3")

@@ -15,12 +15,12 @@ from tests.cpp.building import PROGRAMS
 OPS = Path(__file__).parents[2] / "ops"
 
 
-def cmake(*words):
+def cmake(*words, fails=False):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["cmake", *words], env=os.environ | {"PATH": path}, capture_output=True, text=True, check=False
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
     return done.stdout
 
 
@@ -49,3 +49,19 @@ def test_the_wrappers_follow_their_pages(tmp_path):
     rebuilt = [line for line in cmake("--build", build).splitlines() if "Building" in line]
     assert len(rebuilt) == 1
     assert "the rank of gradOutput must be between 3 and 8; got 2" in failures()
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+def test_a_page_that_no_call_can_obey_stops_the_build(tmp_path):
+    page = shutil.copytree(OPS / "index/sparse_segment_mean", tmp_path / "op") / "README.md"
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(demo NONE)\n"
+        'include("${MODULE}")\nopspec_generate_checks(checks PAGES op)\n'
+    )
+    configure = ("-S", tmp_path, "-B", tmp_path / "build", f"-DMODULE={OPS.parent / 'opspec/cpp/opspec.cmake'}")
+    build = ("--build", tmp_path / "build", "--target", "checks_generate")
+    cmake(*configure)
+    rules = "## 约束说明\n\n- x的最后一维是32的倍数。\n- x的最后一维大于0且小于16。\n"
+    page.write_text(page.read_text("utf-8").replace("## 约束说明\n", rules), "utf-8")
+    for words in (build, build, configure):  # The second build must not fall back on the old header.
+        assert "is refused" in cmake(*words, fails=True)

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
-from opspec.cli.output import counted, inert, note, print_json_lines, progress, warn
+from opspec.cli.output import counted, inert, note, one_line, print_json_lines, progress, warn
 from opspec.errors import OpspecError
 from opspec.files import display_path, holds, read_bytes, write_if_changed
 
 if TYPE_CHECKING:
     from opspec.cpp.folder import Source
     from opspec.cpp.header import Header
+    from opspec.spec.model import Diagnostic
 
-State = Literal["written", "unchanged", "stale", "orphaned"]
+State = Literal["written", "unchanged", "stale", "orphaned", "refused"]
 
 
 class Result(NamedTuple):
@@ -23,6 +24,7 @@ class Result(NamedTuple):
     state: State
     source: "Source | None" = None
     header: "Header | None" = None
+    reasons: "tuple[Diagnostic, ...]" = ()  # why it was refused
 
 
 class _PrintCmakeModule(Action):
@@ -73,20 +75,24 @@ def run(args: Namespace) -> int:
     for error in errors:
         warn(error)
     outdated = args.check and any(result.state != "unchanged" for result in results)
-    return BAD_INPUT if errors or loaded.errors else FINDINGS if outdated else CLEAN
+    refused = any(result.state == "refused" for result in results)
+    return BAD_INPUT if errors or loaded.errors else FINDINGS if outdated or refused else CLEAN
 
 
 def _generate(sources: "list[Source]", args: Namespace, errors: list[str]) -> Iterator[Result]:
     from opspec.cpp.folder import choose_titles, generated_headers
+    from opspec.cpp.header import header_name
     from opspec.cpp.runtime import runtime_files
     from opspec.tree.workers import parallel_map
 
     jobs = list(zip(sources, choose_titles(sources, generated_headers(args.output)), strict=True))
     rendered = progress(parallel_map(_render, jobs), len(jobs), "Generating headers")
     origins = {}
-    for source, header in zip(sources, rendered, strict=True):
+    for (source, title), header in zip(jobs, rendered, strict=True):
         if isinstance(header, str):
             errors.append(header)
+        elif isinstance(header, list):
+            yield Result(args.output / header_name(title), "refused", source, reasons=tuple(header))
         else:
             origins[header.name] = (source, header)
     for name, text in ({name: header.text for name, (_, header) in origins.items()} | runtime_files()).items():
@@ -97,11 +103,14 @@ def _generate(sources: "list[Source]", args: Namespace, errors: list[str]) -> It
             errors.append(str(error))
 
 
-def _render(job: "tuple[Source, str]") -> "Header | str":
-    """The header, or why there is none."""
+def _render(job: "tuple[Source, str]") -> "Header | str | list[Diagnostic]":
+    """The header, or why there is none: an error, or the rules that would reject every call."""
     from opspec.cpp.header import render
+    from opspec.spec.unsatisfiable import why_unsatisfiable
 
     source, title = job
+    if reasons := why_unsatisfiable(source.spec):
+        return reasons
     if source.spec.layer == "aclnn":
         return render(source.spec, title)
     from opspec.sources.find import definition_for
@@ -142,15 +151,22 @@ def _orphans(results: list[Result], roots: list[Path], args: Namespace) -> list[
 
 def _record(result: Result) -> dict[str, object]:
     record: dict[str, object] = {"path": display_path(result.path), "state": result.state}
-    if result.source and result.header:
+    if result.source:
+        record |= {"doc": display_path(result.source.page), "name": result.source.spec.name}
+    if result.reasons:
+        record["reasons"] = [{"line": reason.line, "message": reason.message} for reason in result.reasons]
+    if result.header:
         left_out = [{"rule": each.rule, "line": each.line, "reason": each.text} for each in result.header.left_out]
-        record |= {"doc": display_path(result.source.page), "name": result.source.spec.name, "left_out": left_out}
+        record["left_out"] = left_out
     return record
 
 
 def _lines(result: Result, checking: bool) -> Iterator[str]:
-    path, state, source, header = result
-    if state == "orphaned":
+    path, state, source, header, reasons = result
+    if source and reasons:
+        for fault in reasons:
+            yield f"{display_path(source.page)}:{fault.line}: {path.name} is refused: {one_line(fault.message)}"
+    elif state == "orphaned":
         yield f"{display_path(path)}: no page gives this header any more; delete it"
     elif state == "stale":
         yield f"{display_path(path)}: {'stale' if path.exists() else 'missing'}"
@@ -172,4 +188,6 @@ def _summary(results: list[Result], args: Namespace) -> str:
         outcome = f"{counted(changed, 'file')} to regenerate; run the same command without --check"
     else:
         outcome = f"{counted(changed, 'file')} written"
+    if refused := sum(result.state == "refused" for result in results):
+        outcome += f"; {counted(refused, 'other')} refused, because no call could pass"
     return f"{headers} in {display_path(args.output)}: {outcome}"

@@ -11,7 +11,7 @@ import msgspec
 from opspec.cases.case import Suite
 from opspec.cases.generate import generate
 from opspec.catalog.series import with_relatives
-from opspec.cli import BAD_INPUT, CLEAN
+from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.inputs import load_inputs
 from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
 from opspec.cli.output import counted, inert, note, progress
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
     note(_summary(tally, len(loaded.specs)))
     for line in export.report() if export else ():
         print(inert(line))
-    return BAD_INPUT if loaded.errors else CLEAN
+    return BAD_INPUT if loaded.errors else FINDINGS if tally["unsatisfied"] else CLEAN
 
 
 def _summary(tally: Counter[str], specs: int) -> str:
@@ -87,7 +87,7 @@ def _generate(
         valid=valid,
         rejected=len(suite.cases) - valid,
         uncovered=len(suite.uncovered),
-        unsatisfied=len(suite.unsatisfied[:1]),
+        unsatisfied=len(suite.why_no_valid_call[:1]),
     )
     if output_format in FORMATS:
         from opspec.conformance.formats.render import outputs_of
@@ -107,9 +107,4 @@ def _gaps(suite: Suite) -> list[str]:
         f"{spec.doc}:{rules[name].line}: {spec.name}: no case breaks {name}: {rules[name].expr}"
         for name in suite.uncovered
     ]
-    if suite.unsatisfied:
-        products = ", ".join(soc or "any product" for soc in suite.unsatisfied)
-        unmet = "; ".join(f"{name}: {rules[name].expr}" for name in suite.conflicts)
-        line = rules[suite.conflicts[0]].line
-        gaps.append(f"{spec.doc}:{line}: {spec.name}: no valid call on {products}; the nearest breaks {unmet}")
-    return gaps
+    return gaps + [f"{spec.doc}:{fault.line}: {spec.name}: {fault.message}" for fault in suite.why_no_valid_call]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from opspec.cases.case import Case
+from opspec.cases.case import Case, Suite
 from opspec.conformance.adapter import Unsupported
 from opspec.conformance.failure import describe_failure
 from opspec.conformance.known_failures import KnownFailure
@@ -23,12 +23,31 @@ class PageFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         for subject in self._subjects:
             runner = Runner(subject.spec, subject.adapter, subject.products, subject.request.seed)
-            for case in subject.cases():
-                item = CaseItem.from_parent(self, name=case.id, subject=subject, runner=runner, case=case)
-                if known := next((entry for entry in self._known_failures if entry.covers(case.id)), None):
-                    # Not strict, because a pattern may cover passing cases too; the summary names stale entries.
-                    item.add_marker(pytest.mark.xfail(reason=known.reason or known.case, strict=False))
-                yield item
+            suite = subject.suite()
+            if suite.why_no_valid_call and subject.selects(name := f"{subject.spec.name}-has-a-valid-call"):
+                yield self._marked(NoValidCall.from_parent(self, name=name, suite=suite))
+            for case in subject.cases(suite):
+                yield self._marked(CaseItem.from_parent(self, name=case.id, subject=subject, runner=runner, case=case))
+
+    def _marked(self, item: pytest.Item) -> pytest.Item:
+        if known := next((entry for entry in self._known_failures if entry.covers(item.name)), None):
+            # Not strict, because a pattern may cover passing cases too; the summary names stale entries.
+            item.add_marker(pytest.mark.xfail(reason=known.reason or known.case, strict=False))
+        return item
+
+
+class NoValidCall(pytest.Item):
+    """Always fails. Without a valid call, an implementation that rejects everything would pass every case."""
+
+    def __init__(self, *, suite: Suite, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._spec, self._faults = suite.spec, suite.why_no_valid_call
+
+    def runtest(self) -> None:
+        pytest.fail("\n".join(f"{self._spec.doc}:{one.line}: {one.message}" for one in self._faults), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._spec.line - 1, self.name
 
 
 class CaseItem(pytest.Item):
