@@ -44,10 +44,12 @@ FORMATS = {
 # What `is_public` admits: a layout that a caller can name, unlike the chip's own and `UNDEFINED`.
 PUBLIC_FORMATS = frozenset(name for name, info in FORMATS.items() if not info.private and name != "UNDEFINED")
 
+_NICKNAMES = {"NZ": "FRACTAL_NZ", "5HD": "NC1HWC0", "6HD": "NDC1HWC0"}
+
 # Every spelling that means a format, in lower case.
 SPELLINGS = {
     prefix + spelling.lower(): name
-    for spelling, name in ({name: name for name in FORMATS} | {"NZ": "FRACTAL_NZ"}).items()
+    for spelling, name in ({name: name for name in FORMATS} | _NICKNAMES).items()
     for prefix in ("", "format_", "acl_format_", "acl_")
 }
 

@@ -109,7 +109,7 @@ def _spellings() -> list[_Spelling]:
         (("kirinx90", "kirin9030"), Form.JOINT, f"{_ATLAS}?kirinx90/(?:kirin)?9030{_KIRIN}"),
         (("kirinx90",), Form.INFORMAL, "kirinx90(?:处理器)?"),
         (("kirin9030",), Form.INFORMAL, "kirin9030(?:处理器)?"),
-        ((), Form.INFORMAL, f"{_ATLAS}200/300/500推理{_SERIES}"),
+        ((), Form.INFORMAL, f"{_ATLAS}200i?/300/500推理{_SERIES}"),
         ((_950,), Form.FULL, f"{_ASCEND}(?:950|910_95)ai处理器"),
         *(
             ((product,), Form.INFORMAL, f"(?:{_ASCEND}|{_ATLAS}){chip}(?:{_CHIP}|{_SERIES})?")

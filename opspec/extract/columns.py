@@ -22,10 +22,10 @@ from opspec.extract.prose.spelling import normalised
 
 COLUMNS = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
 
-_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_WORD = re.compile(r"(?:\d(?=HD))?[A-Za-z][A-Za-z0-9_]*")
 _NOT_A_LIST = re.compile(r"一致|相同|同|推导|转换|不支持|除|任意|所有|全部|等$|见")
 _LOOKS_LIKE_DTYPE = re.compile(r"(?i)(?:dt_|acl_)?(?:u?int|b?f[loat]{2,5}|complex|hif)")
-_PLAIN_SEPARATORS = re.compile(r"[\s、,/.;。|*和或及]|\^\d|\(\d+\)|torch")
+_PLAIN_SEPARATORS = re.compile(r"[\s、,/.;。|*和或及]|\^\d|\(\d*\)|torch")
 _YES = re.compile(r"[√✓✔vVyY]|支持|是|[Yy]es")
 _NO = re.compile(r"[×✗✘xXnN]|不支持|否|[Nn]o")
 

@@ -37,12 +37,13 @@ _TENSOR_LIST = re.compile(
 _LIST_TYPE = re.compile(r"list|array|vector|tuple|列表|数组|\[\]", re.IGNORECASE)
 _LIST_PROSE = re.compile(
     r"(?<!支持的)(?:列表|数组|元组)(?!的大小)|(?<![a-z_])(?:list|array|tuple)|(?<![列轴的])长度(?:必须|需|为|是|应|只|仅|等于|支持)"
-    r"|(?<![a-z])size(?:大小)?(?:必须|为)|[\d两]个元素|^每个元素|[。，\n]每个元素",
+    r"|(?<![a-z])size(?:大小)?(?:必须|为)|[\d两]个元素|^每个元素|[。，\n]每个元素|^[^。，]*的高和宽[。，]",
     re.IGNORECASE,
 )
 # By convention these hold a number for each axis, even where a page gives only the type of the elements.
 _PER_AXIS_NAME = re.compile(
-    r"strides|pads|paddings|dilations|ksize|kernel_?(?:size|shape)|axes|dims|perm\w*|\w*shape|output_?(?:size|padding)",
+    r"strides|pads|paddings|dilations|ksize|kernel_?(?:size|shape)|axes|dims|perm\w*|\w*shape|output_?(?:size|padding)"
+    r"|size_?splits|\w*rope_?sections?",
     re.IGNORECASE,
 )
 _TENSOR_PROSE = re.compile(
@@ -50,6 +51,8 @@ _TENSOR_PROSE = re.compile(
     r"|(?:shape|形状)\s*(?:为|是(?!否))|(?:^|。)\d维",
     re.IGNORECASE | re.ASCII,
 )
+_NAMED_IN_PROSE = re.compile(r"(?:[^。]*，)?(?:host|device)侧的?\s*(acl\w+(?:list|array))", re.IGNORECASE | re.ASCII)
+_QUOTED = re.compile(r"""["“'][^"“”']*["”']""")
 _ONE_TENSOR = re.compile(r"一个\d[D维]张量")
 _PROSE_KINDS = (
     (Kind.BOOL, re.compile(r"布尔|bool|是否|true|false", re.IGNORECASE)),
@@ -77,14 +80,18 @@ def kind_of_row(row: ParameterRow, role: Role, prose: str, default: Default | No
     for word in _WORD.findall(f"{row.ctype} {written} {row.text(Column.DTYPE)}"):
         if word.lower() in _POINTED_TO:
             return _POINTED_TO[word.lower()]
+    if (named := _NAMED_IN_PROSE.match(prose)) and named[1].lower() in _POINTED_TO:
+        return _POINTED_TO[named[1].lower()]
     if row.ctype:
         return kind_of_ctype(row.ctype)
     is_tensor = (
-        _ONE_TENSOR.match(prose) if role == "attr" else role != "input" or not _is_host_value(row, written, prose)
+        _is_misplaced_tensor(row, prose)
+        if role == "attr"
+        else role != "input" or not _is_host_value(row, written, prose)
     )
     if is_tensor:
         return Kind.TENSOR_LIST if _is_tensor_list(row, written, prose) else Kind.TENSOR
-    types = f"{row.text(Column.DTYPE)} {row.text(Column.TYPE)}"
+    types = _QUOTED.sub("", f"{row.text(Column.DTYPE)} {row.text(Column.TYPE)}")
     elements = {kind for word in _WORD.findall(types.partition("默认")[0]) if (kind := _kind_of_type_word(word))}
     if len(elements) > 1:
         return Kind.SCALAR if elements <= set(_LIST_OF) else Kind.OPAQUE
@@ -93,9 +100,15 @@ def kind_of_row(row: ParameterRow, role: Role, prose: str, default: Default | No
         return Kind.OPAQUE
     if _LIST_TYPE.search(f"{types} {written}") or isinstance(default, tuple):
         return _LIST_OF.get(kind, Kind.OPAQUE)
-    if kind in (Kind.INT, Kind.FLOAT) and default is None and _is_list(row.name, prose):
+    if kind in (Kind.INT, Kind.FLOAT) and default is None and not row.on_host and _is_list(row.name, prose):
         return _LIST_OF[kind]
     return kind
+
+
+def _is_misplaced_tensor(row: ParameterRow, prose: str) -> bool:
+    """Listed as an attribute, but called a tensor."""
+    has_format = not is_placeholder(row.text(Column.FORMAT))
+    return bool(_ONE_TENSOR.match(prose) or (has_format and re.match("[^。，]*的输入张量[。，]", prose)))
 
 
 def _is_list(name: str, prose: str) -> bool:
@@ -113,11 +126,13 @@ def _is_tensor_list(row: ParameterRow, written: str, prose: str) -> bool:
 def _is_host_value(row: ParameterRow, written: str, prose: str) -> bool:
     if re.search(r"张量|tensor|动态", written, re.IGNORECASE):
         return False
-    if re.search(r"数组|标量|scalar|attr", written, re.IGNORECASE) or "host侧" in prose.lower():
+    if row.on_host or re.search(r"数组|标量|scalar|attr", written, re.IGNORECASE) or "host侧" in prose.lower():
         return True
     types = row.text(Column.DTYPE)
-    if re.fullmatch(r"(?i)list_?\w+|\w+_array", types) or (types.lower() == "bool" and re.match(".{0,8}是否", prose)):
+    if re.fullmatch(r"(?i)list_?\w+|\w+_array", types):
         return True
+    if types.lower() == "bool" and re.match(".{0,8}是否", prose):
+        return not ("mask" in row.name.lower() or _TENSOR_PROSE.search(prose))
     if Column.FORMAT not in row.cells or not is_placeholder(row.text(Column.FORMAT)):
         return False
     if "一致" in types or "同" in types or _TENSOR_PROSE.search(prose):

@@ -9,6 +9,7 @@ from opspec.document.limits import LimitError
 from opspec.document.nodes import Block, Fence, Heading, Item, Paragraph, Table
 from opspec.document.parse import Document, walk
 from opspec.extract.structure.columns import Column
+from opspec.extract.structure.host_values import with_host_values
 from opspec.extract.structure.parameter_rows import (
     ROLE_WORD,
     ParameterRow,
@@ -27,6 +28,9 @@ MAX_FUNCTIONS = 64
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _API_NAME = re.compile(r"\bacl[A-Za-z]\w{2,}", re.ASCII)
+_TOOLS = ("脚本", "工具")  # A README with such a title lists a program's options.
+_OTHER_FUNCTION = re.compile(r"[\d.\s]*acl(?!nn|rt)[a-z]{3,}[A-Z{]", re.ASCII)
+_OTHER_DECLARATION = re.compile(r"acl(?!nn)[a-z]+Status_t\s+acl")
 
 
 class Interface(Struct, frozen=True, eq=False):
@@ -61,25 +65,50 @@ class Layout(Struct, frozen=True, eq=False):
 def read_layout(document: Document, path: str) -> Layout:
     """`path` tells a README from an API page where the content does not, and names an untitled operator.
 
-    Raises `LimitError` for a page with too many functions.
+    Raises `LimitError` for a page with too many functions, or with a column of dtypes that cannot be read.
     """
     parts = read_parts(document)
     prototypes = read_prototypes(document, parts)
+    title = next((heading for heading in document.headings[:1] if heading.level == 1), None)
+    if _is_of_another_library(document, parts, prototypes):
+        return Layout(title, [], [], [])
     for functions in (prototypes, [*dict.fromkeys(part.function for part in parts if part.function)]):
         if len(functions) > MAX_FUNCTIONS:
             raise LimitError(f"the page has more than {MAX_FUNCTIONS} C functions", functions[MAX_FUNCTIONS].line)
-    title = next((heading for heading in document.headings[:1] if heading.level == 1), None)
     folder, stem = folder_and_stem(path)
     title_text = title.text if title else ""
     is_readme = stem.lower().startswith("readme")
     is_api_page = not is_readme and (stem.lower().startswith("acl") or title_text.startswith("acl"))
+    has_products = any(part.topic is Topic.PRODUCTS for part in parts)
     interfaces = _apis(document, parts, prototypes, title_text or stem, is_api_page)
     if not is_api_page:
         name = _IDENTIFIER.search(title_text)
         operator = _interface(document, name[0] if name else folder or stem, "operator", title, None, None, parts)
-        if operator.rows:
+        if operator.rows and (has_products or not title_text.endswith(_TOOLS)):
             interfaces.insert(0, operator)
+    if is_readme or is_api_page or has_products:
+        _require_readable_dtypes(interfaces)
     return Layout(title, parts, prototypes, interfaces)
+
+
+def _is_of_another_library(document: Document, parts: list[Part], prototypes: list[Prototype]) -> bool:
+    """Pages about functions such as `aclblasSgemv` follow another template, and describe no operator."""
+    if any(prototype.first_phase or prototype.name.startswith("aclnn") for prototype in prototypes):
+        return False
+    examples = {part.start for part in parts if part.topic is Topic.USAGE}
+    return any(_OTHER_FUNCTION.match(each.text) for each in document.headings if each.start not in examples) or (
+        "Status_t" in document.text and _OTHER_DECLARATION.search(document.text) is not None
+    )
+
+
+def _require_readable_dtypes(interfaces: list[Interface]) -> None:
+    """Without its dtypes, a spec would accept nearly every call."""
+    for row in (row for interface in interfaces for row in interface.parameter_rows):
+        if header := row.unread_dtypes:
+            advice = "list each parameter's dtypes in one column headed 数据类型, and put differences in notes"
+            raise LimitError(
+                f"the column {header.text[:40]!r} seems to hold dtypes, but cannot be read; {advice}", header.line
+            )
 
 
 def folder_and_stem(path: str) -> tuple[str, str]:
@@ -194,7 +223,9 @@ def _is_clear(row: ParameterRow, depth: int, known: set[str]) -> bool:
 
 
 def _rows_of_tables(document: Document, tables: Iterable[tuple[ParameterTable, str]]) -> dict[int, list[ParameterRow]]:
-    found = {table.table.start: list(table_rows(document, table, role)) for table, role in tables}
+    found = {
+        table.table.start: list(with_host_values(list(table_rows(document, table, role)))) for table, role in tables
+    }
     return {start: rows for start, rows in found.items() if rows and rows[0].name != "workspace"}
 
 

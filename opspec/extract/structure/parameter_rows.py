@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from opspec.catalog.dtypes import dtype_named
 from opspec.document.inline import visible
 from opspec.document.nodes import Cell, Item, Paragraph, Row, Span, Table
 from opspec.document.parse import Document
 from opspec.document.source import INVISIBLE
 from opspec.extract.structure.columns import Column, column_of
+from opspec.extract.structure.contents import is_dtype_list, is_format_list, place_by_contents
 from opspec.extract.structure.words import folded
 
 ROLE_WORD = re.compile(
@@ -30,7 +30,6 @@ _BULLET = re.compile(
 _C_TYPE = re.compile(
     r"(?:const\s+)?(?:acl[A-Z]\w+|aclrtStream|u?int\d*(?:_t)?|size_t|float|double|bool|char|void)\b[\s*]*", re.ASCII
 )
-_WORD = re.compile(r"[^\s、,，/]+")
 _NOT_A_PARAMETER = re.compile(r"中间|核函数|临时")
 _LONGEST_NAME_CELL = 200
 
@@ -48,6 +47,8 @@ class ParameterRow(Struct, frozen=True, eq=False):
     ragged: bool = False
     bullet: Item | Paragraph | None = None
     prose: Span | None = None  # a bullet's text after the name
+    on_host: bool = False  # its place in the table shows that it is a number or a string, whatever format it is given
+    unread_dtypes: Cell | None = None  # the header of a column of its table that holds dtypes but cannot be read
 
     def text(self, column: Column) -> str:
         return self.cells[column].text if column in self.cells else ""
@@ -57,6 +58,7 @@ class ParameterTable(Struct, frozen=True, eq=False):
     table: Table
     columns: dict[Column, int]
     body: list[Row]
+    unread_dtypes: Cell | None = None
 
 
 def parameter_table(table: Table) -> ParameterTable | None:
@@ -64,7 +66,7 @@ def parameter_table(table: Table) -> ParameterTable | None:
     if "optype" in folded(table.header[0].text):
         return _op_type_grid(table)
     columns = _columns(table.header)
-    if Column.NAME not in columns or len(columns) < 2:
+    if Column.NAME not in columns:
         return None
     body = table.body
     if Column.TYPE in columns and body:
@@ -73,7 +75,9 @@ def parameter_table(table: Table) -> ParameterTable | None:
             columns[Column.ROLE] = columns.pop(Column.TYPE)
         elif Column.DTYPE not in columns and not any("acl" in text or "ensor" in text for text in texts):
             columns[Column.DTYPE] = columns.pop(Column.TYPE)
-    return ParameterTable(table, columns, body)
+    is_known = len(columns) > 1
+    unread_dtypes = place_by_contents(columns, table.header, body) if len(columns) < len(table.header) else None
+    return ParameterTable(table, columns, body, unread_dtypes) if is_known or Column.DTYPE in columns else None
 
 
 def table_rows(document: Document, table: ParameterTable, default_role: str) -> Iterator[ParameterRow]:
@@ -101,7 +105,15 @@ def table_rows(document: Document, table: ParameterTable, default_role: str) -> 
             start = max(document.even.find(name, name_cell.start, name_cell.end), name_cell.start)
             written = ctype[0].strip() if ctype else ""
             yield ParameterRow(
-                name, start, name_cell.line, written, f"{role} {aside}".strip(), cells, others, row.ragged
+                name,
+                start,
+                name_cell.line,
+                written,
+                f"{role} {aside}".strip(),
+                cells,
+                others,
+                row.ragged,
+                unread_dtypes=table.unread_dtypes,
             )
 
 
@@ -198,10 +210,11 @@ def _salvage(row: Row, cells: dict[Column, Cell]) -> tuple[dict[Column, Cell], t
     """A cell too many or too few shifts those after it, so go by content rather than by position."""
     kept: dict[Column, Cell] = {column: cells[column] for column in (Column.NAME, Column.ROLE) if column in cells}
     rest = [cell for cell in dict.fromkeys(row.cells) if cell.text and cell not in kept.values()]
-    dtype_cells = [cell for cell in rest if all(map(dtype_named, _WORD.findall(cell.text) or [""]))]
-    if len(dtype_cells) == 1:
-        kept[Column.DTYPE] = dtype_cells[0]
-    prose = [cell for cell in rest if re.search(r"[\u4e00-\u9fff]", cell.text)]
+    for column, is_list in ((Column.DTYPE, is_dtype_list), (Column.FORMAT, is_format_list)):
+        lists = [cell for cell in rest if is_list(cell.text)]
+        if len(lists) == 1:
+            kept[column] = lists[0]
+    prose = [cell for cell in rest if cell not in kept.values() and re.search(r"[\u4e00-\u9fff]", cell.text)]
     if prose:
         kept[Column.DESCRIPTION] = prose[0]
     return kept, tuple(prose[1:])

@@ -103,7 +103,8 @@ def _part_under(heading: Heading, outer: Part | None, previous: Part) -> Part:
         return Part(Topic.USAGE, [], heading.start, None, ())
     if topic in (Topic.PARAMETERS, Topic.RETURNS) and outer_topic is not Topic.CONSTRAINTS:
         # These belong to the function above even where they stand at its own level.
-        return Part(topic, [], heading.start, outer.function if outer else previous.function, ())
+        above = previous.function if previous.function and previous.function.level <= heading.level else None
+        return Part(topic, [], heading.start, outer.function if outer else above, ())
     if topic and not (outer_topic is Topic.CONSTRAINTS and topic in (Topic.PARAMETERS, Topic.FUNCTION)):
         function = outer.function if outer and topic is Topic.CONSTRAINTS else None
         return Part(topic, [], heading.start, function, ())

@@ -16,7 +16,7 @@ from opspec.lint.rules.names import closest_hint
 from opspec.lint.rules.prose import prose
 from opspec.lint.rules.sample_pages import readme
 
-_TAG_OR_WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|([A-Za-z](?:\w|\\_)*)", re.ASCII)
+_TAG_OR_WORD = re.compile(r"</?[A-Za-z][^<>]*>|&\w+;|((?:\b\d(?=HD))?[A-Za-z](?:\w|\\_)*)", re.ASCII)
 _PLAIN_LIST = re.compile(r"[\w\s、,，/]+[。.]?", re.ASCII)
 _SEPARATOR = re.compile(r" ?[、,，/] *")
 _UPPER_CASE = re.compile(r"[A-Z][A-Z][\w\\]{2,}", re.ASCII)

@@ -151,6 +151,7 @@ def test_a_ragged_row_is_read_by_content_and_reported():
     found = outline(text)
     assert [(p.source, p.text) for p in found.passages if p.subject == "x"] == [
         (Source.DTYPE_CELL, "FLOAT16、INT8"),
+        (Source.FORMAT_CELL, "ND"),
         (Source.DESCRIPTION, "数据。"),
         (Source.USAGE, "不支持空Tensor。"),
     ]
