@@ -60,7 +60,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True, gc=False):
     violations: tuple[Violation, ...]
     unchecked: tuple[str, ...]  # Ids of the rules that could not be decided.
     product_known: bool | None = None  # False where only the rules that hold on every product were applied.
-    note: str | None = None
+    note: str | None = None  # In words, what was left out.
+    unread: int | None = None  # How many clauses of the page were not read, and so not checked.
     error: str | None = None
     id: Any = None
 

@@ -130,6 +130,10 @@ class OpSpec(Record, frozen=True, kw_only=True):
         """None where the page does not say."""
         return self.products.get(self.listed(product) or "")
 
+    @property
+    def unread(self) -> tuple[Statement, ...]:
+        return tuple(statement for statement in self.statements if statement.status == "unread")
+
     def rules_for(self, product: str | None) -> tuple[Rule, ...]:
         listed = self.listed(product)
         return tuple(rule for rule in self.rules if rule.applies_to(listed))

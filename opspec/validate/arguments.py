@@ -7,9 +7,10 @@ from typing import Any
 from opspec.errors import OpspecError, did_you_mean
 from opspec.expr.runtime import INT64
 from opspec.expr.types import TENSORS, Kind
-from opspec.spec.call import Argument, Arguments, Tensor, Unknown
+from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec, Param
-from opspec.validate.descriptions import describe, flattened, graph_mode
+from opspec.validate.descriptions import describe, flattened, graph_mode, unquoted
+from opspec.validate.integers import require_of_param
 from opspec.validate.kinds import READERS, Mismatch, unknown
 from opspec.validate.plain import plain_tensor
 
@@ -75,7 +76,10 @@ class ArgumentReader:
             if type(value) is as_it_is:
                 return value  # type: ignore[return-value]
             try:
-                return self._as_kind(param, describe(value, contents=contents))
+                given = describe(value, contents=contents)
+                argument = self._as_kind(param, given)
+                _require_possible_numbers(param, given)
+                return argument
             except Mismatch:
                 raise OpspecError(f"{param.name} must be {_WANTED[param.kind]}, not {reprlib.repr(value)}") from None
             except OpspecError as error:
@@ -103,6 +107,18 @@ class ArgumentReader:
             if param.kind in TENSORS and param.role != "attr":
                 raise
             return unknown(param.kind)  # The page may never have said what kind this attribute is.
+
+
+def _require_possible_numbers(param: Param, given: Argument) -> None:
+    bare = []
+    for leaf in flattened(given):
+        if isinstance(leaf, Tensor):
+            require_of_param(leaf.data or (), param, has_dtype=leaf.dtype is not None)
+        elif isinstance(leaf, Scalar):
+            require_of_param(() if leaf.value is None else [leaf.value], param, has_dtype=leaf.dtype is not None)
+        elif param.kind is not Kind.STRING and isinstance(number := unquoted(leaf), (int, float)):
+            bare.append(number)
+    require_of_param(bare, param, has_dtype=False)
 
 
 def _in_graph_mode(given: Argument) -> Argument:

@@ -1,6 +1,9 @@
 """The rules of one spec on one product, applied to arguments that have been read."""
 
+import os
+import shlex
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
@@ -51,7 +54,12 @@ class Checker:
         self._calls = 0
         self._by_id = {rule.id: rule for rule in self.rules}
         self._explanations: dict[str, Explanation] = {}
-        self._note = self._product_note()
+        self._unread = len(spec.unread)
+
+    @cached_property
+    def note(self) -> str | None:
+        """What no verdict of this checker covers, a sentence a line."""
+        return "\n".join(filter(None, (self._product_note(), self._unread_note()))) or None
 
     def check(self, arguments: Arguments) -> Verdict:
         return self.precheck(arguments) or self.apply_rules(_facts(arguments))
@@ -95,18 +103,18 @@ class Checker:
 
     def _verdict(self, facts: Mapping[str, Any], broken: Iterable[str], unchecked: Iterable[str]) -> Verdict:
         if not broken:
-            return Verdict("ok", (), tuple(unchecked), self.product_known, self._note)
+            return Verdict("ok", (), tuple(unchecked), self.product_known, self.note, self._unread)
         explanations = self._explanations
         violations = tuple([(explanations.get(name) or self._explain(name)).violation(facts) for name in broken])
         status = status_of([violation.code for violation in violations])
-        return Verdict(status, violations, tuple(unchecked), self.product_known, self._note)
+        return Verdict(status, violations, tuple(unchecked), self.product_known, self.note, self._unread)
 
     def _explain(self, rule_id: str) -> Explanation:
         self._explanations[rule_id] = Explanation(self.spec, self._by_id[rule_id], self.soc)
         return self._explanations[rule_id]
 
     def _refusal(self, status: Status, violations: list[Violation]) -> Verdict:
-        return Verdict(status, tuple(violations), tuple(self._by_id), self.product_known, self._note)
+        return Verdict(status, tuple(violations), tuple(self._by_id), self.product_known, self.note, self._unread)
 
     def _unsupported(self) -> Violation:
         spec = self.spec
@@ -128,7 +136,7 @@ class Checker:
         if self.product_known:
             return self._parts_note()
         cause = f"the page does not list {self.soc}" if self.soc else "no product was named"
-        return f"{cause}, so only the rules that hold on every product were applied"
+        return f"{cause}, so product rules were skipped: only the rules that hold on every product were applied"
 
     def _parts_note(self) -> str | None:
         parts = [part for part in listed_parts(self.soc or "", self.spec.products) if self.spec.products[part]]
@@ -137,3 +145,10 @@ class Checker:
         if len(parts) == 1:
             return f"of {self.soc}, the page supports only {parts[0]}, whose rules were applied"
         return f"the page tells {' and '.join(parts)} apart, so only the rules that they share were applied"
+
+    def _unread_note(self) -> str | None:
+        if not self._unread:
+            return None
+        page = [self.spec.doc] if os.path.isfile(self.spec.doc) else []  # noqa: PTH113 - a spec file may hold any name
+        clauses = "1 unread clause was" if self._unread == 1 else f"{self._unread} unread clauses were"
+        return f"{clauses} not checked; see `{shlex.join(['opspec', 'explain', self.spec.name, *page])}`"

@@ -13,6 +13,7 @@ from opspec.errors import OpspecError, did_you_mean
 from opspec.expr.runtime import INT64
 from opspec.spec.call import Argument, Scalar, Tensor, Unknown
 from opspec.validate import arrays
+from opspec.validate.integers import require_of_dtype
 
 MAX_NESTING = 8
 MAX_DIMS = 256
@@ -88,7 +89,11 @@ def _scalar(fields: Mapping[str, Any]) -> Scalar:
     number = unquoted(describe(value, depth=MAX_NESTING - 1))  # A complex number comes as such, or as a pair.
     if isinstance(number, str):
         raise OpspecError(f"{number!r} is not a number")
-    return Scalar(number if isinstance(number, (int, float)) else None, None if dtype is None else dtype_of(dtype))
+    dtype = None if dtype is None else dtype_of(dtype)
+    if not isinstance(number, (int, float)):
+        return Scalar(None, dtype)
+    require_of_dtype([number], dtype)
+    return Scalar(number, dtype)
 
 
 def unquoted(argument: Argument) -> Argument:
@@ -110,12 +115,14 @@ def _tensor(fields: Mapping[str, Any]) -> Tensor:
     if shape is not None and strides is not None and len(strides) != len(shape):
         raise OpspecError(f"{len(strides)} strides do not fit a shape of rank {len(shape)}")
     dtype, format_ = fields["dtype"], fields.get("format")
+    dtype, data = None if dtype is None else dtype_of(dtype), _data(fields.get("data"), shape)
+    require_of_dtype(data or (), dtype)
     return Tensor(
         shape,
-        None if dtype is None else dtype_of(dtype),
+        dtype,
         "ND" if format_ is None else format_of(format_),
         strides,
-        _data(fields.get("data"), shape),
+        data,
         None if (stored := _integers(fields, "storage_shape")) == _UNKNOWN_RANK else stored,
     )
 

@@ -13,10 +13,12 @@ from msgspec.structs import astuple
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
+from opspec.errors import OpspecError
 from opspec.expr.runtime import INT64
 from opspec.expr.types import ELEMENT, Kind
 from opspec.spec.call import Arguments, Scalar, Tensor
 from opspec.validate.descriptions import MAX_DIMS
+from opspec.validate.integers import require_of_dtype
 
 if TYPE_CHECKING:
     _Dtype: TypeAlias = str
@@ -38,13 +40,18 @@ class _PlainTensor(Tensor, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.strides is not None and len(self.strides) != len(self.shape):
             raise ValueError("strides")
-        if self.data is not None and len(self.data) != prod(self.shape):
-            raise ValueError("data")
+        if self.data is not None:
+            if len(self.data) != prod(self.shape):
+                raise ValueError("data")
+            require_of_dtype(self.data, self.dtype)
 
 
 class _PlainScalar(Scalar, frozen=True):
     value: bool | _Int | float
     dtype: _Dtype
+
+    def __post_init__(self) -> None:
+        require_of_dtype([self.value], self.dtype)
 
 
 _TYPES: dict[Kind, Any] = {
@@ -64,7 +71,7 @@ _TYPES |= {kind: tuple.__class_getitem__((_TYPES[element], ...)) for kind, eleme
 def plain_tensor(description: object) -> Tensor | None:
     try:
         plain = msgspec.convert(description, _PlainTensor, from_attributes=type(description) is Tensor)
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, OpspecError):
         return None
     return Tensor(plain.shape, plain.dtype, plain.format, plain.strides, plain.data, plain.storage_shape)
 
@@ -89,7 +96,7 @@ def plain_reader(kinds: tuple[tuple[str, Kind], ...], by_position: bool) -> Call
     def read(given: msgspec.Raw) -> Arguments | None:
         try:
             return dict(zip(in_order, astuple(decoders[memoryview(given)[0]](given))))  # noqa: B905 - it is a third slower
-        except (ValueError, msgspec.DecodeError, KeyError):
+        except (ValueError, msgspec.DecodeError, KeyError, OpspecError):
             return None
 
     return read

@@ -5,7 +5,7 @@ It only finds out whether anything is wrong. If so, or if the call is unusual, `
 
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Protocol
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from opspec.expr.nodes import Apply, Arg, Expr, Index, Over, Var, arguments, wal
 from opspec.expr.runtime import Undecided
 from opspec.expr.types import TENSORS, Kind
 from opspec.spec.call import Argument, Tensor, Verdict
-from opspec.spec.model import OpSpec, Param, Rule
+from opspec.spec.model import OpSpec, Param, Rule, Statement
 from opspec.validate import arrays
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
@@ -23,7 +23,12 @@ from opspec.validate.descriptions import dtype_of
 from opspec.validate.errors import InvalidCall
 from opspec.validate.facts import facts_of, negative_shapes
 
-Validator: TypeAlias = Callable[..., None]
+
+class Validator(Protocol):
+    unread: tuple[Statement, ...]  # The clauses of the page that it does not check.
+    note: str | None  # As in a verdict.
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None: ...
 
 
 class _DtypeNames(dict[object, str]):
@@ -89,7 +94,9 @@ class _Builder:
         body.append(f"except {constant((OpspecError, Undecided))}: {in_full}")
         body += [line for rule in self.checker.rules for line in self._test(rule, in_full)]
         function = self.program.function(", ".join([*(f"{name}=None" for name in given), "**others"]), body)
-        return _with_names(function, self.spec)
+        validate = _with_names(function, self.spec)
+        validate.unread, validate.note = self.spec.unread, self.checker.note
+        return validate
 
     def _read(self, param: Param, source: str) -> list[str]:
         local, constant = self.program.local(param.name), self.program.constant

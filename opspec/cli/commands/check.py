@@ -102,7 +102,7 @@ def _text(place: str, answer: Answer) -> str:
     details = [f"{violation.message} [{violation.rule}]" for violation in verdict.violations]
     if verdict.status == "ok" and verdict.unchecked:
         details.append(f"unchecked: {', '.join(verdict.unchecked)}")
-    details += [text for text in (verdict.error, verdict.note) if text]
+    details += [verdict.error] if verdict.error else (verdict.note or "").splitlines()
     status = styled(verdict.status, _COLOURS.get(verdict.status, "red"))
     heading = ": ".join([place, status, *map(inert, subject)])
     return "".join([f"{heading}\n", *(f"  {inert(detail)}\n" for detail in details)])

@@ -88,7 +88,7 @@ def _page(spec: OpSpec, products: Products, soc: str | None, language: Language)
         yield one_line(spec.summary)
     dtypes = dtypes_on(spec, soc) if soc else {param.name: param.dtypes for param in spec.params}
     rules = _rules(spec, soc)
-    unread = [statement for statement in spec.statements if statement.status == "unread"]
+    unread = spec.unread
     sections = {
         "Products": _columns([_product_row(spec, product, products) for product in ([soc] if soc else spec.products)]),
         "Parameters": _columns([_param_row(param, dtypes.get(param.name, ())) for param in spec.params]),
