@@ -6,6 +6,7 @@ repos:
         name: opspec lint
         entry: opspec lint --pre-commit
         language: system
+        stages: [pre-commit, pre-merge-commit, pre-push, manual]
         files: ^ops/
         types: [markdown]
         always_run: true

@@ -13,7 +13,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from opspec.document.nodes import Block, Fence, Item, Table
-from opspec.document.parse import parse_document
+from opspec.document.parse import Document
 from opspec.files import read_text
 
 TARGET = 0.99
@@ -23,7 +23,7 @@ _COMMONMARK = MarkdownIt("commonmark").enable("table").disable("inline")
 
 
 def our_landmarks(text: str) -> set[Landmark]:
-    document = parse_document(text)
+    document = Document(text)
     found = {(heading.line, "heading", heading.level) for heading in document.headings}
     return found.union(*(_nested_landmarks(section.blocks, 0) for section in document.sections))
 

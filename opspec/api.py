@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opspec.errors import OpspecError
 from opspec.files import display_path
-from opspec.spec.lookup import pick_spec
+from opspec.spec.lookup import pick_spec, specs_named
 from opspec.spec.model import OpSpec
 from opspec.tree.loader import load_file, load_specs
 
@@ -18,5 +18,9 @@ def load(path: str | PathLike[str], name: str | None = None) -> OpSpec:
     place = Path(path)
     if not place.suffix and not place.exists():
         raise OpspecError(f"{display_path(place)}: no such folder; to find a spec by name, call load(TREE, NAME)")
-    specs = load_specs([place]).specs if place.is_dir() else load_file(place)
-    return pick_spec(specs, name, display_path(place))
+    if not place.is_dir():
+        return pick_spec(load_file(place), name, display_path(place))
+    loaded = load_specs([place])
+    if loaded.errors and not (name and specs_named(loaded.specs, name)):  # The page that is meant may be among them.
+        raise OpspecError("\n".join(loaded.errors))
+    return pick_spec(loaded.specs, name, display_path(place))

@@ -1,7 +1,9 @@
+import ntpath
 import os
 import stat
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -89,3 +91,10 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path):
     done = subprocess.run([sys.executable, "-B", "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert "a.md: cannot write" in done.stderr
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.md", "old")]
+
+
+def test_a_path_on_another_drive_prints_in_full(monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr("opspec.files.os", SimpleNamespace(path=ntpath, sep="\\", fsencode=os.fsencode))
+        shown = [display_path(path, "C:\\work") for path in ("D:\\ops\\a.md", "C:\\work\\ops\\a.md")]
+    assert shown == ["D:/ops/a.md", "ops/a.md"]

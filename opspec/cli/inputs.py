@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from opspec.cli.output import progress, warn
+from opspec.cli.output import note, progress, warn
+from opspec.errors import OpspecError
+from opspec.files import display_path
 from opspec.tree.loader import Loaded, load_specs
 
 
@@ -20,3 +22,17 @@ def load_inputs(
     for error in loaded.errors:
         warn(error)
     return loaded
+
+
+def load_operators(paths: list[Path], *, cache: bool) -> Loaded:
+    """As `load_inputs`, for a command that would pass without doing anything if the PATHs held no spec."""
+    loaded = load_inputs(paths, cache=cache)
+    if not loaded.specs and not loaded.errors:
+        print_diagnostics(loaded)
+        raise OpspecError(f"no operator page or spec file in {', '.join(map(display_path, paths))}")
+    return loaded
+
+
+def print_diagnostics(loaded: Loaded) -> None:
+    for doc, diagnostic in loaded.diagnostics:
+        note(f"{doc}:{diagnostic.line}: warning: {diagnostic.message} [{diagnostic.code}]")

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from opspec.datafile import parse_hand_written
-from opspec.files import display_path, read_text
+from opspec.files import display_path, read_data_text
 
 KNOWN_FAILURES_VERSION = 1
 
@@ -25,4 +25,4 @@ class _File(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_known_failures(path: Path) -> tuple[KnownFailure, ...]:
-    return parse_hand_written(read_text(path), display_path(path), _File, KNOWN_FAILURES_VERSION).failures or ()
+    return parse_hand_written(read_data_text(path), display_path(path), _File, KNOWN_FAILURES_VERSION).failures or ()

@@ -192,7 +192,7 @@ def _read(version: _Version) -> _Reading | str:
     try:
         text = decode(version.content, version.file)
         if is_page(doc):
-            page = specs_of_text(text, version.path_in_tree, version.products)
+            page = specs_of_text(text, version.path_in_tree, version.products, version.file)
             specs = list(page.specs)
             why_none = page.diagnostics[0].message if page.diagnostics and not specs else None
         else:

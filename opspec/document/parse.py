@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from opspec.document.blocks import BlockReader
+from opspec.document.conflicts import refuse_conflicts
 from opspec.document.inline import ATTRIBUTES, BREAKING_TAGS, plain
 from opspec.document.limits import MAX_NESTING, MAX_PAGE_BYTES, LimitError
 from opspec.document.markers import pair_markers
@@ -61,10 +62,12 @@ class Document(Source):
 
 
 def parse_document(text: str) -> Document:
-    """Never fails on damaged markup. Raises `LimitError` for a page that is too large or too deeply nested."""
+    """Never fails on damaged markup. Raises `LimitError` for a page too large, too deep or with a merge conflict."""
     if len(text) > MAX_PAGE_BYTES // 4 and len(text.encode(errors="replace")) > MAX_PAGE_BYTES:
         raise LimitError(f"the page is larger than {MAX_PAGE_BYTES // 2**20} MB")
-    return Document(text)
+    document = Document(text)
+    refuse_conflicts(document.even, document.masked)
+    return document
 
 
 def walk(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from opspec.errors import OpspecError
-from opspec.files import MEGABYTE, display_path, read_text
+from opspec.files import MEGABYTE, display_path, read_data_text
 from opspec.lint.finding import Finding
 from opspec.tree.pages import Tree
 
@@ -52,16 +52,15 @@ _LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
 
 
 def load_baseline(file: Path) -> Baseline:
-    text = read_text(file, MAX_BASELINE_SIZE)
+    text = read_data_text(file, MAX_BASELINE_SIZE)
     try:
         version = msgspec.json.decode(text, type=_Header).version
         if version > BASELINE_VERSION:
             raise OpspecError(f"{display_path(file)}: baseline version {version} needs a newer opspec")
         return msgspec.json.decode(text, type=_File).pages
     except (msgspec.DecodeError, RecursionError) as error:
-        cause = "it holds a merge conflict" if "\n<<<<<<<" in text else error
-        advice = "mend it, or delete it and run `opspec lint --write-baseline`"
-        raise OpspecError(f"{display_path(file)}: not a baseline ({cause}); {advice}") from None
+        advice = "fix it, or delete it and run `opspec lint --write-baseline`"
+        raise OpspecError(f"{display_path(file)}: not a baseline ({error}); {advice}") from None
 
 
 def dump_baseline(baseline: Baseline) -> bytes:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Literal, TypeVar, cast
 
 from opspec.errors import OpspecError
-from opspec.files import read_bytes, read_text
+from opspec.files import read_bytes, read_text, relative_path
 from opspec.tree.cache import digest
 
 T = TypeVar("T")
@@ -109,7 +109,7 @@ class Files:
 
     def watch(self, path: str | os.PathLike[str]) -> None:
         """Depend on a file, or on all that is under a folder. The path may be absolute, and need not exist."""
-        relative = os.path.relpath(os.path.join(self.root, path), self.root).replace(os.sep, "/")  # noqa: PTH118
+        relative = relative_path(os.path.join(self.root, path), self.root)  # noqa: PTH118
         if self._ask(_CONTENT + relative) == "folder" and not os.path.islink(f"{self.root}/{relative}"):  # noqa: PTH114
             for name in self.listing(relative):
                 self.watch(posixpath.join(relative, name))

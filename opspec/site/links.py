@@ -16,6 +16,9 @@ HEALTH = f"{OWN_FOLDER}/health.html"
 GUIDES = f"{OWN_FOLDER}/guides.html"
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp")
+PICTURE_SUFFIXES = (*_PICTURES, ".svg")
+# A user and a password. The second branch is for a password that holds a `/`.
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/]*@|[^/:\[]*:(?!\d*(?:/|$)).*@)")
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _HREF = re.compile(r'(<a\b[^>]*?) href="([^"]*)"')
 _IMAGE = re.compile(r"<img\b[^>]*>")
@@ -25,6 +28,11 @@ _ATTRIBUTE = re.compile(r' ([\w-]+)="([^"]*)"')
 def relative_url(target: str, start: str) -> str:
     """The URL of one file of the site as seen from another, so that the site works under any path."""
     return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{start}")))
+
+
+def public_address(url: str) -> str:
+    """An address without the parts that may hold a secret, as the clone address of a CI job does."""
+    return re.split("[?#]", _CREDENTIALS.sub("", url, count=1))[0]
 
 
 class Repository(Struct, frozen=True):
@@ -45,7 +53,10 @@ class Repository(Struct, frozen=True):
 class SiteMap:
     """The pages of a tree, by their paths from its root, and the file that each becomes."""
 
-    def __init__(self, root: Path, pages: Iterable[str], repository: Repository | None = None) -> None:
+    def __init__(
+        self, root: Path, pages: Iterable[str], repository: Repository | None = None, pictures: Iterable[str] = ()
+    ) -> None:
+        self._pictures = frozenset(pictures)
         self.root = root.resolve()
         self.repository = repository
         self.files: dict[str, str] = {}
@@ -70,13 +81,12 @@ class SiteMap:
         return self.repository.link(path) if self.repository else None
 
     def holds_picture(self, path: str) -> bool:
-        """Whether a picture may be published: a link that leaves the tree could point at anything."""
+        """Whether a picture may be published. The way to it may lead through links, so its real place counts."""
         try:
-            file = (self.root / path).resolve()
-            inside = file.is_relative_to(self.root) and not path.startswith("../")
-            return inside and file.suffix.lower() in (*_PICTURES, ".svg") and file.is_file()
-        except (OSError, ValueError, RuntimeError):  # Not a name that a file can have, or a loop of links.
+            real = (self.root / path).resolve().relative_to(self.root).as_posix()
+        except (OSError, ValueError, RuntimeError):  # Outside, not a name that a file can have, or a loop of links.
             return False
+        return real in self._pictures and not path.startswith("../")
 
 
 class LinkRewriter:

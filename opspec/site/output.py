@@ -10,7 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from opspec.errors import OpspecError
-from opspec.files import MEGABYTE, display_path, read_bytes, write_if_changed
+from opspec.files import MEGABYTE, display_path, move_over, read_bytes, require_writable, write_if_changed
+from opspec.tree.locking import locked
 
 MANIFEST = ".opspec-site.json"
 
@@ -26,20 +27,22 @@ class Manifest(Struct, frozen=True):
 @contextlib.contextmanager
 def staged(output: Path) -> Iterator[Path]:
     """A folder to build in. Its files move to `output` if the block succeeds, so a failed build harms no site."""
-    earlier = _earlier_files(output)
-    stage = output / _STAGE
-    stage.mkdir(parents=True, exist_ok=True)
-    try:
-        yield stage
-        _publish(stage, output, earlier)
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
+    if output.exists() and not output.is_dir():
+        raise OpspecError(f"{display_path(output)}: not a folder")
+    output.mkdir(parents=True, exist_ok=True)
+    with locked([output]):
+        earlier = _earlier_files(output)
+        stage = output / _STAGE
+        stage.mkdir(exist_ok=True)
+        try:
+            yield stage
+            _publish(stage, output, earlier)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
 
 
 def _earlier_files(output: Path) -> set[str]:
     shown = display_path(output)
-    if output.exists() and not output.is_dir():
-        raise OpspecError(f"{shown}: not a folder")
     if (output / _STAGE).is_symlink():
         raise OpspecError(f"{shown}/{_STAGE}: is a link; remove it")
     if (output / MANIFEST).exists():
@@ -48,7 +51,7 @@ def _earlier_files(output: Path) -> set[str]:
         except msgspec.DecodeError:
             raise OpspecError(f"{shown}/{MANIFEST}: damaged; empty the folder or choose another") from None
     # Hidden files are let through: a branch for publishing starts out with `.git` alone.
-    if output.exists() and any(not child.name.startswith(".") for child in output.iterdir()):
+    if any(not child.name.startswith(".") for child in output.iterdir()):
         raise OpspecError(f"{shown}: holds files that `opspec site` did not make; choose a new or empty folder")
     return set()
 
@@ -59,6 +62,8 @@ def _publish(stage: Path, output: Path, earlier: set[str]) -> None:
         raise OpspecError(f"{display_path(output / foreign[0])}: not made by `opspec site`, which would replace it")
     if leaving := sorted(_leaving(output, names | earlier)):
         raise OpspecError(f"{display_path(output / leaving[0])}: leads outside {display_path(output)}")
+    for name in earlier:
+        require_writable(f"{output}/{name}")
     _record(output, names | earlier)  # First, so that the next build knows every file even if this one is killed.
     _merge(str(stage), str(output))
     for name in earlier - names:
@@ -79,7 +84,7 @@ def _merge(source: str, target: str) -> None:
         if entry.is_dir() and destination.is_dir():
             _merge(entry.path, str(destination))
         else:
-            Path(entry).replace(destination)
+            move_over(Path(entry), destination)
 
 
 def _leaving(output: Path, names: Iterable[str]) -> set[str]:

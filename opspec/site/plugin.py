@@ -4,7 +4,6 @@ The pages of the reference join the build as finished HTML. MkDocs would render 
 which damages most operator pages, and a theme would repeat the whole navigation in each.
 """
 
-import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -25,7 +24,7 @@ from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
 from opspec.errors import OpspecError
-from opspec.files import display_path
+from opspec.files import display_path, relative_path
 from opspec.site.frame import equip
 from opspec.site.links import CATALOGUE, relative_url
 from opspec.site.reference import Reference, Setting, build_reference
@@ -94,7 +93,7 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
 
         def into_reference(link: re.Match[str]) -> str:
             target = Path(config.docs_dir, page.file.src_uri).parent / unquote(link[0])
-            found = site.page_at(Path(os.path.relpath(target.resolve(), site.root)).as_posix())
+            found = site.page_at(relative_path(target.resolve(), site.root))
             if found is None or target.resolve().is_relative_to(Path(config.docs_dir).resolve()):
                 return link[0]
             return relative_url(self._uri(site.files[found]), page.file.src_uri)

@@ -46,7 +46,7 @@ def build_reference(source: Source, setting: Setting, *, cache: bool, progress: 
     operators = operators_by_page(source.pages, source.specs)
     guides = [page for page in source.pages if page not in operators]
     frame = _frame(source, setting, has_guides=bool(guides))
-    site = SiteMap(source.folder, source.pages, source.repository(setting.repo_url))
+    site = SiteMap(source.folder, source.pages, source.repository(setting.repo_url), source.pictures)
     builder = PageBuilder(frame, site, source.specs, operators)
     built = _build_pages(builder, cache, progress)
     files = dict(asset_files())

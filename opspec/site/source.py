@@ -1,5 +1,6 @@
 """Everything that the site is built from: a folder's pages, their specs and their lint findings."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -15,10 +16,11 @@ from opspec.files import display_path
 from opspec.lint.engine import lint_tree
 from opspec.lint.page import Page
 from opspec.site.health import Fault
-from opspec.site.links import Repository
+from opspec.site.links import PICTURE_SUFFIXES, Repository, public_address
 from opspec.spec.model import OpSpec
+from opspec.tree.listing import PAGE_SUFFIXES
 from opspec.tree.pages import Tree, find_trees
-from opspec.tree.root import GIT_FOLDER, absolute, find_root
+from opspec.tree.root import absolute, checkout_of, find_root
 from opspec.tree.settings import Settings, load_settings
 
 # Wraps the results of a long job, given their number and a label, to show progress.
@@ -34,15 +36,15 @@ class Source(Struct, frozen=True):
     folder: Path
     settings: Settings
     pages: list[str]
+    pictures: list[str]  # Those that a page may publish by linking to them.
     specs: dict[str, list[OpSpec]]
     faults: list[Fault]
     problems: list[str]
 
     def repository(self, url: str | None) -> Repository | None:
         """`url` is the address of the git checkout that holds the folder or, outside any, of its tree."""
-        above = (self.folder, *self.folder.parents)
-        top = next((each for each in above if (each / GIT_FOLDER).exists()), None) or find_root(self.folder)
-        return Repository(url, self.folder.relative_to(top).as_posix()) if url else None
+        top = checkout_of(self.folder) or find_root(self.folder)
+        return Repository(public_address(url), self.folder.relative_to(top).as_posix()) if url else None
 
 
 def require_folder(path: Path) -> Path:
@@ -53,11 +55,34 @@ def require_folder(path: Path) -> Path:
 
 
 def visible_trees(folder: Path, *, cache: bool = True) -> list[Tree]:
-    """Without the pages in hidden folders, such as pull request templates, which are not meant for readers."""
-    return [
-        replace(tree, pages=[page for page in tree.pages if "/." not in f"/{_inside(folder, tree, page)}"])
-        for tree in find_trees([folder], cache=cache)
-    ]
+    """The pages, and as `other_files` the pictures, that are meant for readers.
+
+    Those in hidden folders are not, such as pull request templates. Nor is a link to a file that is not.
+    """
+    trees = _unhidden(folder, cache)
+    links = {file: Path(file).resolve() for file in _files_of(trees) if os.path.islink(file)}  # noqa: PTH114
+    if not links:
+        return trees
+    whole = _unhidden(find_root(folder), cache)
+    real = {Path(file).resolve() for file in {*_files_of(trees), *_files_of(whole)} if not Path(file).is_symlink()}
+    hidden = {link for link, target in links.items() if target not in real}
+    return [_without(tree, hidden.__contains__) for tree in trees]
+
+
+def _unhidden(folder: Path, cache: bool) -> list[Tree]:
+    trees = find_trees([folder], cache=cache, suffixes=PAGE_SUFFIXES + PICTURE_SUFFIXES)
+    return [_without(tree, lambda file: "/." in f"/{Path(file).relative_to(folder).as_posix()}") for tree in trees]
+
+
+def _files_of(trees: list[Tree]) -> list[str]:
+    return [tree.path(file) for tree in trees for file in (*tree.pages, *tree.other_files)]
+
+
+def _without(tree: Tree, unwanted: Callable[[str], bool]) -> Tree:
+    pages, others = (
+        [file for file in files if not unwanted(tree.path(file))] for files in (tree.pages, tree.other_files)
+    )
+    return replace(tree, pages=pages, other_files=others)
 
 
 def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
@@ -69,7 +94,8 @@ def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
     if not pages:
         raise OpspecError(f"{display_path(folder)}: holds no Markdown pages")
     problems = [f"{display_path(path)}: left out, because its name is not UTF-8" for path in misnamed]
-    source = Source(folder, load_settings(find_root(folder)), pages, {}, [], problems)
+    pictures = [_inside(folder, tree, file) for tree in trees for file in tree.other_files]
+    source = Source(folder, load_settings(find_root(folder)), pages, pictures, {}, [], problems)
     for tree in trees:
         # The linter parses every page anyway, so the specs are taken from it rather than read a second time.
         report = lint_tree(tree, cache=cache, track=partial(progress, label="reading"), gather=_packed_specs)

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from opspec.errors import OpspecError
 from opspec.files import display_path
+from opspec.site.links import public_address
 from opspec.site.output import staged
 from opspec.site.plugin import THEME, ReferencePlugin
 from opspec.site.reference import Reference
@@ -61,7 +62,7 @@ def _configuration(options: Options, handler: logging.Handler) -> Iterator[str]:
     tree = require_folder(options.tree)
     settings = {
         "site_name": options.title or tree.name or "opspec",
-        "repo_url": options.repo_url,
+        "repo_url": options.repo_url and public_address(options.repo_url),
         "theme": THEME,
         "plugins": [{"opspec": {"tree": str(tree), "path": "", "cache": options.cache}}],
     }

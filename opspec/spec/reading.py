@@ -16,7 +16,7 @@ from opspec.expr.named import Definitions, definitions_of
 from opspec.expr.nodes import Named
 from opspec.expr.parser import ExprError, parse
 from opspec.expr.typecheck import Kinds, check_rule, kind_of
-from opspec.files import MEGABYTE, display_path, read_text
+from opspec.files import MEGABYTE, display_path, read_data_text
 from opspec.spec.files import DEFINITIONS_FIELD, FORMAT_VERSION, VERSION_FIELD
 from opspec.spec.model import OpSpec
 
@@ -35,7 +35,7 @@ def read_spec_file(path: str | Path) -> list[OpSpec]:
     name = display_path(path)
     if not name.lower().endswith((".yaml", ".yml", ".json", ".jsonl")):
         raise OpspecError(f"{name}: neither a page (.md) nor a spec file (.yaml, .json, .jsonl)")
-    specs = parse_specs(read_text(path, MAX_SPEC_FILE_SIZE), name)
+    specs = parse_specs(read_data_text(path, MAX_SPEC_FILE_SIZE), name)
     if not specs:
         raise OpspecError(f"{name}: holds no spec")
     return specs

@@ -29,7 +29,7 @@ _SHARDS = 16
 _CHECKSUM_SIZE = 4
 _KEPT_SECONDS = 30 * 24 * 3600
 _SUFFIX = ".opspec-cache"
-_PARSING_LIBRARIES = ("markdown_it", "msgspec", "pathspec", "tree_sitter_cpp")
+_PARSING_LIBRARIES = ("markdown_it", "msgspec", "tree_sitter_cpp")
 
 
 def digest(data: bytes) -> bytes:

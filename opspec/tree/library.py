@@ -71,7 +71,7 @@ class Library:
         page, data = display_path(file, root), read_bytes(file)
         found = store.get(page, digest(data))
         if found is None:
-            found = specs_of_text(decode(data, file), page, products)
+            found = specs_of_text(decode(data, file), page, products, file)
             store.put(page, digest(data), found)
         return [replace(spec, doc=display_path(file)) for spec in found.specs]
 

@@ -14,11 +14,12 @@ from msgspec import Struct
 from opspec.errors import OpspecError
 from opspec.files import read_bytes
 from opspec.tree.cache import Cache, digest
-from opspec.tree.patterns import Patterns
-from opspec.tree.root import GIT_FOLDER, SETTINGS_FILE
+from opspec.tree.patterns import Patterns, steps_to
+from opspec.tree.root import GIT_FOLDER, SETTINGS_FILE, checkout_of, git_folders
 
 PAGE_SUFFIXES = (".md", ".markdown")
 SPEC_FILE_SUFFIXES = (".spec.yaml", ".spec.yml", ".spec.json", ".spec.jsonl")
+INPUT_SUFFIXES = PAGE_SUFFIXES + SPEC_FILE_SUFFIXES
 
 _IGNORE_FILE = ".gitignore"
 _NEVER_ENTERED = frozenset({GIT_FOLDER, "node_modules"})
@@ -32,8 +33,9 @@ _Ignores = tuple[tuple[int, Patterns], ...]  # Innermost first, each with the le
 class Listing(Struct):
     """What lies under a folder. Paths are relative to it."""
 
+    suffixes: tuple[str, ...]
     files: list[str] = []
-    links: list[str] = []  # Links named like a page or spec file.
+    links: list[str] = []  # Links with one of the suffixes.
     ignored: list[str] = []  # Files, and folders with a final `/`.
     inner_roots: list[str] = []  # Trees of their own, which were not entered.
     unreadable: list[str] = []
@@ -41,44 +43,46 @@ class Listing(Struct):
     change_times: list[int] = []
 
 
-def list_folder(folder: Path, root: Path, *, cache: bool = True) -> Listing:
-    """The listing of an absolute folder in the tree at `root`."""
+def list_folder(folder: Path, root: Path, suffixes: tuple[str, ...], *, cache: bool = True) -> Listing:
+    """The files with these suffixes under an absolute folder in the tree at `root`."""
     prefix = os.path.join(folder, "")  # noqa: PTH118 - the final separator matters
     outer_files = _outer_ignore_files(folder, root)
     key = repr(outer_files).encode()
     store = Cache("listing", root, Listing, enabled=cache)
-    listing = store.get(prefix, key)
+    name = repr((prefix, suffixes))
+    listing = store.get(name, key)
     if listing is None or _change_times(prefix, listing.watched) != listing.change_times:
         started = time.time_ns()
-        listing = _walk(prefix, outer_files)
+        listing = _walk(prefix, outer_files, suffixes)
         listing.change_times = _change_times(prefix, listing.watched) if cache else []
         if _has_settled(listing.change_times, started):
-            store.put(prefix, key, listing)
+            store.put(name, key, listing)
             store.save()
     return listing
 
 
 def tracked_despite_ignores(folder: Path, root: Path, listing: Listing, *, cache: bool = True) -> list[str]:
-    """Pages that git tracks although a pattern covers them, such as those of an operator called `log`."""
-    checkout = _checkout_of(folder) if listing.ignored else None
+    """Files that git tracks although a pattern covers them, such as those of an operator called `log`."""
+    checkout = checkout_of(folder) if listing.ignored else None
     if checkout is None:
         return []
-    index_time = _change_times(str(checkout), [f"{GIT_FOLDER}/index"])
+    index_time = _change_times(str(git_folders(checkout)[0]), ["index"])
     store = Cache("tracked", root, list[str], enabled=cache and _has_settled(index_time, time.time_ns()))
     key = digest(repr((index_time, listing.ignored)).encode())
-    tracked = store.get(str(folder), key)
+    name = repr((folder, listing.suffixes))
+    tracked = store.get(name, key)
     if tracked is None:
-        tracked = _tracked_pages(folder, tuple(listing.ignored))
-        store.put(str(folder), key, tracked)
+        tracked = _tracked_files(folder, tuple(listing.ignored), listing.suffixes)
+        store.put(name, key, tracked)
         store.save()
     return tracked
 
 
-def _tracked_pages(folder: Path, prefixes: tuple[str, ...]) -> list[str]:
+def _tracked_files(folder: Path, prefixes: tuple[str, ...], suffixes: tuple[str, ...]) -> list[str]:
     from opspec.tree.git import git
 
     try:
-        tracked = os.fsdecode(git(folder, "ls-files", "-z", "--", *(f":(icase)*{end}" for end in PAGE_SUFFIXES)))
+        tracked = os.fsdecode(git(folder, "ls-files", "-z", "--", *(f":(icase)*{end}" for end in suffixes)))
     except OpspecError:
         return []
     return [path for path in tracked.split("\0") if path.startswith(prefixes)]
@@ -88,15 +92,11 @@ def _has_settled(change_times: list[int], now: int) -> bool:
     return bool(change_times) and max(change_times) < now - SETTLING_NANOSECONDS
 
 
-def _checkout_of(folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if (above / GIT_FOLDER).exists()), None)
-
-
 def _outer_ignore_files(folder: Path, root: Path) -> list[tuple[str, str]]:
     """The ignore files that reach a folder from above, innermost first, each with the folder that it speaks for."""
-    top = _checkout_of(folder) or root
+    top = checkout_of(folder) or root
     candidates = [(above / _IGNORE_FILE, above) for above in folder.parents if above.is_relative_to(top)]
-    candidates.append((top / GIT_FOLDER / "info" / "exclude", top))
+    candidates.append((git_folders(top)[1] / "info" / "exclude", top))
     return [(str(file), os.path.join(base, "")) for file, base in candidates if file.is_file()]  # noqa: PTH118
 
 
@@ -104,6 +104,8 @@ def _change_times(prefix: str, paths: list[str]) -> list[int]:
     """Empty if anything is gone. Unlike the modification time, the change time cannot be set back by a copy."""
     stat = os.stat
     try:
+        if stat not in os.supports_dir_fd:  # Windows cannot open a folder, and its `st_ctime` is the time of creation.
+            return [stat(Path(prefix, path)).st_mtime_ns for path in paths]
         folder = os.open(prefix, os.O_RDONLY)
         try:
             return [stat(path, dir_fd=folder).st_ctime_ns for path in paths]
@@ -114,22 +116,23 @@ def _change_times(prefix: str, paths: list[str]) -> list[int]:
 
 
 def _read_patterns(file: str) -> Patterns:
-    return Patterns(os.fsdecode(read_bytes(file)).removeprefix("\ufeff").splitlines())
+    return Patterns(os.fsdecode(read_bytes(file)).removeprefix("\ufeff").replace("\r\n", "\n").split("\n"))
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:
     for base_length, patterns in ignores:
-        verdict = patterns.verdict(path[base_length:])
+        verdict = patterns.verdict(path[base_length:].replace(os.sep, "/"))
         if verdict is not None:
             return verdict
     return False
 
 
-def _walk(prefix: str, outer_files: list[tuple[str, str]]) -> Listing:
-    listing = Listing(watched=[file for file, _ in outer_files])
+def _walk(prefix: str, outer_files: list[tuple[str, str]], suffixes: tuple[str, ...]) -> Listing:
+    listing = Listing(suffixes, watched=[file for file, _ in outer_files])
     outer = tuple((len(base), _read_patterns(file)) for file, base in outer_files)
     # Whoever names an ignored folder wants what is in it.
-    pending = [("", () if _is_ignored(prefix, outer) else outer)]
+    named_ignored = any(_is_ignored(step, outer) for step in steps_to(prefix.replace(os.sep, "/")))
+    pending = [("", () if named_ignored else outer)]
     while pending:
         pending += _visit(prefix, *pending.pop(), listing)
     return listing
@@ -158,7 +161,7 @@ def _visit(prefix: str, folder: str, ignores: _Ignores, listing: Listing) -> lis
             if name in _NEVER_ENTERED:
                 continue
             path = f"{folder}{name}/"
-        elif name.lower().endswith(PAGE_SUFFIXES + SPEC_FILE_SUFFIXES):
+        elif name.lower().endswith(listing.suffixes):
             path = folder + name
         else:
             continue

@@ -78,23 +78,24 @@ def load_file(path: str | Path) -> list[OpSpec]:
         return read_spec_file(path)
     text = read_exact_text(path)
     root = find_root(path)
-    specs = specs_of_text(text, display_path(path, root), load_settings(root).catalog).specs
+    specs = specs_of_text(text, display_path(path, root), load_settings(root).catalog, path).specs
     return [replace(spec, doc=display_path(path)) for spec in specs]
 
 
-def specs_of_text(text: str, doc: str, products: Products = PRODUCTS) -> PageSpecs:
-    """The specs in the text of a page, and every diagnostic of it. `doc` is its path in its tree."""
+def specs_of_text(text: str, doc: str, products: Products = PRODUCTS, file: str | Path | None = None) -> PageSpecs:
+    """The specs and diagnostics in the text of a page. `doc` is its path in its tree; errors name `file`."""
     from opspec.extract.page import read_page
 
+    shown = display_path(file) if file else doc
     try:
         page = read_page(text, doc, products)
     except Exception as fault:  # A bug that one odd page reaches must not cost the specs of all the others.
         raise OpspecError(
-            f"{doc}: not read, because of a bug in opspec ({_origin(fault)}); please report it"
+            f"{shown}: not read, because of a bug in opspec ({_origin(fault)}); please report it"
         ) from fault
     for diagnostic in page.diagnostics:
         if diagnostic.code == "limit":
-            raise OpspecError(f"{doc}:{diagnostic.line}: {diagnostic.message}")
+            raise OpspecError(f"{shown}:{diagnostic.line}: {diagnostic.message}")
     found = dict.fromkeys([*page.diagnostics, *(diagnostic for spec in page.specs for diagnostic in spec.diagnostics)])
     return PageSpecs(tuple(page.specs), tuple(sorted(found, key=lambda diagnostic: diagnostic.line)))
 
@@ -122,7 +123,7 @@ def _spec_files_to_read(tree: Tree, named: list[Path], described: list[str]) -> 
     """Those named outright, and those in a named folder that has no operator page, which they would only repeat."""
     if not tree.other_files:
         return []
-    sources = {path for path in named if not any(page.startswith(f"{path}/") for page in described)}
+    sources = {path for path in named if not any(Path(page).is_relative_to(path) for page in described)}
     files = (tree.root / file for file in tree.other_files)
     return [file for file in files if not sources.isdisjoint((file, *file.parents))]
 
@@ -159,6 +160,6 @@ def _read_page(root: Path, products: Products, page: str) -> tuple[str, bytes, P
     path = root / page
     try:
         data = read_bytes(path)
-        return page, digest(data), specs_of_text(decode(data, path), display_path(path, root), products)
+        return page, digest(data), specs_of_text(decode(data, path), display_path(path, root), products, path)
     except OpspecError as error:
         return page, b"", str(error)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from opspec.errors import OpspecError, did_you_mean
 from opspec.files import display_path
-from opspec.tree.listing import PAGE_SUFFIXES, list_folder, tracked_despite_ignores
+from opspec.tree.listing import INPUT_SUFFIXES, PAGE_SUFFIXES, list_folder, tracked_despite_ignores
 from opspec.tree.patterns import Patterns
 from opspec.tree.root import Roots
 from opspec.tree.settings import Settings, load_settings
@@ -21,7 +21,7 @@ class Tree(Struct, frozen=True):
     root: Path
     settings: Settings
     pages: list[str]  # Every Markdown file, whether or not it describes an operator.
-    other_files: list[str]  # Spec files found in folders, and files named outright that are not Markdown.
+    other_files: list[str]  # What else has a wanted suffix, and files named outright that are not Markdown.
     unreadable: list[str]  # Folders that could not be listed.
 
     def path(self, page: str) -> str:
@@ -33,13 +33,15 @@ def is_page(path: str | Path) -> bool:
     return str(path).lower().endswith(PAGE_SUFFIXES)
 
 
-def find_trees(paths: Iterable[str | Path], *, cache: bool = True) -> list[Tree]:
+def find_trees(
+    paths: Iterable[str | Path], *, cache: bool = True, suffixes: tuple[str, ...] = INPUT_SUFFIXES
+) -> list[Tree]:
     """The pages under some PATHs, by tree.
 
     `.gitignore` hides what lies in a folder, but not a file that is named outright. The `exclude` setting hides
     both, because pre-commit names every file.
     """
-    finder = _Finder(cache)
+    finder = _Finder(cache, suffixes)
     for path in map(os.path.abspath, map(str, paths)):
         try:
             mode = os.stat(path).st_mode  # noqa: PTH116 - pre-commit names a thousand files, and Path is slow
@@ -88,9 +90,10 @@ class _Found:
 
 
 class _Finder:
-    def __init__(self, cache: bool) -> None:
+    def __init__(self, cache: bool, suffixes: tuple[str, ...]) -> None:
         self.trees: dict[Path, _Found] = {}
         self._cache = cache
+        self._suffixes = suffixes
         self._roots = Roots()
 
     def add_file(self, path: str) -> None:
@@ -101,7 +104,7 @@ class _Finder:
     def add_folder(self, folder: Path) -> None:
         tree = self._tree_of(str(folder))
         prefix = tree.prefix_of(str(folder))
-        listing = list_folder(folder, tree.root, cache=self._cache)
+        listing = list_folder(folder, tree.root, self._suffixes, cache=self._cache)
         doubtful = listing.links + tracked_despite_ignores(folder, tree.root, listing, cache=self._cache)
         files = listing.files + [path for path in doubtful if tree.holds_file(folder / path)]
         tree.files.update(prefix + path for path in files)

@@ -19,6 +19,23 @@ def find_root(path: str | Path) -> Path:
     return Roots().of(str(start if start.is_dir() else start.parent))
 
 
+def checkout_of(folder: Path) -> Path | None:
+    """The top of the git checkout that holds an absolute folder."""
+    return next((above for above in (folder, *folder.parents) if (above / GIT_FOLDER).exists()), None)
+
+
+def git_folders(checkout: Path) -> tuple[Path, Path]:
+    """Where git keeps a checkout's index, and where it keeps what all worktrees share."""
+
+    def follow(pointer: Path, prefix: bytes) -> Path:
+        return pointer.parent / os.fsdecode(pointer.read_bytes().removeprefix(prefix).strip())
+
+    own = checkout / GIT_FOLDER
+    if own.is_file():  # A linked worktree, or a submodule.
+        own = follow(own, b"gitdir:")
+    return own, follow(own / "commondir", b"") if (own / "commondir").is_file() else own
+
+
 class Roots:
     """Finds the roots for many folders, looking into each of their ancestors only once."""
 

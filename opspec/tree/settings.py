@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from opspec.catalog.products import PRODUCTS, Products, ProductSettings
 from opspec.errors import OpspecError
-from opspec.files import MEGABYTE, display_path, read_text
+from opspec.files import MEGABYTE, display_path, read_data_text
 from opspec.tree.root import SETTINGS_FILE
 
 SETTINGS_VERSION = 1
@@ -51,7 +51,7 @@ def load_settings(root: Path) -> Settings:
     file = root / SETTINGS_FILE
     if not file.exists():
         return Settings()
-    return parse_settings(read_text(file, MAX_SETTINGS_SIZE), display_path(file))
+    return parse_settings(read_data_text(file, MAX_SETTINGS_SIZE), display_path(file))
 
 
 def parse_settings(text: str, name: str) -> Settings:

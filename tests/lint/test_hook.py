@@ -62,3 +62,25 @@ def test_breaking_a_link_in_an_untouched_page_stops_the_commit(run, change, brok
     status, output = run("git", "commit", "-am", "Change")
     assert (status, output.count("error[")) == (1, len(broken))
     assert all(message in output for message in broken)
+
+
+@pytest.mark.parametrize("stage", [[], ["git", "add", "-A"]])
+def test_a_removed_target_stops_the_commit_in_a_linked_worktree_with_the_tree_in_a_subfolder(
+    run, tree, tmp_path, monkeypatch, stage
+):
+    tree({"ops/.opspec.yaml": "", "ops/a.md": "[b](b.cpp)\n", "ops/b.cpp": ""})
+    run("git", "add", ".")
+    assert run("git", "commit", "-m", "Add a tree")[0] == 0
+    run("git", "worktree", "add", tmp_path / "linked")
+    monkeypatch.chdir(tmp_path / "linked")
+    Path("ops/b.cpp").unlink()
+    if stage:
+        run(*stage)
+    status, output = run("git", "commit", "-m" if stage else "-am", "Remove")
+    assert (status, "ops/a.md:1:5: error[link/missing-file]" in output) == (1, True)
+
+
+def test_the_hooks_run_for_commits_and_not_for_their_messages(run):
+    assert all("pre-commit" in hook["stages"] for hook in HOOKS)
+    assert "opspec lint" in run("pre-commit", "run")[1]
+    assert "opspec lint" not in run("pre-commit", "run", "--hook-stage=commit-msg", "--commit-msg-filename=index.md")[1]

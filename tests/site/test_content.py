@@ -16,8 +16,8 @@ from opspec.site.listings import listing_html
 PAGES = ["README.md", "a/op/README.md", "a/op/docs/aclnnA&aclnnB.md"]
 
 
-def render(text, root=Path("/nowhere"), repository=None):
-    links = LinkRewriter(SiteMap(root, PAGES, repository), "a/op/README.md")
+def render(text, root=Path("/nowhere"), repository=None, pictures=()):
+    links = LinkRewriter(SiteMap(root, PAGES, repository, pictures), "a/op/README.md")
     return render_content(parse_document(text), PRODUCTS, links).html.replace("\n", "")
 
 
@@ -101,7 +101,8 @@ def test_only_pictures_of_the_tree_are_shown(tmp_path):
     (folder / "link.png").symlink_to(tmp_path / "private.png")
     (folder / "notes.png").symlink_to(folder / "notes.txt")
     names = ["own.png", "own.svg", "link.png", "notes.png", "../../../private.png", "//example.invalid/a.png"]
-    html = render(" ".join(f"![]({name})" for name in names), tmp_path / "tree")
+    pictures = ["a/op/own.png", "a/op/own.svg"]
+    html = render(" ".join(f"![]({name})" for name in names), tmp_path / "tree", pictures=pictures)
     assert re.findall(r'src="([^"]*)"', html) == ["own.png", "data:image/svg+xml;base64,eA=="]
 
 

@@ -1,5 +1,7 @@
+import os
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -87,7 +89,21 @@ def test_a_missing_path_gets_a_hint(make):
         find_trees(["nrom"])
 
 
-def test_a_cached_listing_stands_until_something_changes(make, tmp_path, monkeypatch):
+def as_on_windows():
+    """`os`, where a folder cannot be opened and `st_ctime` never changes."""
+
+    def refuse(*_):
+        raise PermissionError
+
+    def stat(path):
+        return SimpleNamespace(st_ctime_ns=1, st_mtime_ns=os.lstat(path).st_mtime_ns)
+
+    return SimpleNamespace(**vars(os) | {"open": refuse, "stat": stat, "supports_dir_fd": set()})
+
+
+@pytest.mark.parametrize("system", [os, as_on_windows()], ids=["posix", "windows"])
+def test_a_cached_listing_stands_until_something_changes(make, tmp_path, monkeypatch, system):
+    monkeypatch.setattr(listing, "os", system)
     make("a/a.md", ".gitignore=")
     (tmp_path / "empty/deep").mkdir(parents=True)
     walks = []

@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec.structs import asdict
 
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
-from opspec.cli.inputs import load_inputs
+from opspec.cli.inputs import load_operators
 from opspec.cli.options import add_format, add_no_cache, add_paths
 from opspec.cli.output import counted, inert, one_line, print_json_lines, styled, warn
 from opspec.errors import OpspecError
@@ -32,10 +32,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.top < 0:
         raise OpspecError("--top takes a number of at least 0")
-    loaded = load_inputs(args.paths, cache=args.cache)
+    loaded = load_operators(args.paths, cache=args.cache)
     trees = {display_path(root): specs for root, specs in loaded.by_tree.items() if specs}
     if not trees:
-        raise OpspecError("found no page that describes an operator's parameters")
+        return BAD_INPUT
     if args.unread:
         _list_unread(loaded.specs, args.format)
     elif args.format == "jsonl":

@@ -49,19 +49,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from msgspec.structs import replace
 
-    from opspec.cli.inputs import load_inputs
+    from opspec.cli.inputs import load_operators
     from opspec.cpp.folder import Source
 
     if args.output.is_file():
         raise OpspecError(f"{display_path(args.output)}: is a file; -o takes a folder")
-    loaded = load_inputs(args.paths, cache=args.cache)
+    loaded = load_operators(args.paths, cache=args.cache)
     sources = [
         Source(root, replace(spec, doc=display_path(spec.doc, root)))
         for root, specs in loaded.by_tree.items()
         for spec in specs
     ]
-    if not sources and not loaded.errors:
-        raise OpspecError(f"no operator page or spec file in {', '.join(map(display_path, args.paths))}")
     errors: list[str] = []
     results = list(_generate(sources, args, errors))
     results += _orphans(results, list(loaded.by_tree), args) if not errors and not loaded.errors else []

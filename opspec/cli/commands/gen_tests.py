@@ -12,7 +12,7 @@ from opspec.cases.case import Suite
 from opspec.cases.generate import generate
 from opspec.catalog.series import with_relatives
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
-from opspec.cli.inputs import load_inputs
+from opspec.cli.inputs import load_operators
 from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
 from opspec.cli.output import counted, inert, note, progress
 from opspec.conformance.formats import FORMATS, STYLES
@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
     if args.format not in FORMATS and args.output is not None:
         raise OpspecError(f"-o DIR goes with --format {' or '.join(FORMATS)}; the other formats are printed")
     export = Export(args.output) if args.output else None
-    loaded = load_inputs(args.paths, cache=args.cache)
+    loaded = load_operators(args.paths, cache=args.cache)
     listed = {soc for spec in loaded.specs for soc in spec.products}
     socs = args.soc and [product_id(soc, with_relatives(listed)) for soc in args.soc]
     work = partial(
@@ -68,6 +68,8 @@ def run(args: Namespace) -> int:
     note(_summary(tally, len(loaded.specs)))
     for line in export.report() if export else ():
         print(inert(line))
+    if loaded.specs and not (tally["valid"] or tally["rejected"] or tally["unsatisfied"]):
+        raise OpspecError("no case was generated" + (f" for {' or '.join(socs)}" if socs else ""))
     return BAD_INPUT if loaded.errors else FINDINGS if tally["unsatisfied"] else CLEAN
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.findings import FORMATS, print_findings, print_statistics, summary, with_display_paths
@@ -16,7 +17,7 @@ from opspec.lint.baseline import BASELINE_FILE, dump_baseline, load_baseline, ne
 from opspec.lint.engine import disk_of, lint_tree
 from opspec.lint.finding import Finding
 from opspec.lint.selection import Selection, selectors
-from opspec.tree.pages import Tree, find_trees
+from opspec.tree.pages import Tree, find_trees, is_page
 
 
 class _Totals(Struct):
@@ -60,8 +61,17 @@ def run(args: Namespace) -> int:
         return _print_manual(args.explain)
     if args.diff and args.write_baseline:
         raise OpspecError("--diff writes nothing, so it cannot go with --write-baseline")
-    selection = Selection(args.select and tuple(args.select), tuple(args.extend_select), tuple(args.ignore))
     trees = _trees(args)
+    if not (args.fix or args.write_baseline):
+        return _run(trees, args)
+    from opspec.tree.locking import locked_trees
+
+    with locked_trees(trees, note) as current:
+        return _run(current, args)
+
+
+def _run(trees: list[Tree], args: Namespace) -> int:
+    selection = Selection(args.select and tuple(args.select), tuple(args.extend_select), tuple(args.ignore))
     totals = _Totals()
     changed = (args.fix or args.diff) and sum(_fix(tree, selection, args, totals) for tree in trees)
     if not args.diff:
@@ -81,6 +91,9 @@ def _trees(args: Namespace) -> list[Tree]:
             for other in tree.other_files:
                 if any(path.name == other.rpartition("/")[2] for path in args.paths):
                     warn(f"{display_path(tree.path(other))}: skipped, as it is not a Markdown page")
+        # A page that is named but excluded is no mistake: a hook names whatever has changed.
+        if not any(tree.pages or tree.unreadable for tree in trees) and not any(map(is_page, args.paths)):
+            raise OpspecError(f"no Markdown page in {', '.join(map(display_path, args.paths or [Path()]))}")
         return trees
     from opspec.lint.commit import trees_of_commit
 
@@ -125,7 +138,8 @@ def _lint(tree: Tree, selection: Selection, args: Namespace, totals: _Totals) ->
     findings = report.findings
     file = tree.root / (tree.settings.lint.baseline or BASELINE_FILE)
     if args.write_baseline:
-        _write_baseline(file, tree, selection, findings)
+        # A page that could not be read keeps its entries.
+        _write_baseline(file, replace(tree, pages=list(report.gathered)), selection, findings)
     if args.pre_commit:
         from opspec.lint.commit import broken_by_commit
 

@@ -12,6 +12,7 @@ from opspec.errors import OpspecError
 from opspec.files import display_path, write_if_changed
 from opspec.lint.fixing import Change
 from opspec.lint.renaming import plan_rename
+from opspec.tree.locking import locked_trees
 from opspec.tree.pages import Tree, find_trees
 
 
@@ -26,7 +27,11 @@ def run(args: Namespace) -> int:
     if os.path.exists(args.name):  # noqa: PTH110 - never raises, whatever the name is
         raise OpspecError(f"{args.name!r} is a path; give the product's new name before the paths")
     found = find_trees(args.paths)
-    trees = [tree for tree in found if tree.pages] or found
+    with locked_trees([tree for tree in found if tree.pages] or found, note) as trees:
+        return _rename(trees, args)
+
+
+def _rename(trees: list[Tree], args: Namespace) -> int:
     # Every tree is planned before any is written, so a name that one of them refuses changes nothing.
     plans = [plan_rename(tree, args.product, args.name, partial(progress, label="Renaming")) for tree in trees]
     status = CLEAN

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from opspec.cli import BAD_INPUT, CLEAN
-from opspec.cli.inputs import load_inputs
+from opspec.cli.inputs import load_operators, print_diagnostics
 from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
-from opspec.cli.output import counted, note, print_json_lines, progress, warn
+from opspec.cli.output import counted, note, print_json_lines, progress
 from opspec.errors import OpspecError
 from opspec.files import display_path, write_if_changed
 from opspec.spec.files import dump_json, dump_yaml, file_names, to_record
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.output and args.format == "jsonl":
         raise OpspecError("-o writes one file for each spec: choose --format yaml or json, or redirect the output")
-    loaded = load_inputs(args.paths, cache=args.cache)
+    loaded = load_operators(args.paths, cache=args.cache)
     specs = loaded.specs
     summary = f"{counted(len(specs), 'spec')} with {counted(sum(len(spec.rules) for spec in specs), 'rule')}"
     if args.output:
@@ -37,12 +37,8 @@ def run(args: Namespace) -> int:
         _print(specs, args.format)
     if not args.quiet:
         sys.stdout.flush()
-        for doc, diagnostic in loaded.diagnostics:
-            note(f"{doc}:{diagnostic.line}: warning: {diagnostic.message} [{diagnostic.code}]")
-        if specs or loaded.errors:
-            note(summary)
-        else:
-            warn("found no page that describes an operator's parameters")
+        print_diagnostics(loaded)
+        note(summary)
     return BAD_INPUT if loaded.errors else CLEAN
 
 
