@@ -14,7 +14,7 @@ from opspec.files import display_path
 from opspec.spec.call import Argument, Scalar, Tensor
 from opspec.spec.model import OpSpec
 
-_REPRODUCING_OPTIONS = ("impl", "device", "soc", "seed", "pairwise")
+_REPRODUCING_OPTIONS = ("impl", "device", "soc", "no-reference", "seed", "pairwise")
 _SHOWN_ELEMENTS = 12
 
 

@@ -16,6 +16,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "rule": {**_REPEATED, "metavar": "PATTERN", "help": "only the cases that break a rule with such an id"},
     "case": {**_REPEATED, "metavar": "PATTERN", "help": "only the cases with such an id"},
     "known-failures": {"metavar": "FILE", "help": "a list of the cases that are expected to fail"},
+    "no-reference": {
+        "action": "store_true",
+        "default": False,
+        "help": "compare no values, so that no golden.py is needed",
+    },
     "seed": {"type": int, "default": 0, "metavar": "N", "help": "the seed of cases and data (default: 0)"},
     "pairwise": {"action": "store_true", "default": False, "help": "cover every pair of choices in valid cases"},
 }

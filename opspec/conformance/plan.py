@@ -30,6 +30,7 @@ class Request(Struct, frozen=True):
     rule: Sequence[str] = ()
     case: Sequence[str] = ()
     known_failures: str | None = None
+    no_reference: bool = False
     seed: int = 0
     pairwise: bool = False
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from opspec.cases.case import Case
 from opspec.catalog.dtypes import DTYPES
+from opspec.conformance.adapter import Unsupported
 from opspec.conformance.arrays import copy_value
 from opspec.conformance.descriptions import map_members, short_soc_name, tensors_in
 from opspec.conformance.layout import layout_of
@@ -18,7 +19,7 @@ from opspec.conformance.modules import asset_path, import_file
 from opspec.conformance.results import named_results, output_names
 from opspec.conformance.torch_adapter import TorchConverter
 from opspec.expr.types import TENSORS, Kind
-from opspec.files import read_text
+from opspec.files import display_path, read_text
 from opspec.sources.find import operator_folder
 from opspec.sources.matching import fold
 from opspec.spec.call import Argument, Tensor
@@ -34,6 +35,7 @@ class Reference:
 
     def __init__(self, spec: OpSpec) -> None:
         self._spec = spec
+        self._import_faults: dict[Path, str] = {}
         self.path = asset_path(Path(spec.doc), "golden")
         self._input_path = self.path.with_name("input.py")
         self._positional: list[str | None]
@@ -93,14 +95,23 @@ class Reference:
     def _golden(self) -> Function | None:
         if not self.path.is_file():
             return None
-        module = import_file(self.path)
+        module = self._import(self.path)
         holder = self._entry(module, getattr(module, "__spec__", None))
         return self._registered(module, "__golden__") or (holder and holder().golden) or None
 
     @cached_property
     def _input_function(self) -> Function | None:
-        modules = (import_file(path) for path in (self._input_path, self.path) if path.is_file())
+        modules = (self._import(path) for path in (self._input_path, self.path) if path.is_file())
         return next(filter(None, (self._registered(module, "__input__") for module in modules)), None)
+
+    def _import(self, path: Path) -> ModuleType:
+        """Raises `Unsupported` for a file that cannot be imported, which is tried only once."""
+        if path not in self._import_faults:
+            try:
+                return import_file(path)
+            except (Exception, SystemExit) as error:
+                self._import_faults[path] = import_fault(path, error)
+        raise Unsupported(self._import_faults[path])
 
     @cached_property
     def _converter(self) -> TorchConverter | None:
@@ -147,6 +158,12 @@ class Reference:
 
 
 _CONTEXT_FACTS = {"dtypes": "dtype", "formats": "format", "ori_formats": "format", "ori_shapes": "shape"}
+
+
+def import_fault(path: Path, error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"{display_path(path)} needs {error.name}"
+    return f"{display_path(path)} cannot be imported ({type(error).__name__}: {' '.join(str(error).split())})"
 
 
 def _overwrite(target: Any, source: Any) -> None:

@@ -14,7 +14,7 @@ from opspec.conformance.adapter import Adapter, Rejected, Trial, Unsupported
 from opspec.conformance.arrays import dtype_name, generator_for, make_value
 from opspec.conformance.compare import value_difference
 from opspec.conformance.descriptions import Oracle, expected_codes, tensors_in
-from opspec.conformance.reference import Reference, Values
+from opspec.conformance.reference import Reference, Values, import_fault
 from opspec.conformance.results import output_names
 from opspec.conformance.tolerances import tolerance
 from opspec.conformance.variation import Variation
@@ -32,20 +32,27 @@ class Nonconformance(Exception):
         self.args_used: Arguments | None = None  # Where they are not the case's own.
 
 
+class NotCompared(Exception):
+    """A valid call was accepted, with the right shapes and dtypes, but its reference could not be used."""
+
+
 class Runner:
     """Runs the cases of one spec. `products` are those that the whole run covers."""
 
-    def __init__(self, spec: OpSpec, adapter: Adapter, products: tuple[str | None, ...], seed: int = 0) -> None:
+    def __init__(
+        self, spec: OpSpec, adapter: Adapter, products: tuple[str | None, ...], seed: int = 0, *, compare: bool = True
+    ) -> None:
         self._oracle = Oracle(spec)
         self._spec = spec
         self._adapter = adapter
         self._products = products
         self._seed = seed
         self._reference = Reference(spec)
+        self._compare = compare
         self._variation = Variation(spec)
 
     def run(self, case: Case) -> bool:
-        """Raises `Nonconformance` or `Unsupported`. Returns whether values were compared with a reference."""
+        """Raises `Nonconformance`, `Unsupported` or `NotCompared`. Returns whether values were compared."""
         generator = generator_for(self._seed, case.id)
         compared = self._run_once(case, generator)
         if compared and (varied := self._variation.of(case, generator)):
@@ -70,7 +77,10 @@ class Runner:
                 self._reference.shape_inputs(case, values, data_seed)
             self._expect_rejection(case, values)
             return False
-        expected = self._expected(case, values, data_seed)
+        try:
+            expected, obstacle = self._expected(case, values, data_seed), ""
+        except Unsupported as reason:
+            expected, obstacle = {}, str(reason)
         case = self._with_reference_shapes(case, values, expected)
         try:
             results = values | self._call(case, values)
@@ -79,6 +89,8 @@ class Runner:
         for name in dict.fromkeys([*output_names(self._spec), *expected]):
             if fault := next(self._faults(case, name, results[name], expected.get(name)), None):
                 raise Nonconformance(fault, name)
+        if obstacle and self._compare:
+            raise NotCompared(obstacle)
         return bool(expected)
 
     def _call(self, case: Case, values: Values) -> Values:
@@ -106,11 +118,11 @@ class Runner:
         path = display_path(self._reference.path)
         try:
             self._reference.shape_inputs(case, values, seed)
-            results = self._reference.results(case, values) or {}
+            results = (self._compare and self._reference.results(case, values)) or {}
         except Unsupported:
             raise
-        except ModuleNotFoundError as error:
-            raise Unsupported(f"the reference needs {error.name}") from None
+        except ImportError as error:  # Some references import their framework only when they are called.
+            raise Unsupported(import_fault(self._reference.path, error)) from None
         except Exception as error:
             raise Nonconformance(f"the reference ({path}) failed on a valid call\n{_trace(error)}") from None
         return {name: value for name, value in results.items() if value is not None and case.args[name] is not None}

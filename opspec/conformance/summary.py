@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from opspec.conformance.plan import Plan, Subject
 
-Outcome = Literal["passed", "failed", "known", "skipped"]
+Outcome = Literal["passed", "failed", "known", "skipped", "uncompared"]
 _HEADINGS = ("operator", "valid", "invalid", "skipped", "rules", "values")
 _GAPS: dict[Outcome | None, str] = {
     "failed": "not enforced",
@@ -26,13 +26,11 @@ class Result(Struct, frozen=True):
     rule: str | None  # The one that the case was made to break.
     outcome: Outcome
     compared: bool = False  # Whether values were compared with a reference.
-    reason: str = ""  # Why it was skipped.
+    reason: str = ""  # Why it was skipped, or its values were not compared.
 
 
 def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
-    by_spec = defaultdict(list)
-    for result in results:
-        by_spec[result.doc, result.api].append(result)
+    by_spec = _by_spec(results)
     ran = [(subject, own) for subject in plan.subjects if (own := by_spec[subject.spec.doc, subject.spec.name])]
     rows = [_HEADINGS, *(_row(subject, own) for subject, own in ran)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -43,9 +41,11 @@ def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
             yield from (f"{subject.spec.name}: rule {rule}: {gap}" for rule, gap in _gaps(subject, own).items())
     for reason, count in Counter(result.reason for result in results if result.outcome == "skipped").most_common():
         yield f"{count} skipped: {reason}"
+    for reason, count in Counter(result.reason for result in results if result.outcome == "uncompared").most_common():
+        yield f"{count} accepted, but not compared: {reason}"
     for entry in plan.known_failures:
         outcomes = {result.outcome for result in results if entry.covers(result.case)}
-        if "passed" in outcomes and "known" not in outcomes:
+        if "passed" in outcomes and outcomes.isdisjoint({"known", "uncompared"}):
             yield f"known failure {entry.case} now passes: remove it from the list"
     if plan.unimplemented:
         names = ", ".join(plan.unimplemented[:5]) + ", ..." * (len(plan.unimplemented) > 5)
@@ -53,12 +53,29 @@ def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
     yield from plan.unreadable
 
 
+def shortfalls(results: list[Result]) -> Iterator[str]:
+    """The operators for which a wrong implementation would have passed as well."""
+    for (_, name), own in _by_spec(results).items():
+        valid = {result.outcome for result in own if result.valid}
+        if "uncompared" in valid and not any(result.compared for result in own):
+            yield f"{name}: no value was compared, as its reference could not be used"
+        elif valid == {"skipped"} and any(result.outcome != "skipped" for result in own):
+            yield f"{name}: every valid case was skipped, so only rejections were tested"
+
+
+def _by_spec(results: list[Result]) -> defaultdict[tuple[str, str], list[Result]]:
+    by_spec = defaultdict(list)
+    for result in results:
+        by_spec[result.doc, result.api].append(result)
+    return by_spec
+
+
 def _row(subject: Subject, results: list[Result]) -> tuple[str, ...]:
     ran = [result for result in results if result.outcome != "skipped"]
 
     def passed(valid: bool) -> str:
         outcomes = [result.outcome for result in ran if result.valid is valid]
-        return f"{outcomes.count('passed')}/{len(outcomes)}"
+        return f"{outcomes.count('passed') + outcomes.count('uncompared')}/{len(outcomes)}"
 
     rules = len(subject.rules())
     coverage = f"{rules - len(_gaps(subject, results))}/{rules}"

@@ -193,3 +193,31 @@ def test_the_suite_catches_a_seeded_fault(tree, folder, right, wrong):
             for case in subject.cases():
                 with suppress(Unsupported):
                     runner.run(case)
+
+
+@pytest.mark.parametrize(
+    ("command", "prefix", "status"), [(["opspec", "test"], "--", 2), (["pytest", "--opspec-only"], "--opspec-", 4)]
+)
+def test_a_reference_that_cannot_be_imported_is_no_full_pass(tree, command, prefix, status):
+    Path(FTRL, "tests/assets/golden.py").write_text("import no_such_kit")
+    Path("refuses.py").write_text("def apply_ftrl(*args, **kwargs):\n    raise ValueError")
+    words = [*command, FTRL, f"{prefix}soc=A2"]
+    result = python(*words, "-n", "1", "--junit-xml=report.xml")
+    assert result.returncode == status
+    assert all(text in result.stdout for text in ("INCOMPLETE: ApplyFtrl", "no_such_kit", f" {prefix}no-reference"))
+    assert "values were not compared" in Path("report.xml").read_text("utf-8")
+    assert python(*words, f"{prefix}no-reference").returncode == 0
+    refused = python(*words, f"{prefix}impl=refuses", "-x")
+    assert (refused.returncode, "rejected a valid call" in refused.stdout) == (1, True)
+
+
+def test_rejections_alone_are_no_pass(tree):
+    Path("partial.py").write_text(
+        "from opspec.conformance.adapter import Rejected, Unsupported\n"
+        "class Adapter:\n"
+        "    def run(self, trial):\n"
+        "        raise Unsupported('no card') if trial.case.expect == 'ok' else Rejected()\n"
+        "adapter = Adapter()"
+    )
+    result = python("opspec", "test", FTRL, "--soc=A2", "--impl=partial:adapter")
+    assert (result.returncode, "every valid case was skipped" in result.stdout) == (2, True)

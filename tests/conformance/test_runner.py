@@ -3,7 +3,7 @@ import pytest
 
 from opspec.conformance.adapter import Rejected, Unsupported
 from opspec.conformance.function_adapter import FunctionAdapter
-from opspec.conformance.runner import Nonconformance, Runner
+from opspec.conformance.runner import Nonconformance, NotCompared, Runner
 from opspec.errors import OpspecError
 from opspec.spec.call import Scalar, Tensor
 
@@ -129,12 +129,29 @@ def test_a_function_that_does_not_fit_is_refused_rather_than_taken_to_reject(run
 
 
 @pytest.mark.parametrize(
-    ("golden", "error", "words"),
-    [("1 / 0", Nonconformance, "the reference .* failed"), ("import no_such_kit", Unsupported, "needs no_such_kit")],
+    ("golden", "words"),
+    [
+        ("import no_such_kit", "needs no_such_kit"),
+        ("from os import no_such_name", "cannot be imported .ImportError"),
+        ("raise SystemExit('install the kit')", "install the kit"),
+        (GOLDEN.replace("return", "import no_such_kit; return"), "needs no_such_kit"),
+    ],
 )
-def test_a_broken_reference_is_no_pass(run, write, golden, error, words):
+def test_without_its_reference_a_valid_case_still_runs_and_is_no_pass(run, write, golden, words):
     write("tests/assets/golden.py", golden)
-    with pytest.raises(error, match=words):
+    with pytest.raises(NotCompared, match=words):
+        run(writes)
+    with pytest.raises(Nonconformance, match="rejected a valid call"):
+        run(raising(ValueError()))
+    with pytest.raises(Nonconformance, match="has shape"):
+        run(lambda a, b: a[0], ["shape(out) == shape(selfX)"])
+    with pytest.raises(Nonconformance, match="has dtype"):
+        run(lambda a, b: a.astype("int32"), ["dtype(out) == dtype(selfX)"])
+
+
+def test_a_reference_that_fails_is_no_pass(run, write):
+    write("tests/assets/golden.py", GOLDEN.replace("return", "return 1 / 0 +"))
+    with pytest.raises(Nonconformance, match=r"the reference .* failed"):
         run(writes)
 
 

@@ -11,7 +11,8 @@ from opspec.conformance.adapter import Unsupported
 from opspec.conformance.failure import describe_failure
 from opspec.conformance.known_failures import KnownFailure
 from opspec.conformance.plan import Subject
-from opspec.conformance.runner import Nonconformance, Runner
+from opspec.conformance.runner import Nonconformance, NotCompared, Runner
+from opspec.conformance.summary import Outcome
 
 
 class PageFile(pytest.File):
@@ -22,7 +23,8 @@ class PageFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         for subject in self._subjects:
-            runner = Runner(subject.spec, subject.adapter, subject.products, subject.request.seed)
+            seed, compare = subject.request.seed, not subject.request.no_reference
+            runner = Runner(subject.spec, subject.adapter, subject.products, seed, compare=compare)
             suite = subject.suite()
             if suite.why_no_valid_call and subject.selects(name := f"{subject.spec.name}-has-a-valid-call"):
                 yield self._marked(NoValidCall.from_parent(self, name=name, suite=suite))
@@ -56,6 +58,7 @@ class CaseItem(pytest.Item):
         self.subject = subject
         self.case = case
         self.compared = False
+        self.shortfall: Outcome | None = None
         self.skip_reason = ""
         self._runner = runner
         self.user_properties += [("rule", rule) for rule in case.breaks]
@@ -64,8 +67,11 @@ class CaseItem(pytest.Item):
         try:
             self.compared = self._runner.run(self.case)
         except Unsupported as reason:
-            self.skip_reason = str(reason)
+            self.shortfall, self.skip_reason = "skipped", str(reason)
             pytest.skip(self.skip_reason)
+        except NotCompared as reason:  # pytest has no half pass, and its reports must not show a whole one.
+            self.shortfall, self.skip_reason = "uncompared", str(reason)
+            pytest.skip(f"accepted, but values were not compared: {reason}")
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, Nonconformance):

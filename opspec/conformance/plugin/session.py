@@ -7,9 +7,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from opspec.conformance.options import PYTEST_PREFIX
 from opspec.conformance.plan import Plan, Request, Subject, make_plan
 from opspec.conformance.plugin.nodes import CaseItem, PageFile
-from opspec.conformance.summary import Outcome, Result, summary_lines
+from opspec.conformance.summary import Outcome, Result, shortfalls, summary_lines
 from opspec.errors import OpspecError
 from opspec.tree.root import absolute
 
@@ -72,7 +73,7 @@ class ConformanceSession:
         report = yield
         if isinstance(item, CaseItem) and report.when == "call":
             case, spec = item.case, item.subject.spec
-            outcome: Outcome = "known" if report.skipped and not item.skip_reason else report.outcome
+            outcome: Outcome = item.shortfall or ("known" if report.skipped else report.outcome)
             valid = case.expect == "ok"
             result = Result(spec.doc, spec.name, case.id, valid, case.target, outcome, item.compared, item.skip_reason)
             # Plain data on the report is what xdist carries back from a worker.
@@ -86,16 +87,23 @@ class ConformanceSession:
             self._results.append(msgspec.convert(result, Result))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        """A run that tested nothing, or could not read a page, is not a success."""
+        """A run that tested nothing, or could not read a page or use a reference, is not a success."""
         if session.exitstatus != pytest.ExitCode.OK:
             return
         if self._plan.unreadable:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
         elif self._results and all(result.outcome == "skipped" for result in self._results):
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+        elif any(shortfalls(self._results)):
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._results:
             terminalreporter.section("conformance")
             for line in summary_lines(self._plan, self._results):
                 terminalreporter.line(line)
+            for line in shortfalls(self._results):
+                terminalreporter.line(f"INCOMPLETE: {line}", red=True)
+            if any(result.outcome == "uncompared" for result in self._results):
+                options = f"--no-reference (for pytest, {PYTEST_PREFIX}no-reference)"
+                terminalreporter.line(f"Install what the references need, or go without them with {options}")
