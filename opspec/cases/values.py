@@ -10,6 +10,7 @@ from opspec.errors import OpspecError
 from opspec.expr.types import ELEMENT, Kind
 from opspec.spec.call import Argument, Number, Scalar, Tensor, Unknown
 from opspec.spec.model import Param
+from opspec.validate.integers import RANGES
 from opspec.validate.kinds import READERS, Mismatch
 
 MAX_RANK = 24  # `gert::Shape` holds 25 dims.
@@ -81,10 +82,8 @@ def fitted(number: Number, dtype: str | None) -> Number:
     info = DTYPES[dtype or "float32"]
     if info.category == "bool":
         return bool(number)
-    if info.category == "unsigned":
-        return min(max(round(number), 0), (1 << info.bits) - 1)
-    if info.category == "signed":
-        return min(max(round(number), -(1 << info.bits - 1)), (1 << info.bits - 1) - 1)
+    if allowed := RANGES.get(info.name):
+        return min(max(round(number), allowed[0]), allowed[-1])
     return float(number)
 
 
