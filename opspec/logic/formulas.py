@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from math import gcd, inf
 from typing import NamedTuple, TypeAlias
 
@@ -83,6 +84,14 @@ def both(*parts: Formula) -> Formula:
 
 def either(*parts: Formula) -> Formula:
     return _joined(AnyOf, TRUE, parts)
+
+
+@lru_cache(maxsize=1 << 15)
+def weight(formula: Formula) -> int:
+    """Roughly, how much work it is to assume the formula."""
+    if isinstance(formula, (AllOf, AnyOf)):
+        return sum(map(weight, formula.parts))
+    return 4 if isinstance(formula, Each) else 1
 
 
 def within(term: Term, domain: Domain) -> Formula:

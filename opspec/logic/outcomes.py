@@ -2,6 +2,7 @@
 
 import operator
 from functools import lru_cache
+from hashlib import sha256
 from math import ceil, floor
 
 from opspec.expr.build import MIRRORED, any_of
@@ -161,7 +162,7 @@ def _loop(loop: Over, setting: Setting) -> Outcomes:
         items, size = None, values.term(loop.source.args[0])
     else:
         size = length(items := values.term(loop.source))
-    name = f"{WITNESS_MARK}{loop!r}"  # the position at which the loop stops early
+    name = WITNESS_MARK + sha256(repr(loop).encode()).hexdigest()  # the position at which the loop stops early
     body, there = outcomes(_body_at_witness(loop, name), setting), in_range(witness(name), size)
     ends, undecided = Each(loop, goes_on, items, size, setting), both(there, body.undecided)
     if goes_on:

@@ -13,7 +13,7 @@ from opspec.expr.nodes import Expr, conjuncts
 from opspec.expr.typecheck import Kinds
 from opspec.expr.types import Kind
 from opspec.logic.domains import members
-from opspec.logic.formulas import Formula, Outcomes, Same, Setting, both, either, outside
+from opspec.logic.formulas import Formula, Outcomes, Same, Setting, both, either, outside, weight
 from opspec.logic.groups import independent_groups, mentions
 from opspec.logic.outcomes import outcomes
 from opspec.logic.search import OutOfSteps, Search, refuted
@@ -125,7 +125,7 @@ def _asked_about(rules: Iterable[Expr]) -> set[str]:
 @lru_cache(maxsize=1 << 15)
 def _passed(rule: Outcomes) -> Formula:
     """The search stops at the first case without a contradiction, so the one that asks less comes first."""
-    return either(*sorted((rule.undecided, rule.true), key=lambda formula: len(repr(formula))))
+    return either(*sorted((rule.undecided, rule.true), key=weight))
 
 
 @lru_cache(maxsize=1 << 14)

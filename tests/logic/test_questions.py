@@ -195,3 +195,19 @@ def test_a_question_with_too_many_cases_gets_a_no():
     kinds = make_spec(" ".join(f"{name}:int" for name in names)).kinds
     pigeons = [f"0 < {name} < 14" for name in names] + [f"{a} != {b}" for a in names for b in names if a < b]
     assert conflict([parse(rule) for rule in pigeons], kinds) is None
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "(({}) == (rank(bias) > {n}))",
+        "(rank(bias) > {n} if ({}) else dims[{n}] > 0)",
+        "(dims[{n}] if ({}) else b) > {n}",
+        "all(v{n} > dims[v{n}] or ({}) for v{n} in dims)",
+    ],
+)
+def test_deeply_nested_rules_do_not_blow_up(form):
+    text = "shape(x)[1] > 0"
+    for n in range(16):
+        text = form.format(text, n=n)
+    assert no_call_passes([parse(text), parse("a > 0"), parse("a < 0")], KINDS, {"bias"}) == (1, 2)
