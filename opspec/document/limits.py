@@ -13,7 +13,7 @@ MAX_SWEEPING_SENTENCES = 20
 
 
 class LimitError(OpspecError):
-    """A page that is past a limit, or holds a merge conflict. The caller knows the file, so only the line is kept."""
+    """A page that cannot be read, as one past a limit. The caller knows the file, so only the line is kept."""
 
     def __init__(self, message: str, line: int = 1) -> None:
         super().__init__(message)

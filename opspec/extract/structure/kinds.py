@@ -95,7 +95,7 @@ def kind_of_row(row: ParameterRow, role: Role, prose: str, default: Default | No
     elements = {kind for word in _WORD.findall(types.partition("默认")[0]) if (kind := _kind_of_type_word(word))}
     if len(elements) > 1:
         return Kind.SCALAR if elements <= set(_LIST_OF) else Kind.OPAQUE
-    kind = elements.pop() if elements else _kind_of_default(default) or _kind_of_prose(prose)
+    kind = elements.pop() if elements else _kind_of_default(default) or _kind_of_prose(prose, types)
     if re.search(r"list_?list", types, re.IGNORECASE):
         return Kind.OPAQUE
     if _LIST_TYPE.search(f"{types} {written}") or isinstance(default, tuple):
@@ -158,5 +158,6 @@ def _kind_of_default(default: Default | None) -> Kind | None:
     return {bool: Kind.BOOL, int: Kind.INT, float: Kind.FLOAT, str: Kind.STRING}.get(type(sample))
 
 
-def _kind_of_prose(prose: str) -> Kind:
-    return next((kind for kind, pattern in _PROSE_KINDS if pattern.search(prose)), Kind.OPAQUE)
+def _kind_of_prose(prose: str, types: str) -> Kind:
+    """The type may be written in words too, as `字符串`."""
+    return next((kind for text in (types, prose) for kind, words in _PROSE_KINDS if words.search(text)), Kind.OPAQUE)

@@ -114,6 +114,7 @@ def test_5hd_is_a_format(cli, tmp_path, cell):
     [
         (["team | 输入 | 组名。 | STRING | ND", "size | 输入 | 组的大小。 | INT64 | ND"], "string int"),
         (["team | 输入 | 组名。 | STRING | ND", "counts | 输入 | 每个成员的份数。 | INT64 | ND"], "string tensor"),
+        (["team | 输入 | 每个成员都相同。 | const char* | ND", "mode | 输入 | 模式。 | 字符串 | ND"], "string string"),
         (["words | 输入 | 字符串张量。 | STRING | ND"], "tensor"),
         (["peerNum | 输入 | 成员数。 | INT64 | ND", "listType | 输入 | list的种类。 | INT64 | ND"], "int int"),
         (["swapped | 输入 | 是否转置。 | BOOL | ND", "useBias | 输入 | true表示加上。 | BOOL | ND"], "bool bool"),
@@ -129,7 +130,8 @@ def test_kinds_in_a_readme(rows, kinds):
     assert " ".join(param.kind.value for param in outline(readme(X, *rows)).params[1:]) == kinds
 
 
-def test_a_first_input_of_strings_is_a_tensor():
+def test_a_first_input_of_strings_is_a_tensor_unless_it_is_a_name():
+    assert signature(outline(readme("team | 输入 | 组的名字。 | STRING | ND"))) == "team:input:string"
     assert signature(outline(readme("text | 输入 | 待转换的字符串。 | STRING | ND"))) == "text:input:tensor"
 
 
