@@ -15,13 +15,13 @@ from tests.random_rules import PARAMS, random_rule
 from tests.specs import make_spec
 
 KINDS = make_spec(f"{PARAMS} w? k:int? flag:bool").kinds
-SEEDS = range(int(os.environ.get("OPSPEC_LOGIC_SEEDS", "40")))
+SEEDS = range(int(os.environ.get("OPSPEC_LOGIC_SEEDS", "80")))
 
 # Narrow grammars, whose rules often speak of the same terms.
 LINKS = ["({B} or {B})", "({B} implies {B})", "({B} and {B})", "(not {B})"]
 TESTS = ["{I} <= {I}", "{I} < {I}", "{I} == {I}", "{I} != {I}", "{I} in {{{C}, {C}}}", "{I} >= {C}", "{I} <= {C}"]
 NUMBERS = {
-    "C": ["-7", "-2", "-1", "0", "1", "2", "3", "4", "6", "40", "100"],
+    "C": ["-7", "-2", "-1", "0", "1", "2", "3", "4", "6", "80", "100"],
     "I": [
         *("n", "k", "n", "k", "rank(x)", "{C}", "({I} + {I})", "({I} - {I})", "({I} * {I})", "({I} * {C})"),
         *("({I} // {I})", "({I} % {I})", "({I} % {C})", "ceil_div({I}, {I})", "min({I}, {I})", "max({I}, {I})"),
@@ -103,6 +103,14 @@ def random_call(random):
     return {name: facts_of(call[name]) for name in KINDS}
 
 
+def plain_facts(random, call):
+    """Some of the call's own values. With these known, a wrong inference soon meets a contradiction."""
+    facts = [f"n == {call['n']}", f"dims == {list(call['dims'])}", "not p < 1", "not p >= 1"]
+    for name in "xy":
+        facts += [f"shape({name}) == {list(call[name].shape)}", f"dtype({name}) == {call[name].dtype}"]
+    return [fact for fact in map(parse, facts) if evaluator(fact, KINDS)(call) and random.random() < 0.6]
+
+
 @pytest.mark.parametrize("grammar", [NUMBERS, SHAPES, OTHERS, None], ids=["numbers", "shapes", "others", "all"])
 def test_no_answer_is_refuted_by_a_call(grammar):
     for seed in SEEDS:
@@ -110,6 +118,7 @@ def test_no_answer_is_refuted_by_a_call(grammar):
         call = random_call(random)
         texts = [drawn(random, grammar, depth=random.choice([1, 2, 2, 3])) for _ in range(random.choice([4, 12, 25]))]
         results = {rule: evaluator(rule, KINDS)(call) for rule in map(parse, texts)}
+        results |= dict.fromkeys(plain_facts(random, call), True)
         facts = [rule if result else Not(rule) for rule, result in results.items() if result is not None]
         # The checks are not asked about integers that overflow.
         undecided = [parse(text) for text in texts if results[parse(text)] is None and "92233" not in text]
