@@ -1,12 +1,15 @@
 """Make a claim true or false by a small change to a call: for a comparison, the value nearest to its boundary."""
 
-from math import ceil, floor
+from math import ceil, floor, inf, isfinite, nan
 from typing import Any
 
 from opspec.cases.draft import Draft, Stuck
+from opspec.cases.nudging import nudge, numbers_in
 from opspec.catalog import promotion
+from opspec.catalog.dtypes import ITEM_SIZES
 from opspec.expr.build import MIRRORED, OPPOSITE
 from opspec.expr.loops import body_at, loop_size
+from opspec.expr.named import unwrapped
 from opspec.expr.nodes import (
     And,
     Apply,
@@ -19,11 +22,13 @@ from opspec.expr.nodes import (
     IfElse,
     Implies,
     Index,
+    Named,
     Not,
     Or,
     Over,
     SetOf,
     children,
+    conjuncts,
 )
 from opspec.expr.types import Kind
 
@@ -42,18 +47,21 @@ def make(draft: Draft, claim: Expr, truth: bool = True) -> None:
     if draft.peek(claim) is truth:
         return
     match claim:
-        case Compare(op, left, right):
+        case Compare(_, left, right):
             _define(draft, left)
             _define(draft, right)
             if draft.peek(claim) is not truth:
-                _compare(draft, op if truth else OPPOSITE[op], left, right)
+                _repair_comparison(draft, claim, truth)
+        case Named(_, value):
+            make(draft, value, truth)
         case Not(operand):
             make(draft, operand, not truth)
         case And(items) | Or(items):
             _junction(draft, items, truth, every=isinstance(claim, And) is truth)
         case Implies(condition, then) if truth:
             _define(draft, condition)
-            escapes = draft.chance(0.75 if draft.is_settled(then) else 0.3)
+            is_kept = all(part in draft.kept for part in conjuncts(condition))
+            escapes = not is_kept and draft.chance(0.75 if draft.is_settled(then) else 0.3)
             make(draft, *((condition, False) if escapes else (then, True)))
         case Implies(condition, then):
             _junction(draft, (condition, Not(then)), True, every=True)
@@ -113,6 +121,9 @@ def _define(draft: Draft, node: Expr) -> None:
         return
     if draft.peek(node) is not None:
         return
+    if isinstance(node, IfElse):
+        _define_choice(draft, node)
+        return
     if isinstance(node, Over):
         _define(draft, loop_size(node))
         parts = [body_at(node, position) for position in range(min(draft.length(node), _MAX_ITEMS_REPAIRED))]
@@ -123,6 +134,17 @@ def _define(draft: Draft, node: Expr) -> None:
         if draft.peek(node) is not None:
             return
     _define_itself(draft, node)
+
+
+def _define_choice(draft: Draft, choice: IfElse) -> None:
+    """A branch that can have no value, such as `unknown()`, gives way to the other."""
+    _define(draft, choice.condition)
+    test = draft.value(choice.condition)
+    try:
+        _define(draft, choice.then if test else choice.otherwise)
+    except Stuck:
+        make(draft, choice.condition, not test)
+        _define(draft, choice.otherwise if test else choice.then)
 
 
 def _define_itself(draft: Draft, node: Expr) -> None:
@@ -137,6 +159,12 @@ def _define_itself(draft: Draft, node: Expr) -> None:
             make(draft, Apply("broadcastable", operands))
         case Apply("promote", operands):
             make(draft, Apply("promotable", operands))
+        case Apply("sqrt" | "floor" | "ceil" | "pow", operands):
+            draft.assign(operands[draft.easiest(operands)], 1)
+        case Apply("itemsize"):
+            draft.assign(node, draft.pick((4, 2, 1)))
+        case Apply("storage_shape", operands):
+            draft.assign(node, draft.value(Apply("shape", operands)))
         case Apply("values", operands):
             draft.assign(Apply("numel", operands), 2)
         case Apply("axis" | "distinct_axes" | "reduced" as function, (first, second, *_)):
@@ -154,6 +182,27 @@ def _fit_position(draft: Draft, index: Expr, length: Expr) -> None:
         draft.assign(length, position + 1 if position >= 0 else -position)
 
 
+def _repair_comparison(draft: Draft, claim: Compare, truth: bool) -> None:
+    # Run backwards, a formula always changes the same few of its numbers.
+    if draft.daring and len(numbers_in(draft, claim)) > 1 and draft.chance(0.2) and nudge(draft, claim, truth):
+        return
+    try:
+        _compare(draft, claim.op if truth else OPPOSITE[claim.op], claim.left, claim.right)
+    except Stuck:
+        if not nudge(draft, claim, truth):
+            _switch_branch(draft, claim)
+    else:
+        if draft.peek(claim) is not truth:
+            nudge(draft, claim, truth)
+
+
+def _switch_branch(draft: Draft, claim: Compare) -> None:
+    """For a value that is fixed in the branch that the call takes."""
+    sides = (unwrapped(side) for side in (claim.left, claim.right))
+    condition = draft.pick([side.condition for side in sides if isinstance(side, IfElse)])
+    make(draft, condition, not draft.value(condition))
+
+
 def _compare(draft: Draft, op: CompareOp, left: Expr, right: Expr) -> None:
     if op in ("in", "not in"):
         _membership(draft, op == "in", left, right)
@@ -167,7 +216,7 @@ def _compare(draft: Draft, op: CompareOp, left: Expr, right: Expr) -> None:
 
 
 def _move_left_side(draft: Draft, op: CompareOp, left: Expr, right: Expr) -> None:
-    if not draft.space.part(left).names:
+    if not draft.names(left):
         raise Stuck
     other = draft.number(right)
     if op == "==":
@@ -179,6 +228,8 @@ def _move_left_side(draft: Draft, op: CompareOp, left: Expr, right: Expr) -> Non
 
 
 def _nearest(draft: Draft, op: CompareOp, old: float, bound: float) -> float:
+    if not isfinite(bound):
+        raise Stuck
     upward = op in (">", ">=")
     if isinstance(old, int):
         nearest = {">": floor(bound) + 1, ">=": ceil(bound), "<": ceil(bound) - 1, "<=": floor(bound)}[op]
@@ -193,29 +244,28 @@ def _membership(draft: Draft, inside: bool, item: Expr, group: Expr) -> None:
         value = draft.value(item)
         draft.assign(group, (*members[1:], value) if inside else tuple(m for m in members if m != value))
     elif inside:
-        allowed = _listed_dtypes(draft, item)
+        allowed = draft.listed_dtypes(item)
         draft.assign(item, draft.pick([member for member in members if member in allowed] or members))
     else:
         draft.assign(item, _other_than(draft, item, members))
 
 
-def _listed_dtypes(draft: Draft, node: Expr) -> tuple[str, ...]:
-    part = draft.space.part(node)
-    return draft.space.dtypes.get(part.names[0], ()) if part.kind is Kind.DTYPE and part.names else ()
-
-
 def _other_than(draft: Draft, node: Expr, excluded: list[Any]) -> Any:
     """A value near the excluded ones, and if possible one that the page allows."""
-    part = draft.space.part(node)
+    part, names = draft.space.part(node), draft.names(node)
+    if not names:
+        raise Stuck
     if part.kind is Kind.INT_LIST:
         return _other_list(draft, excluded[0])
     tiers: list[Any]
     if part.kind is Kind.DTYPE:
-        tiers = [() if draft.chance(0.15) else _listed_dtypes(draft, node), COMMON_DTYPES, _RARE_DTYPES]
+        tiers = [() if draft.chance(0.15) else draft.listed_dtypes(node), COMMON_DTYPES, _RARE_DTYPES]
     elif part.kind is Kind.FORMAT:
-        tiers = [draft.space.params[part.names[0]].formats, _FORMATS]
+        tiers = [draft.space.params[names[0]].formats, _FORMATS]
     elif part.kind is Kind.STRING:
-        tiers = [draft.space.strings(part.names[0]), ["unlisted"]]
+        tiers = [draft.space.strings(names[0]), ["unlisted"]]
+    elif isinstance(size := unwrapped(node), Apply) and size.function == "itemsize":
+        tiers = [[ITEM_SIZES.get(dtype, 1) for dtype in draft.listed_dtypes(size.args[0])], (4, 2, 1, 8)]
     elif part.kind is Kind.BOOL:
         tiers = [(False, True)]
     else:
@@ -246,8 +296,21 @@ def _predicate(draft: Draft, claim: Expr, truth: bool) -> None:
         case Apply("contiguous", (tensor,)) if not truth:
             make(draft, Compare(">", Apply("numel", (tensor,)), Const(1)))
             draft.assign(claim, False)
+        case Apply("power_of_two", (number,)):
+            _fit_power_of_two(draft, number, truth)
+        case Apply("finite" | "is_nan" as function, (number,)):
+            odd = nan if function == "is_nan" else inf
+            draft.assign(number, 1 if truth is (function == "finite") else odd)
         case _:
             draft.assign(claim, truth)
+
+
+def _fit_power_of_two(draft: Draft, number: Expr, truth: bool) -> None:
+    old = max(draft.value(number), 1)
+    above = 1 << (old - 1).bit_length()
+    # Multiples of a lower power too, which a rule on alignment may allow.
+    others = (max(old * 3 // 2, 3), max(old * 3 // 4, 3), old * 3, old + 1 if old > 1 else 0)
+    draft.assign(number, draft.pick((above, max(above // 2, 1)) if truth else others))
 
 
 def _relate_dtypes(draft: Draft, function: str, operands: tuple[Expr, ...], truth: bool) -> None:
@@ -255,7 +318,7 @@ def _relate_dtypes(draft: Draft, function: str, operands: tuple[Expr, ...], trut
     moved = draft.easiest(operands)
     mover, other = operands[moved], operands[1 - moved]
     current = draft.value(other)
-    listed, others = _listed_dtypes(draft, mover) or COMMON_DTYPES, _listed_dtypes(draft, other)
+    listed, others = draft.listed_dtypes(mover) or COMMON_DTYPES, draft.listed_dtypes(other)
     related = promotion.castable if function == "castable" else promotion.promote
     for own, partners in ((listed, (current,)), (listed, others), (COMMON_DTYPES, (current,)), (COMMON_DTYPES,) * 2):
         pairs = [(a, b) for b in partners for a in own if bool(related(*((b, a) if moved else (a, b)))) is truth]
@@ -293,6 +356,11 @@ def _arrange(draft: Draft, function: str, node: Expr, truth: bool) -> None:
         raise Stuck
     if function != "ascending":
         draft.assign(node, tuple(range(len(numbers))) if truth else (*numbers[:-1], numbers[0]))
+    elif draft.chance(0.5):  # The last item stays, since it is often a total.
+        *others, last = numbers
+        draft.assign(
+            node, (*sorted(min(number, last) for number in others), last) if truth else (last + 1, *numbers[1:])
+        )
     elif truth or numbers[0] != numbers[-1]:
         draft.assign(node, tuple(sorted(numbers, reverse=not truth)))
     else:

@@ -1,7 +1,7 @@
 """A call under repair. `assign` runs an expression backwards: it changes arguments so that it gets a given value."""
 
 from collections.abc import Collection, Sequence
-from math import isfinite
+from math import isfinite, log
 from random import Random
 from typing import Any
 
@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from opspec.cases import values
 from opspec.cases.space import Space
+from opspec.catalog.dtypes import ITEM_SIZES
 from opspec.expr.loops import body_at, loop_size
-from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, IfElse, Index, ListOf, Neg, Over, Slice
+from opspec.expr.lower import named_in
+from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, IfElse, Index, ListOf, Named, Neg, Over, Slice
 from opspec.expr.runtime import INT64
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments, Scalar, Tensor
 from opspec.validate.descriptions import flattened
 
-_PROPERTIES = frozenset({"dtype", "format", "shape", "rank", "values", "contiguous"})
+_PROPERTIES = frozenset({"dtype", "format", "shape", "rank", "values", "contiguous", "strides", "storage_shape"})
 _READILY_CHANGED = {"output": 1.0, "attr": 0.25}  # Outputs follow from inputs, and attributes are chosen to fit them.
 
 
@@ -25,13 +27,25 @@ class Stuck(Exception):
 
 
 class Draft:
-    def __init__(self, space: Space, args: Arguments, random: Random, settled: Collection[str], daring: bool) -> None:
-        """Parameters in `settled` were changed for a reason. Unless `daring`, the likeliest choice is always taken."""
+    def __init__(
+        self,
+        space: Space,
+        args: Arguments,
+        random: Random,
+        settled: Collection[str],
+        kept: Collection[Expr],
+        daring: bool,
+    ) -> None:
+        """Parameters in `settled` were changed for a reason, and the claims in `kept` are to stay true.
+
+        Unless `daring`, the likeliest choice is always taken.
+        """
         self.space = space
         self.args = dict(args)
         self.changed: set[str] = set()
         self.random = random
         self.daring = daring
+        self.kept = kept
         self._settled = settled
 
     def peek(self, node: Expr) -> Any:
@@ -65,14 +79,26 @@ class Draft:
             raise Stuck
         return options[int(self.random.random() * len(options))] if self.daring else options[0]
 
+    def resolved(self, node: Expr) -> Expr:
+        return self.space.resolved(node, self.args) if self.space.part(node).branches else node
+
+    def names(self, node: Expr) -> tuple[str, ...]:
+        """The parameters that the value comes from, without those that only choose where it comes from."""
+        part = self.space.part(node)
+        return named_in(self.space.resolved(node, self.args)) if part.branches else part.names
+
+    def listed_dtypes(self, node: Expr) -> tuple[str, ...]:
+        names = self.names(node) if self.space.part(node).kind is Kind.DTYPE else ()
+        return self.space.dtypes.get(names[0], ()) if names else ()
+
     def is_settled(self, node: Expr) -> bool:
-        return all(name in self._settled or name in self.changed for name in self.space.part(node).names)
+        return all(name in self._settled or name in self.changed for name in self.names(node))
 
     def easiest(self, nodes: Sequence[Expr]) -> int:
         """The position of the expression that is best changed: a plain one, about a parameter not yet settled."""
         costs = []
         for position, node in enumerate(nodes):
-            if not isinstance(node, Const) and (names := self.space.part(node).names):
+            if not isinstance(node, Const) and (names := self.names(node)):
                 cost = len(names) / 2 + 2 * self.is_settled(node)
                 cost -= _READILY_CHANGED.get(self.space.params[names[0]].role, 0)
                 costs.append((cost + 6 * self.random.random() if self.daring else cost, position))
@@ -110,6 +136,8 @@ class Draft:
             case ListOf(parts) if len(parts) == len(target):
                 for part, item in zip(parts, target, strict=True):
                     self._ensure(part, item)
+            case Named(_, value):
+                self.assign(value, target)
             case Neg(operand):
                 self.assign(operand, -target)
             case IfElse(condition, then, otherwise):
@@ -127,7 +155,7 @@ class Draft:
     def _as_kind(self, kind: Kind, old: Any, target: Any) -> Any:
         if not isinstance(target, (int, float)) or kind is Kind.BOOL:
             return target
-        if not isfinite(target) or (kind is Kind.INT and round(target) not in INT64):
+        if kind is Kind.INT and not (isfinite(target) and round(target) in INT64):
             raise Stuck
         if kind is Kind.SCALAR:
             return values.scalar(target, old and old.dtype)
@@ -141,6 +169,12 @@ class Draft:
             new = replace(old, format=target)
         elif function == "contiguous":
             new = replace(old, strides=None if target else values.loose_strides(old.shape))
+        elif function == "strides":
+            if len(target) != len(old.shape) or min(target, default=0) < 0:
+                raise Stuck
+            new = replace(old, strides=target or None)
+        elif function == "storage_shape":
+            new = replace(old, storage_shape=self._shape_for("shape", old.shape, target))
         elif function == "values" and old.data is not None and len(old.data) == len(target):
             new = replace(old, data=tuple(values.fitted(number, old.dtype) for number in target))
         else:
@@ -167,19 +201,24 @@ class Draft:
         return any(isinstance(item, Tensor) and 0 in (item.shape or ()) for item in items)
 
     def _assign_result(self, function: str, args: tuple[Expr, ...], target: Any) -> None:
-        if not args:
+        if not args or (isinstance(target, float) and not isfinite(target)):
             raise Stuck
         first = args[0]
         if function == "numel":
             self._assign_result("product", (Apply("shape", args),), target)
         elif function == "product" and round(target) in INT64:
             self.assign(first, values.with_product(self.value(first), round(target), self.random))
-        elif function == "len" and self.space.part(first).kind is Kind.STRING:
-            raise Stuck
         elif function == "len" and 0 <= target <= values.MAX_LENGTH:
             self.assign(first, self._resized(first, round(target)))
-        elif function in ("abs", "axis"):
+        elif function in ("abs", "axis", "floor", "ceil"):
             self.assign(first, target)
+        elif function == "sqrt":
+            self.assign(first, target * target)
+        elif function == "pow":
+            self._assign_power(*args, target=target)
+        elif function == "itemsize":
+            dtypes = self.listed_dtypes(first) or ITEM_SIZES
+            self.assign(first, self.pick([dtype for dtype in dtypes if ITEM_SIZES.get(dtype) == target]))
         elif function == "ceil_div":
             self._assign_arithmetic(Arith("//", *args), target)
         elif function in ("min", "max", "broadcast", "promote"):
@@ -189,11 +228,21 @@ class Draft:
         else:
             raise Stuck
 
-    def _resized(self, node: Expr, length: int) -> tuple[Any, ...]:
+    def _resized(self, node: Expr, length: int) -> tuple[Any, ...] | str:
         items, part = self.value(node), self.space.part(node)
+        if isinstance(items, str):
+            return (items if items.isascii() else "")[:length].ljust(length, "a")
         guess = self.space.guesses[part.names[0]] if isinstance(node, Arg) else None
         filler = items[-1:] or (guess[:1] if isinstance(guess, tuple) else ()) or (part.kind is Kind.BOOL_LIST or 1,)
         return (*items[:length], *filler * (length - len(items)))
+
+    def _assign_power(self, *args: Expr, target: float) -> None:
+        (base, exponent), moved = map(self.number, args), self.easiest(args)
+        try:
+            wanted = log(target, base) if moved else abs(target) ** (1 / exponent)
+        except (ValueError, ArithmeticError):
+            raise Stuck from None
+        self.assign(args[moved], round(wanted, 9))
 
     def _assign_merged(self, function: str, operands: tuple[Expr, ...], target: Any) -> None:
         """Each of these functions gives its operands' value if they all have the same."""
@@ -249,6 +298,8 @@ class Draft:
 
     def _left_operand(self, op: str, left: Any, right: Any, target: Any) -> Any:
         if op == "%":
+            if abs(target) >= abs(right):
+                raise Stuck
             lower = left - left % right + target % right
             return lower if lower > 0 and not self.chance(0.5) else lower + right
         if op == "*":
@@ -262,6 +313,8 @@ class Draft:
             return _quotient(target, left)
         if op in ("+", "-"):
             return target - left if op == "+" else left - target
+        if op == "//" and target and left % target and left // (left // target or 1) != target:
+            raise Stuck  # No whole divisor gives this quotient.
         return _quotient(left, target) if target else abs(left) + 1
 
 

@@ -1,12 +1,13 @@
 """The constraints of a spec on one product, and which of them some arguments fail."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from opspec.cases.space import Space
 from opspec.catalog.formats import FORMATS
 from opspec.expr.build import apply
-from opspec.expr.lower import Evaluator, named_in, rule_evaluator
+from opspec.expr.lower import Evaluator, named_in
 from opspec.expr.nodes import (
     Arg,
     Compare,
@@ -14,6 +15,7 @@ from opspec.expr.nodes import (
     Expr,
     Format,
     Implies,
+    applies,
 )
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments
@@ -25,6 +27,7 @@ class Constraint(NamedTuple):
     evaluate: Evaluator
     names: tuple[str, ...]
     rule: Rule | None  # None for a mere preference.
+    branches: bool = False
 
 
 class State(NamedTuple):
@@ -38,13 +41,13 @@ class Problem:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.constraints = [
-            Constraint(rule.tree, rule_evaluator(rule.expr, space.kinds, rule.definitions), named_in(rule.tree), rule)
-            for rule in space.rules
-        ]
-        for claim in _preferences(space):
+        self.constraints: list[Constraint] = []
+        for claim, rule in [
+            *((rule.tree, rule) for rule in space.rules),
+            *((one, None) for one in _preferences(space)),
+        ]:
             part = space.part(claim)
-            self.constraints.append(Constraint(claim, part.evaluate, part.names, None))
+            self.constraints.append(Constraint(claim, part.evaluate, part.names, rule, part.branches))
         self._about: dict[str, list[int]] = {name: [] for name in space.params}
         for position, constraint in enumerate(self.constraints):
             for name in constraint.names:
@@ -64,9 +67,19 @@ class Problem:
         constraints = self.constraints
         for position in positions:
             outcome = constraints[position].evaluate(args)
-            if not outcome and (outcome is False or None not in [args[name] for name in constraints[position].names]):
+            if not outcome and (outcome is False or not self._lapses(constraints[position], args)):
                 faults[position] = outcome
         return faults
+
+    def _lapses(self, constraint: Constraint, args: Arguments) -> bool:
+        """Whether an undecided rule is about something that the call need not have: an argument, or a named value."""
+        names = constraint.names
+        if constraint.branches:
+            claim = self.space.resolved(constraint.claim, args)
+            if _is_unknown(claim):
+                return True
+            names = named_in(claim)
+        return None in [args[name] for name in names]
 
     def rules(self, state: State) -> list[Rule]:
         """The broken rules, duties included."""
@@ -81,6 +94,11 @@ class Problem:
             if not part(claim).evaluate(args):
                 return False
         return True
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_unknown(claim: Expr) -> bool:
+    return applies(claim, "unknown")
 
 
 def _preferences(space: Space) -> Iterator[Expr]:

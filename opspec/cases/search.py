@@ -9,7 +9,7 @@ from opspec.cases.claims import make
 from opspec.cases.draft import Draft, Stuck
 from opspec.cases.likeness import carried_along
 from opspec.cases.problem import Problem, State
-from opspec.expr.nodes import Apply, Arith, Expr, IfElse, Implies, Index, ListOf, Or, Slice, walk
+from opspec.expr.nodes import Apply, Arith, Expr, IfElse, Implies, Index, ListOf, Named, Not, Or, Slice, conjuncts, walk
 from opspec.spec.model import Rule
 
 _ATTEMPTS = 4  # At one repair.
@@ -23,6 +23,13 @@ class Goal(NamedTuple):
     target: Rule | None = None  # The rule that the claims break, if any.
     waived: Collection[str] = ()  # Ids of the rules that may break along with it.
     tolerated: int = 0  # How many others are known to break along with it.
+
+    @property
+    def parts(self) -> list[Expr]:
+        """What holds once the goal is met. To break a conditional rule is also to meet its condition."""
+        negated = (claim.operand for claim in self.claims if isinstance(claim, Not))
+        conditions = [rule.condition for rule in negated if isinstance(rule, Implies)]
+        return [part for claim in (*conditions, *self.claims) for part in conjuncts(claim)]
 
 
 class Effort(NamedTuple):
@@ -52,7 +59,9 @@ def solve(problem: Problem, start: State, goal: Goal, random: Random, effort: Ef
 
 @lru_cache(maxsize=1 << 14)
 def _is_intricate(claim: Expr) -> bool:
-    return any(isinstance(node, (Arith, Slice, ListOf, Or, Implies, IfElse)) or _is_dim(node) for node in walk(claim))
+    return any(
+        isinstance(node, (Arith, Slice, ListOf, Or, Implies, IfElse, Named)) or _is_dim(node) for node in walk(claim)
+    )
 
 
 def _is_dim(node: Expr) -> bool:
@@ -69,6 +78,7 @@ class _Run:
         self.settled: set[str] = set()
         self.repairs = [0] * len(problem.constraints)
         self.forced: float = goal.tolerated  # The cost of the faults that the goal causes and no repair can mend.
+        self._kept = frozenset(goal.parts)
         self._named = {name for claim in goal.claims for name in problem.space.part(claim).names}
 
     @property
@@ -92,7 +102,7 @@ class _Run:
 
     def _draft(self, state: State, claim: Expr | None, daring: bool) -> Draft | None:
         """A change towards a claim that leaves the goal met."""
-        draft = Draft(self.problem.space, state.args, self.random, self.settled, daring)
+        draft = Draft(self.problem.space, state.args, self.random, self.settled, self._kept, daring)
         try:
             if claim is not None:
                 self._mend(draft, claim)
@@ -108,7 +118,7 @@ class _Run:
     def _mend(self, draft: Draft, claim: Expr) -> None:
         """Leaving an optional argument out is the last resort of a valid call, and an early one of a rejected call."""
         space = self.problem.space
-        names = space.part(claim).names if draft.daring else ()
+        names = draft.names(claim) if draft.daring else ()
         optional = [name for name in names if space.params[name].optional and name not in self._named]
         if optional and draft.chance(0.7 if self.goal.target else 0.2):
             draft.put(draft.pick(optional), None)

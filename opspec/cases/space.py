@@ -3,9 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from opspec.cases.branches import conditions, taking
 from opspec.cases.values import first_guess
 from opspec.expr.lower import Evaluator, evaluator, named_in
-from opspec.expr.nodes import Const, Expr, applies, walk
+from opspec.expr.nodes import Const, Expr, IfElse, Named, applies, walk
 from opspec.expr.typecheck import Kinds, kind_of
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments
@@ -20,12 +21,14 @@ class Part(NamedTuple):
     evaluate: Evaluator
     kind: Kind
     names: tuple[str, ...]
+    branches: bool  # Whether it holds a named value or an `if`.
 
 
 @lru_cache(maxsize=1 << 16)
 def _part(node: Expr, kinds: tuple[Kind, ...]) -> Part:
     by_name = dict(zip(named_in(node), kinds, strict=True))
-    return Part(evaluator(node, by_name), kind_of(node, by_name), named_in(node))
+    branches = any(isinstance(part, (Named, IfElse)) for part in walk(node))
+    return Part(evaluator(node, by_name), kind_of(node, by_name), named_in(node), branches)
 
 
 class _Parts(dict[Expr, Part]):
@@ -52,8 +55,17 @@ class Space:
             for name, param in self.params.items()
         }
         self.part = _Parts(self.kinds).__getitem__
+        self._strings: dict[str, list[str]] = {}
+
+    def resolved(self, node: Expr, args: Arguments) -> Expr:
+        """The expression as it stands for one call: without names, and with just the branches that the call takes."""
+        part = self.part
+        return taking(node, tuple([part(condition).evaluate(args) for condition in conditions(node)]))
 
     def strings(self, name: str) -> list[str]:
         """The strings in the rules about a parameter."""
-        nodes = [node for rule in self.rules if name in named_in(rule.tree) for node in walk(rule.tree)]
-        return sorted({node.value for node in nodes if isinstance(node, Const) and isinstance(node.value, str)})
+        if name not in self._strings:
+            nodes = [node for rule in self.rules if name in named_in(rule.tree) for node in walk(rule.tree)]
+            literals = {node.value for node in nodes if isinstance(node, Const) and isinstance(node.value, str)}
+            self._strings[name] = sorted(literals)
+        return self._strings[name]

@@ -23,7 +23,8 @@ def valid_calls(finder: Finder, pairwise: bool = False) -> list[Found]:
     aspects = coverage.options(space)
     options = [Situation((claim,)) for aspect in aspects for claim in aspect]
     boundaries = [way for rule in space.rules for way in islice(ways_to_hold(rule.tree, space.kinds), MAX_WAYS)]
-    cover(options + boundaries, named_by=1)
+    scenarios = [Situation((claim,)) for claim in finder.scenarios]
+    cover(options + scenarios + boundaries, named_by=1)
     if pairwise:
         reached = [[claim for claim in aspect if finder.is_covered(found, (claim,))] for aspect in aspects]
         cover(coverage.pairs(reached), named_by=2)

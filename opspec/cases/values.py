@@ -1,8 +1,10 @@
 """Arguments to start a search from, and changes that keep an argument well formed."""
 
 import re
-from math import prod
+from math import isfinite, prod
 from random import Random
+
+from msgspec.structs import replace
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
@@ -83,7 +85,7 @@ def fitted(number: Number, dtype: str | None) -> Number:
     if info.category == "bool":
         return bool(number)
     if allowed := RANGES.get(info.name):
-        return min(max(round(number), allowed[0]), allowed[-1])
+        return min(max(round(number), allowed[0]), allowed[-1]) if isfinite(number) else 0
     return float(number)
 
 
@@ -95,7 +97,7 @@ def with_dtype(holder: Tensor | Scalar, dtype: str) -> Tensor | Scalar:
     if isinstance(holder, Scalar):
         return scalar(holder.value or 0, dtype)
     data = holder.data and tuple(fitted(number, dtype) for number in holder.data)
-    return Tensor(holder.shape, dtype, holder.format, holder.strides, data)
+    return replace(holder, dtype=dtype, data=data)
 
 
 def with_shape(tensor: Tensor, shape: tuple[int, ...], with_data: bool) -> Tensor:
@@ -103,7 +105,8 @@ def with_shape(tensor: Tensor, shape: tuple[int, ...], with_data: bool) -> Tenso
     if with_data and count <= MAX_DATA:
         old = tensor.data or _spread(tensor.dtype or "float32", count)
         data = tuple(old[position * len(old) // count] for position in range(count))  # Stretched, so still in order.
-    return Tensor(shape, tensor.dtype, tensor.format, tensor.strides and loose_strides(shape), data)
+    stored = shape if tensor.storage_shape == tensor.shape else tensor.storage_shape
+    return Tensor(shape, tensor.dtype, tensor.format, tensor.strides and loose_strides(shape), data, stored)
 
 
 def loose_strides(shape: tuple[int, ...]) -> tuple[int, ...] | None:

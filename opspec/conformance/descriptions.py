@@ -1,5 +1,6 @@
 """What is left of a case when an implementation or a file format cannot carry all of it."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Iterator
 
@@ -68,6 +69,11 @@ def without(arguments: Arguments, fact: str, keep: Collection[str] = ()) -> Argu
 def hiding(spec: OpSpec, arguments: Arguments, names: Collection[str]) -> Arguments:
     """The arguments with nothing known about the named ones."""
     return arguments | {param.name: unknown(param.kind) for param in spec.params if param.name in names}
+
+
+def strides(tensor: Tensor) -> tuple[int, ...]:
+    shape = tensor.shape or ()
+    return tensor.strides or tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def storage_size(tensor: Tensor) -> int:

@@ -9,6 +9,7 @@ from opspec.conformance.options import as_words
 from opspec.conformance.plan import Subject
 from opspec.conformance.runner import Nonconformance
 from opspec.cpp.spelling import one_line
+from opspec.expr.named import show_in_full
 from opspec.expr.nodes import arguments
 from opspec.files import display_path
 from opspec.spec.call import Argument, Scalar, Tensor
@@ -39,7 +40,7 @@ def _sentences(spec: OpSpec, case: Case, outputs: tuple[str, ...]) -> Iterator[s
     for rule in spec.rules_for(case.soc):
         if rule.id in case.breaks:
             yield f"{spec.doc}:{rule.line}: {rule.places[0].text if rule.places else ''}"
-            yield f"  rule {rule.id}: {rule.expr}"
+            yield f"  rule {rule.id}: {show_in_full(rule.tree)}"
     if case.expect != "ok":
         return
     if outputs and spec.summary:
@@ -62,6 +63,8 @@ def _describe(argument: Argument) -> str:
         words += f" {argument.format}"
     if argument.strides is not None:
         words += f" strides {list(argument.strides)}"
+    if argument.storage_shape is not None:
+        words += f" stored as {list(argument.storage_shape)}"
     if argument.data is not None:
         words += f" data {list(argument.data[:_SHOWN_ELEMENTS])}{'...' * (len(argument.data) > _SHOWN_ELEMENTS)}"
     return words

@@ -71,9 +71,12 @@ def _require_expressible(trial: Trial, binding: Binding) -> None:
         if any((tensor.format or "ND") not in PUBLIC_FORMATS for tensor in tensors_in(*case.args.values())):
             raise Unsupported("an array cannot have a private format")
         return
-    seen = {name: map_members(value, _as_number) for name, value in without(case.args, "format").items()}
+    arrays = without(without(case.args, "format"), "storage_shape")
+    seen = {name: map_members(value, _as_number) for name, value in arrays.items()}
     if not oracle.forbids(seen, case.soc):
-        raise Unsupported("the fault is in a format or a scalar's dtype, which Python values do not have")
+        raise Unsupported(
+            "the fault is in a format, a storage shape or a scalar's dtype, which Python values do not have"
+        )
     seen = hiding(trial.spec, seen, [name for name in seen if not binding.takes(name)])
     if not oracle.forbids(seen, case.soc):
         raise Unsupported("the fault is in a parameter that the function does not take")

@@ -100,9 +100,9 @@ class Translator(NamedTuple):
     variables: Mapping[str, str]  # the C++ name of each parameter and loop variable
     named: Mapping[str, str] = {}  # and of each named value
 
-    def code(self, node: Expr) -> Code:
-        """The expression, of the type that `TYPES` gives for its kind."""
-        return self._typed(self._term(node), self._kind(node)).code
+    def code(self, node: Expr, kind: Kind | None = None) -> Code:
+        """The expression, of the type that `TYPES` gives for its kind, or for a `kind` that it converts to."""
+        return self._typed(self._as(node, kind) if kind else self._term(node), kind or self._kind(node)).code
 
     def inside(self, loop: nodes.Over) -> "Translator":
         variable = identifier(loop.var, [*self.variables.values(), *self.named.values()])
@@ -208,7 +208,7 @@ class Translator(NamedTuple):
         inside = self.inside(node)
         item = TYPES[inside.kinds[node.var]]
         declared = f"const {item}&" if item in ("Tensor", "Scalar") else item
-        if nodes.substitute(node.body, Var(node.var), Const(0)) != node.body:
+        if nodes.uses_variable(node.body, node.var):
             declared += f" {inside.variables[node.var]}"
         kind = self._kind(node)
         result = f" -> {TYPES[kind]}" if node.fold == "sum" else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opspec.expr import nodes
-from opspec.expr.nodes import Apply, Arg, Compare, Expr, Index, Over, Var
+from opspec.expr.nodes import Apply, Arg, Compare, Expr, Index, Named, Over, Var
 from opspec.expr.printer import show
 from opspec.expr.typecheck import Kinds, kind_of
 from opspec.expr.types import Kind
@@ -17,7 +17,7 @@ _COMPUTED = frozenset({"promote", "broadcast", "reduced", "product", "ceil_div",
 
 
 class Message(NamedTuple):
-    pattern: str  # with `{}` for each value, and `{{` for a brace
+    pattern: str  # with `{}` for each value, one more for the meaning of a named one, and `{{` for a brace
     values: list[Expr]
 
 
@@ -27,7 +27,8 @@ def message(rule: Expr, tested: Expr, kinds: Kinds, loop: Over | None = None) ->
     if len(demand) > _LONGEST_DEMAND:
         demand = demand[:_LONGEST_DEMAND].rsplit(" ", 1)[0] + " ..."
     values = list(dict.fromkeys(_telling(tested, kinds)))[:_MOST_VALUES]
-    if len(values) == 1 and not loop and demand.startswith(f"{describe_value(values[0])} must be "):
+    is_plain = len(values) == 1 and not loop and not isinstance(values[0], Named)
+    if is_plain and demand.startswith(f"{describe_value(values[0])} must be "):
         return Message(_escaped(demand) + "; got {}", values)
     labels = list(map(show, values))
     if loop:
@@ -35,7 +36,8 @@ def message(rule: Expr, tested: Expr, kinds: Kinds, loop: Over | None = None) ->
         position = Var(loop.var if counting else "i")
         item = position if counting else Index(loop.source, position)
         labels = [show(nodes.substitute(value, Var(loop.var), item)) for value in values] + [position.name]
-    got = ", ".join(_escaped(label) + " = {}" for label in labels)
+    named = {show(value): f"{value.name} ({{}})" for value in values if isinstance(value, Named)}
+    got = ", ".join(named.get(label, _escaped(label)) + " = {}" for label in labels)
     return Message(_escaped(demand) + (f"; got {got}" if got else ""), values)
 
 
@@ -48,7 +50,9 @@ def _telling(node: Expr, kinds: Kinds) -> Iterator[Expr]:
     match node:
         case Apply("present"):
             return
-        case nodes.Named():
+        case Named(_, value):
+            if not isinstance(value, nodes.IfElse):  # Of the names in its branches, most would be unknown.
+                yield from (part for part in _telling(value, kinds) if isinstance(part, Named))
             yield node
             return
         case Apply("len", (Apply("storage_shape") as stored,)):
@@ -79,4 +83,5 @@ def _is_computed(node: Expr) -> bool:
 
 
 def _in_scope(node: Expr, kinds: Kinds) -> bool:
-    return all(part.name in kinds for part in nodes.walk(node) if isinstance(part, Var))
+    variables = (part.name for part in nodes.walk(node) if isinstance(part, Var))
+    return all(name in kinds or not nodes.uses_variable(node, name) for name in variables)

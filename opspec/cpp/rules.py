@@ -53,7 +53,7 @@ class RulesFunction:
         nulls = [rule for rule in self.selection.rules if rule.code == PARAM_NULLPTR]
         others = [rule for rule in self.selection.rules if rule.code != PARAM_NULLPTR]
         dims = [f"{INDENT}OPSPEC_CHECK_DIMS({self.variables[name]});" for name in self._dims_checked]
-        blocks = [self._named.declarations(), *self._blocks(nulls), self._supported(), dims, *self._blocks(others)]
+        blocks = [self._named.declarations, *self._blocks(nulls), self._supported(), dims, *self._blocks(others)]
         body = ["\n".join(block) + "\n" for block in blocks if block]
         parameters = [
             parameter("const Reporter&", "reporter", bool(body)),
@@ -108,8 +108,15 @@ class RulesFunction:
             translator, loop, tested = translator.inside(tested), tested, tested.body
             macro, leading = "OPSPEC_CHECK_EACH", [translator.variables[loop.var], flat(translator.source(loop))]
         pattern, values = message(rule.tree, tested, translator.kinds, loop)
-        arguments = (translator.code(tested), rule_id, Prose(pattern), *map(translator.code, values))
+        shown = [code for value in values for code in _shown(value, translator)]
+        arguments = (translator.code(tested), rule_id, Prose(pattern), *shown)
         return statement(call(macro, *leading, *arguments), depth)
+
+
+def _shown(value: Expr, translator: Translator) -> list[Code]:
+    """What fills the holes of a message for one value."""
+    code = translator.code(value)
+    return [f"{flat(code)}.meaning", code] if isinstance(value, nodes.Named) else [code]
 
 
 def _outlives_statement(items: Expr) -> bool:

@@ -13,7 +13,7 @@ _MARKDOWN_PUNCTUATION = re.compile(r"[\\`*_\[\]<>&|~$@#!:]|(?<=www)\.")
 
 def call_record(case: Case) -> dict[str, object]:
     """A witness as `opspec check` reads it."""
-    given = {name: argument for name, argument in case.args.items() if argument is not None}
+    given = {name: argument for name, argument in case.for_json().args.items() if argument is not None}
     return {"doc": case.doc, "api": case.api, "soc": case.soc, "args": given}
 
 

@@ -12,9 +12,10 @@ from opspec.catalog.series import listed_parts
 from opspec.diff.changes import Change
 from opspec.expr.build import apply
 from opspec.expr.lower import named_in
-from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, Not, arguments, walk
+from opspec.expr.named import named_values, show_in_full
+from opspec.expr.nodes import Apply, Arg, Compare, Dtype, Expr, Named, Not, arguments, walk
 from opspec.expr.types import LISTS, Kind
-from opspec.expr.wording import describe
+from opspec.expr.wording import describe, describe_definition
 from opspec.logic import always_passes
 from opspec.spec.dtypes import dtype_list, dtypes_on
 from opspec.spec.model import OpSpec, Rule
@@ -110,14 +111,14 @@ def _rule_differences(
     gone = [rule for rule in old if is_comparable(rule) and not prover.is_implied(rule, foreseen)]
     for rule in new:
         if is_comparable(rule) and not prover.is_implied(rule, lasting):
-            if earlier := next((other for other in gone if _topic(other) == _topic(rule)), None):
+            if earlier := _earlier_form(rule, gone):
                 gone.remove(earlier)
             change = _new_rule(rule, earlier, is_stricter=rule not in foreseen)
             yield _Difference(change, rule.id if rule.enforced else None)
     for rule in gone:
         if rule not in lasting:
-            message = f"dropped: {_words(rule)}"
-            yield _Difference(Change(kind="rule-removed", message=message, subject=rule.id, old=(rule.expr,)))
+            message, full = f"dropped: {_words(rule)}", show_in_full(rule.tree)
+            yield _Difference(Change(kind="rule-removed", message=message, subject=rule.id, old=(full,)))
 
 
 def _dtype_differences(
@@ -147,13 +148,27 @@ def _dtype_differences(
 def _new_rule(rule: Rule, earlier: Rule | None, *, is_stricter: bool) -> Change:
     return Change(
         kind="rule-changed" if earlier else "rule-added",
-        message=f"now {_words(rule)}; before, {_words(earlier)}" if earlier else f"new rule: {_words(rule)}",
+        message=_contrasted(rule, earlier) if earlier else f"new rule: {_words(rule)}",
         breaking=is_stricter,
         line=rule.line,
         subject=rule.id,
-        old=(earlier.expr,) if earlier else (),
-        new=(rule.expr,),
+        old=(show_in_full(earlier.tree),) if earlier else (),
+        new=(show_in_full(rule.tree),),
     )
+
+
+def _contrasted(rule: Rule, earlier: Rule) -> str:
+    """The words of a rule stay the same when only a definition changes, so those that changed are spelled out."""
+    after, before = ({named.name: named for named in named_values([each.tree])} for each in (rule, earlier))
+    texts = {definition.name: definition.expr for definition in earlier.definitions}
+    changed = [each.name for each in rule.definitions if texts.get(each.name, each.expr) != each.expr]
+    now, then = ("".join(f" ({describe_definition(named[name])})" for name in changed) for named in (after, before))
+    return f"now {_words(rule)}{now}; before, {_words(earlier)}{then}"
+
+
+def _earlier_form(rule: Rule, gone: list[Rule]) -> Rule | None:
+    redefined = [other for other in gone if other.expr == rule.expr]
+    return next(iter(redefined or [other for other in gone if _topic(other) == _topic(rule)]), None)
 
 
 def _required(spec: OpSpec) -> set[str]:
@@ -167,4 +182,5 @@ def _words(rule: Rule) -> str:
 def _topic(rule: Rule) -> frozenset[str]:
     """What a rule looks at. An old and a new rule that look at the same things are one rule, changed."""
     parts = walk(rule.tree)
-    return frozenset([*arguments(rule.tree), *(f"{part.function}()" for part in parts if isinstance(part, Apply))])
+    functions = (f"{part.function}()" for part in parts if isinstance(part, Apply))
+    return frozenset([*arguments(rule.tree), *functions, *(part.name for part in parts if isinstance(part, Named))])

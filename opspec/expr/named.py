@@ -24,7 +24,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from opspec.expr.nodes import Expr, Named, children, map_children
+from opspec.expr.nodes import Apply, Expr, IfElse, Named, children, map_children
 from opspec.expr.parser import ExprError, parse
 from opspec.expr.printer import show
 
@@ -78,6 +78,15 @@ def show_in_full(tree: Expr) -> str:
     """`G <= 64 where G = n // 2`. It is for people and for digests; `parse` does not read it."""
     defined = "; ".join(f"{each.name} = {each.expr}" for each in definitions_of([tree]))
     return f"{show(tree)} where {defined}" if defined else show(tree)
+
+
+def cases_of(value: Expr) -> tuple[list[tuple[Expr, Expr]], Expr | None]:
+    """A chain of `if`s as conditions with their values, and the last value; None for that if it is `unknown()`."""
+    cases = []
+    while isinstance(value, IfElse):
+        cases.append((value.condition, value.then))
+        value = value.otherwise
+    return cases, None if value == Apply("unknown", ()) else value
 
 
 def unwrapped(node: Expr) -> Expr:

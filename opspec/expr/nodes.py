@@ -168,6 +168,13 @@ def applies(node: Expr, *functions: str) -> bool:
     return any(type(part) is Apply and part.function in functions for part in walk(node))
 
 
+def uses_variable(node: Expr, name: str) -> bool:
+    """Whether an expression reads the variable of a loop around it. A named value cannot."""
+    if type(node) is Var:
+        return node.name == name
+    return type(node) is not Named and any(uses_variable(child, name) for child in children(node))
+
+
 def map_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The node with `change` applied to each of its direct children."""
 

@@ -6,8 +6,10 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from opspec.catalog.products import Products
+from opspec.expr.named import named_values
 from opspec.expr.nodes import Apply, Expr, Implies, walk
-from opspec.expr.wording import describe
+from opspec.expr.printer import show
+from opspec.expr.wording import describe, describe_definition
 from opspec.spec.model import OpSpec, Place, Rule
 
 Topic = Literal["shape", "value", "dtype", "unread", "presence"]
@@ -30,6 +32,20 @@ class Constraint(Struct, frozen=True):
     needs_data: bool = False
     products: tuple[str, ...] = ()  # The only products that it holds on.
     shown_on: tuple[str, ...] = ()  # Empty for all.
+
+
+class NamedValue(Struct, frozen=True):
+    name: str
+    expr: str
+    chinese: str
+    english: str
+
+
+def named_values_of(spec: OpSpec) -> list[NamedValue]:
+    return [
+        NamedValue(named.name, show(named.value), describe_definition(named, "zh"), describe_definition(named, "en"))
+        for named in named_values(rule.tree for rule in spec.rules if rule.definitions)
+    ]
 
 
 def constraints_of(spec: OpSpec, prefix: str, products: Products) -> list[Constraint]:

@@ -6,9 +6,9 @@ from collections import defaultdict
 import msgspec
 from msgspec import Struct
 
+from opspec.cases.case import Case
 from opspec.cases.examples import example_call
 from opspec.site.listings import listing_html
-from opspec.spec.call import Arguments
 from opspec.spec.model import OpSpec
 from opspec.validate.checker import Checker
 
@@ -22,25 +22,26 @@ def examples_of(spec: OpSpec) -> list[Example]:
     """As few calls as give each supported product one."""
     if not spec.supported:
         case = example_call(spec)
-        return [Example((), _listing(spec, None, case.args))] if case else []
+        return [Example((), _listing(spec, None, case))] if case else []
     alike: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)  # Products, by the ids of their rules.
     for product in spec.supported:
         alike[tuple(rule.id for rule in spec.rules_for(product))].append(product)
-    calls: list[tuple[Arguments, list[str]]] = []
+    calls: list[tuple[Case, list[str]]] = []
     for products in alike.values():
-        for args, served in calls:
-            if not Checker(spec, products[0]).broken(args):
+        for earlier, served in calls:
+            if not Checker(spec, products[0]).broken(earlier.args):
                 served += products
                 break
         else:
             if case := example_call(spec, products[0]):
-                calls.append((case.args, products))
-    return [Example(tuple(served), _listing(spec, served[0], args)) for args, served in calls]
+                calls.append((case, products))
+    return [Example(tuple(served), _listing(spec, served[0], case)) for case, served in calls]
 
 
-def _listing(spec: OpSpec, product: str | None, args: Arguments) -> str:
+def _listing(spec: OpSpec, product: str | None, case: Case) -> str:
     """It shows one argument to a line, but is copied as the single line that a call file needs."""
     head = _json({"api": spec.name, "doc": spec.doc, "soc": product}).removesuffix("}")
+    args = case.for_json().args
     lines = ",\n".join(f"  {_json(name)}: {_json(value)}" for name, value in args.items() if value is not None)
     return listing_html(f'{head}, "args": {{\n{lines}\n}}}}', "json").replace("\n", '<i class="break"></i>')
 

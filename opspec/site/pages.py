@@ -11,7 +11,7 @@ from msgspec import Struct
 from opspec.document.parse import Document, parse_document
 from opspec.errors import OpspecError
 from opspec.files import read_exact_text
-from opspec.site.constraints import Constraint, constraints_of
+from opspec.site.constraints import Constraint, NamedValue, constraints_of, named_values_of
 from opspec.site.content import Content, render_content
 from opspec.site.examples import Example, examples_of
 from opspec.site.frame import Frame
@@ -41,6 +41,10 @@ class Card(Struct, frozen=True):
         for constraint in self.constraints:
             topics[constraint.topic].append(constraint)
         return topics
+
+    @property
+    def named_values(self) -> list[NamedValue]:
+        return named_values_of(self.spec)
 
     @property
     def checked(self) -> int:

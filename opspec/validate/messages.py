@@ -14,27 +14,29 @@ from opspec.expr.nodes import (
     Arith,
     Compare,
     Expr,
+    IfElse,
     Implies,
     Index,
     ListOf,
+    Named,
     Over,
     Slice,
     Var,
     arguments,
     children,
-    walk,
+    uses_variable,
 )
 from opspec.expr.printer import show
 from opspec.expr.runtime import PartialShape
 from opspec.expr.typecheck import Kinds, kind_of, kinds_inside
 from opspec.expr.types import Kind
-from opspec.expr.wording import describe
+from opspec.expr.wording import describe, describe_briefly
 from opspec.spec.call import Scalar, Violation
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.facts import PartlyKnown
 
 Facts = Mapping[str, Any]
-Observer = Callable[[Facts], str | None]  # One fact in words, or None if the call does not give it.
+Observer = Callable[[Facts], list[str]]  # Facts in words, without those that the call does not give.
 
 _MAX_ITEMS = 12
 _PROPERTIES = {
@@ -69,13 +71,16 @@ class Explanation:
         self._claim = f"{where}{describe(rule.tree, 'en')} {citation(spec, rule.code, rule.line)}"
 
     def violation(self, facts: Facts) -> Violation:
-        seen = _seen(self._observers, facts)
+        seen = ", ".join(_seen(self._observers, facts))
         return Violation(self._id, f"{seen}, but {self._claim}" if seen else self._claim, self._line, self._code)
 
 
 def _observers(rule: Expr, kinds: Kinds) -> Iterator[Observer]:
     for node in dict.fromkeys(_subjects(rule, kinds)):
-        yield _culprit(node, kinds) if isinstance(node, Over) else _fact(node, kinds)
+        if isinstance(node, Named):
+            yield _named(node, node.value, kinds)
+        else:
+            yield _culprit(node, kinds) if isinstance(node, Over) else _fact(node, kinds)
     if isinstance(claim := rule.then if isinstance(rule, Implies) else rule, (Compare, And)):
         comparisons = [part for part in (claim, *children(claim)) if isinstance(part, Compare)]
         sides = dict.fromkeys(side for part in comparisons for side in (part.left, part.right))
@@ -84,6 +89,8 @@ def _observers(rule: Expr, kinds: Kinds) -> Iterator[Observer]:
 
 def _is_derived(node: Expr) -> bool:
     """Whether a reader would have to work this value out from the arguments."""
+    if isinstance(node, ListOf) and len(node.items) == 1 and isinstance(node.items[0], Named):
+        return False
     worked_out = isinstance(node, (Arith, ListOf, Slice)) or (isinstance(node, Apply) and node.function in _DERIVED)
     return worked_out and bool(arguments(node))
 
@@ -97,7 +104,7 @@ def _subjects(node: Expr, kinds: Kinds) -> Iterator[Expr]:
             for operand in operands:
                 typed = kind_of(operand, kinds) is not Kind.DTYPE
                 yield from _subjects(Apply("dtype", (operand,)) if typed else operand, kinds)
-        case Index(Apply("values")):
+        case Index(Apply("values")) | Named():
             yield node
         case Arg(name) | Var(name):
             yield Apply("len", (node,)) if kinds[name] is Kind.TENSOR_LIST else node
@@ -106,23 +113,38 @@ def _subjects(node: Expr, kinds: Kinds) -> Iterator[Expr]:
         case Over(_, _, source, body):
             yield from _subjects(source, kinds)
             inside = kinds_inside(node, kinds)
-            yield from (part for part in _subjects(body, inside) if Var(node.var) not in walk(part))
+            yield from (part for part in _subjects(body, inside) if not uses_variable(part, node.var))
         case _:
             for child in children(node):
                 yield from _subjects(child, kinds)
 
 
 def _fact(node: Expr, kinds: Kinds) -> Observer:
-    evaluate, kind = evaluator(node, kinds), kind_of(node, kinds)
     if isinstance(node, Apply) and node.function in _STATES:
+        evaluate = evaluator(node, kinds)
         states = [text.format(show(node.args[0])) for text in _STATES[node.function]]
-        return lambda facts: None if (state := evaluate(facts)) is None else states[state]
+        return lambda facts: [] if (state := evaluate(facts)) is None else [states[state]]
     if isinstance(node, Apply) and node.function in _PROPERTIES:
-        opening = f"{show(node.args[0])} {_PROPERTIES[node.function]} "
-    else:
-        opening = f"{show(node)} is "
-    written = _WRITERS.get(kind, str)
-    return lambda facts: None if (value := evaluate(facts)) is None else opening + written(value)
+        return _value(f"{show(node.args[0])} {_PROPERTIES[node.function]} ", node, kinds)
+    return _value(f"{show(node)} is ", node, kinds)
+
+
+def _value(opening: str, node: Expr, kinds: Kinds) -> Observer:
+    evaluate, written = evaluator(node, kinds), _WRITERS.get(kind_of(node, kinds), str)
+    return lambda facts: [] if (value := evaluate(facts)) is None else [opening + written(value)]
+
+
+def _named(named: Named, branch: Expr, kinds: Kinds) -> Observer:
+    """`N2 (dim 2 of key) is 3`, by the branch that the call takes, and after the named values that this uses."""
+    kinds = {name: kinds[name] for name in arguments(named)}  # It sees nothing of a loop around it.
+    if isinstance(branch, IfElse):
+        test = evaluator(branch.condition, kinds)
+        by_outcome = {True: _named(named, branch.then, kinds), False: _named(named, branch.otherwise, kinds)}
+        return lambda facts: [] if (outcome := test(facts)) is None else by_outcome[outcome](facts)
+    used = [_named(part, part.value, kinds) for part in _subjects(branch, kinds) if isinstance(part, Named)]
+    meaning = f" ({describe_briefly(branch)})" if arguments(branch) else ""
+    own = _value(f"{named.name}{meaning} is ", named, kinds)
+    return lambda facts: [*_seen(used, facts), *value] if (value := own(facts)) else []
 
 
 def _culprit(loop: Over, kinds: Kinds) -> Observer:
@@ -134,19 +156,19 @@ def _culprit(loop: Over, kinds: Kinds) -> Observer:
     def observers(position: int) -> list[Observer]:
         return list(_observers(body_at(loop, position), kinds))
 
-    def observe(facts: Facts) -> str | None:
+    def observe(facts: Facts) -> list[str]:
         scope, found = dict(facts), items(facts)
         for position, item in enumerate(found if isinstance(found, Sequence) else ()):
             scope[loop.var] = item
             if holds(scope) is False:
                 return _seen(observers(position), facts)
-        return None
+        return []
 
     return observe
 
 
-def _seen(observers: list[Observer], facts: Facts) -> str:
-    return ", ".join([text for observe in observers if (text := observe(facts))])
+def _seen(observers: list[Observer], facts: Facts) -> list[str]:
+    return list({text: None for observe in observers for text in observe(facts)})
 
 
 def _scalar(scalar: Scalar | PartlyKnown) -> str:

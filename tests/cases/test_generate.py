@@ -1,3 +1,4 @@
+import re
 from functools import cache
 from math import prod
 from random import Random
@@ -9,6 +10,8 @@ from msgspec.structs import replace
 from opspec.cases.generate import generate
 from opspec.spec.model import Statement
 from opspec.validate.calls import CallChecker
+from opspec.validate.checker import Checker
+from tests.cases.attention import ATTENTION, random_attention
 from tests.cases.samples import SAMPLES
 from tests.random_rules import random_spec
 from tests.specs import make_spec
@@ -30,7 +33,7 @@ def breaking(suite, rule):
 def assert_labels_are_true(suite):
     checker = CallChecker(lambda doc, api: suite.spec)
     for case in suite.cases:
-        verdict = checker.answer(msgspec.json.encode(case)).verdict
+        verdict = checker.answer(msgspec.json.encode(case.for_json())).verdict
         assert (verdict.status, {v.rule for v in verdict.violations}) == (case.expect, set(case.breaks)), case
     assert len({case.id for case in suite.cases}) == len(suite.cases)
 
@@ -153,3 +156,58 @@ def test_pairwise_covers_each_pair_of_options():
 def test_a_fault_is_repeated_beside_an_empty_input_where_that_is_allowed(others, expected):
     suite = generate(make_spec("x dim:int", "dim < 4", *others))
     assert sum(0 in args["x"].shape for args in breaking(suite, "dim < 4")) == expected
+
+
+# These cannot break alone: another rule of their spec then breaks too.
+_ENTANGLED = {"h + 2 * p >= k", "format(weight) == FRACTAL_NZ implies len(storage_shape(weight)) == 4"}
+
+
+@pytest.mark.parametrize("name", ATTENTION)
+def test_rules_of_attention_pages_are_met_and_broken(name):
+    suite = generate(ATTENTION[name])
+    assert_labels_are_true(suite)
+    assert valid(suite) and suite.uncovered == ()
+    # The search is random, and may miss one long chain of repairs.
+    assert len({rule.id for rule in suite.spec.rules if not breaking(suite, rule.id)} - _ENTANGLED) <= 1
+
+
+def test_valid_calls_cover_each_layout_and_each_alternative_shape():
+    calls = valid(generate(ATTENTION["flash attention"]))
+    assert {call["layout"] for call in calls} == {"BSH", "SBH", "BSND", "BNSD"}
+    assert {2, 4} <= {len(call["mask"].shape) for call in calls if call["mask"]}
+
+
+def test_cumulative_lengths_end_at_the_number_of_tokens():
+    calls = [call for call in valid(generate(ATTENTION["packed sequences"])) if call["layout"] == "TND"]
+    assert calls
+    for call in calls:
+        assert (list(call["qLens"]), call["qLens"][-1]) == (sorted(call["qLens"]), call["query"].shape[0])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_attention_specs_get_a_valid_call_in_each_layout(seed):
+    suite = generate(random_attention(Random(seed)))
+    assert_labels_are_true(suite)
+    assert {f'"{call["layout"]}"' for call in valid(suite)} == set(re.findall(r'"\w+"', suite.spec.rules[0].expr))
+
+
+def test_a_layout_that_no_named_value_knows_is_not_the_basic_call():
+    spec = make_spec("x layout:string", "N > 5", where={"N": 'shape(x)[1] if layout == "BN" else unknown()'})
+    basic = valid(generate(spec))[0]
+    assert (basic["layout"], basic["x"].shape[1]) == ("BN", 6)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *("floor(p) == 3", "ceil(p * n) == 7", "sqrt(n) == 5", "pow(n, 3) == 343", "pow(2, n) == 1024", "finite(p)"),
+        *("is_nan(p)", "finite(alpha)", "power_of_two(n)", "power_of_two(numel(x))", "len(mode) == 5"),
+        *("itemsize(dtype(x)) == 8", "strides(x)[0] == 64", "storage_shape(x)[-1] == 16"),
+        *("all(finite(v) for v in values(x))", "n == (3 if p > 1 else unknown())", "ceil(n / 3) * 7 % 5 == 4"),
+    ],
+)
+def test_each_built_in_is_met_and_broken(rule):
+    suite = generate(make_spec("x n:int p:float alpha:scalar mode:string", rule))
+    assert_labels_are_true(suite)
+    assert Checker(suite.spec).check(valid(suite)[0]).unchecked == ()
+    assert breaking(suite, rule)

@@ -3,11 +3,14 @@
 import os
 import random
 
+from opspec.cases.generate import generate
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
 from opspec.cpp.compiler import UPSTREAM_WARNINGS
 from opspec.cpp.engine import replay
 from opspec.expr.builtins import BUILTINS
+from opspec.spec.call import Tensor
 from opspec.validate.checker import Checker
+from tests.cases.attention import ATTENTION
 from tests.expr import test_lower as examples
 from tests.random_rules import PARAMS, random_arguments, random_definitions, random_rule
 from tests.specs import make_spec
@@ -59,3 +62,15 @@ def test_random_rules_use_every_builtin():
     rng = random.Random(SEED)
     text = " ".join(random_rule(rng) for _ in range(2000))
     assert [name for name in BUILTINS if f"{name}(" not in text] == []
+
+
+def test_the_engines_agree_on_attention_specs_and_name_the_branch_taken():
+    cases = [(spec, case) for spec in ATTENTION.values() for case in generate(spec).cases]
+    outcomes = replay([(spec, case.soc, case.args) for spec, case in cases], SANITIZED)
+    assert [set(outcome.messages) for outcome in outcomes] == [set(case.breaks) for _, case in cases]
+    spec, rule = ATTENTION["flash attention"], "N1 % N2 == 0"
+    call = next(case.args for own, case in cases if own is spec and case.args["layout"] == "BSND")
+    call |= {"query": Tensor((1, 1, 4, 16), "float16"), "key": Tensor((1, 1, 3, 16), "float16")}
+    assert replay([(spec, None, call)])[0].messages[rule] == (
+        "N1 must be a multiple of N2; got N1 (dim 2 of query) = 4, N2 (dim 2 of key) = 3, N1 % N2 = 1"
+    )

@@ -4,15 +4,47 @@ import re
 import pytest
 
 from opspec.expr.builtins import BUILTINS
-from opspec.expr.nodes import arguments
+from opspec.expr.nodes import Named, arguments
 from opspec.expr.parser import parse
 from opspec.expr.types import Kind
-from opspec.expr.wording import describe
+from opspec.expr.wording import describe, describe_definition
 from opspec.expr.wording.chinese import CHINESE
 from opspec.expr.wording.english import ENGLISH
 from tests.random_rules import random_rule
 
 CASES = """
+shape(m) == [b, n, s] or shape(m) == [b, 1, s] or shape(m) == [s]
+the shape of m must be [b, n, s], [b, 1, s] or [s]
+m的shape必须为[b, n, s]、[b, 1, s]或[s]
+
+n == floor((h + 2 * p - k) / s) + 1
+n must equal floor((h + 2 * p - k) / s) + 1
+n必须等于floor((h + 2 * p - k) / s) + 1
+
+shape(y)[0] == ceil(n / 2)
+dim 0 of y must equal n divided by 2 (rounded up)
+y的第0维必须等于n除以2（向上取整）
+
+shape(x)[-1] * itemsize(dtype(x)) % 32 == 0
+the last dim of x times the element size of x in bytes must be a multiple of 32
+x的最后一维乘以x单个元素的字节数必须为32的整数倍
+
+power_of_two(n) and n < pow(2, 31)
+n must be a power of two, and n must be less than 2 to the power of 31
+n必须为2的幂，且n必须小于2的31次方
+
+finite(p) implies not is_nan(q)
+if p is finite, then q must not be NaN
+当p为有限值时，q不能为NaN
+
+strides(x)[-1] == 1
+the last stride of x must be 1
+x的最后一个stride必须为1
+
+storage_shape(w)[2] == 16
+dim 2 of the storage shape of w must be 16
+w的storageShape的第2维必须为16
+
 dtype(x) in {float32, float16, int8}
 the dtype of x must be float32, float16 or int8
 x的数据类型必须为float32、float16或int8
@@ -74,6 +106,23 @@ y的第2维必须等于(shape(x)[2] - k) // s + 1
 @pytest.mark.parametrize(("rule", "english", "chinese"), [case.splitlines() for case in CASES.strip().split("\n\n")])
 def test_wording(rule, english, chinese):
     assert (describe(parse(rule), "en"), describe(parse(rule), "zh")) == (english, chinese)
+
+
+@pytest.mark.parametrize(
+    ("value", "english", "chinese"),
+    [
+        ("shape(x)[0]", "N is dim 0 of x", "N表示x的第0维"),
+        ("n if flag else 1", "N is n if flag is true; otherwise 1", "N的取值：当flag为true时，取n；否则取1"),
+        (
+            "n if flag else unknown()",
+            "N is n if flag is true; otherwise unknown",
+            "N的取值：当flag为true时，取n；其他情况下未知",
+        ),
+    ],
+)
+def test_definitions(value, english, chinese):
+    named = Named("N", parse(value))
+    assert (describe_definition(named, "en"), describe_definition(named, "zh")) == (english, chinese)
 
 
 def test_both_languages_have_every_phrase_and_built_in():

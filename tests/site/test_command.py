@@ -7,6 +7,7 @@ import sys
 import time
 from functools import partial
 from html import unescape
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -14,6 +15,7 @@ import pytest
 import opspec
 from checks.site_audit import audit
 from opspec.site.output import MANIFEST
+from tests.specs import make_spec
 
 SCALE = "quant/scale/index.html"
 
@@ -201,3 +203,13 @@ def test_a_page_whose_name_is_not_utf8_is_left_out(cli, tree, tmp_path):
     result = cli("site", tree, "-o", tmp_path / "site")
     assert "its name is not UTF-8" in result.err
     assert (tmp_path / "site/index.html").exists()
+
+
+def test_a_named_value_is_defined_once_and_rules_use_its_name(cli, tree, tmp_path, monkeypatch):
+    value = 'shape(x)[2] if layout == "<b>" else unknown()'
+    spec = make_spec("x layout:string", "N2 >= 1", "N2 <= 8", where={"N2": value})
+    monkeypatch.setattr("opspec.site.source._SPECS", SimpleNamespace(decode=lambda packed: [spec]))
+    assert cli("site", tree, "-o", tmp_path / "site", "--no-cache").status == 0
+    html = read(tmp_path / "site" / SCALE)
+    assert (html.count("shape(x)[2]"), html.count("N2 is dim 2 of x if"), html.count("取x的第2维")) == (1, 1, 1)
+    assert "N2 must be at most 8" in html and "&lt;b&gt;" in html

@@ -14,9 +14,11 @@ from opspec.cli.inputs import load_inputs
 from opspec.cli.options import add_format, add_no_cache, add_paths
 from opspec.cli.output import counted, inert, one_line, print_json_lines, styled
 from opspec.errors import OpspecError, did_you_mean
-from opspec.expr.wording import Language, describe
+from opspec.expr.named import named_values
+from opspec.expr.printer import show
+from opspec.expr.wording import Language, describe, describe_definition
 from opspec.spec.dtypes import dtypes_on
-from opspec.spec.files import to_record
+from opspec.spec.files import DEFINITIONS_FIELD, to_record
 from opspec.spec.lookup import loose_name, specs_named
 from opspec.spec.model import OpSpec, Param, Rule
 from opspec.tree.root import find_root
@@ -72,6 +74,10 @@ def _record(spec: OpSpec, soc: str | None, language: Language) -> dict[str, obje
     record = to_record(spec)
     rules = zip(spec.rules, record["rules"], strict=True)
     shown = _rules(spec, soc)
+    if DEFINITIONS_FIELD in record:
+        words = {one.name: describe_definition(one, language) for one in named_values(rule.tree for rule in shown)}
+        used = (data for data in record[DEFINITIONS_FIELD] if data["name"] in words)
+        record[DEFINITIONS_FIELD] = [data | {"words": words[data["name"]]} for data in used]
     return record | {
         "rules": [data | {"words": describe(rule.tree, language)} for rule, data in rules if rule in shown]
     }
@@ -92,6 +98,7 @@ def _page(spec: OpSpec, products: Products, soc: str | None, language: Language)
     sections = {
         "Products": _columns([_product_row(spec, product, products) for product in ([soc] if soc else spec.products)]),
         "Parameters": _columns([_param_row(param, dtypes.get(param.name, ())) for param in spec.params]),
+        "Named values": list(_definition_lines(rules, language)),
         counted(len(rules), "rule"): [line for rule in rules for line in _rule_lines(rule, language)],
         counted(len(unread), "unread clause"): [f"line {one.line}: {one_line(one.text)}" for one in unread],
         "Diagnostics": [f"line {one.line}: {one_line(one.message)}" for one in spec.diagnostics],
@@ -111,6 +118,12 @@ def _param_row(param: Param, dtypes: tuple[str, ...]) -> list[str]:
     default = "" if param.default is None else f"default {json.dumps(param.default, ensure_ascii=False)}"
     facts = filter(None, (", ".join(dtypes), ", ".join(param.formats), default))
     return [param.name, f"optional {param.role}" if param.optional else param.role, param.kind.value, "; ".join(facts)]
+
+
+def _definition_lines(rules: tuple[Rule, ...], language: Language) -> Iterator[str]:
+    for named in named_values(rule.tree for rule in rules):
+        yield one_line(describe_definition(named, language))
+        yield f"    {styled(one_line(f'{show(named)} = {show(named.value)}'), 'cyan')}"
 
 
 def _rule_lines(rule: Rule, language: Language) -> Iterator[str]:

@@ -96,7 +96,8 @@ def _generate(
 
         return _Generated(b"", tally, _gaps(suite), tuple(outputs_of(suite, output_format, style)))
     if output_format == "jsonl":
-        return _Generated(msgspec.json.Encoder().encode_lines(suite.cases), tally, _gaps(suite))
+        lines = msgspec.json.Encoder().encode_lines([case.for_json() for case in suite.cases])
+        return _Generated(lines, tally, _gaps(suite))
     return _Generated(
         inert("".join(f"{case.expect:<11} {case.id}\n" for case in suite.cases)).encode(), tally, _gaps(suite)
     )

@@ -7,7 +7,14 @@ import msgspec
 
 from opspec.cases.case import Case, Suite
 from opspec.conformance.descriptions import Oracle, tensors_in
-from opspec.conformance.formats.output import Inexpressible, Output, require_contiguous, require_valid, safe_name
+from opspec.conformance.formats.output import (
+    Inexpressible,
+    Output,
+    require_contiguous,
+    require_plain_storage,
+    require_valid,
+    safe_name,
+)
 from opspec.conformance.formats.ranges import range_of, require_ranges_suffice
 from opspec.expr.types import ELEMENT, Kind
 from opspec.sources.find import operator_folder
@@ -58,6 +65,7 @@ def _executor(spec: OpSpec, api: str) -> _Executor:
 def _inputs(oracle: Oracle, case: Case) -> list[object]:
     require_valid(case)
     require_contiguous(case)
+    require_plain_storage(case)
     require_ranges_suffice(oracle, case)
     if any(tensor.format not in (None, "ND") for tensor in tensors_in(*case.args.values())):
         raise Inexpressible("the format has no tensor formats")

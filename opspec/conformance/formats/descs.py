@@ -4,7 +4,7 @@ import re
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
-from opspec.conformance.descriptions import storage_size, tensors_in
+from opspec.conformance.descriptions import storage_size, strides, tensors_in
 from opspec.conformance.formats.gtest import braced, number
 from opspec.conformance.formats.output import Inexpressible
 from opspec.cpp.spelling import literal
@@ -66,7 +66,9 @@ def _desc(kind: Kind, argument: Argument) -> str:
 
 def _tensor(tensor: Tensor) -> str:
     parts = [braced(tensor.shape or ()), _dtype(str(tensor.dtype)), _format(tensor.format or "ND")]
-    if tensor.strides is not None:
+    if tensor.storage_shape is not None:
+        parts += [braced(strides(tensor)), "0", braced(tensor.storage_shape)]
+    elif tensor.strides is not None:
         parts += [braced(tensor.strides), "0", braced([storage_size(tensor)])]
     return f"TensorDesc({', '.join(parts)})"
 

@@ -66,8 +66,9 @@ def _description(tensor: Tensor, constant: str = "") -> str:
     if tensor.format == "UNDEFINED":
         raise Inexpressible("ge::Format lacks the format")
     shape = braced(tensor.shape or ())
+    stored = shape if tensor.storage_shape is None else braced(tensor.storage_shape)
     dtype, layout = dtype_constant(str(tensor.dtype)), format_constant(tensor.format or "ND")
-    return f"{{{{{shape}, {shape}}}, ge::{dtype}, ge::{layout}{constant}}}"
+    return f"{{{{{shape}, {stored}}}, ge::{dtype}, ge::{layout}{constant}}}"
 
 
 def _constant(tensor: Tensor, declarations: list[str]) -> str:

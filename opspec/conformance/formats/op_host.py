@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from opspec.cases.case import Case, Suite
 from opspec.catalog.series import build_ids
-from opspec.conformance.descriptions import Oracle, hiding, tensors_in
+from opspec.conformance.descriptions import Oracle, hiding, tensors_in, without
 from opspec.conformance.formats.graph_node import Node, node_of, visible_arguments
 from opspec.conformance.formats.gtest import Body, braced, gtest_file
 from opspec.conformance.formats.harness import Harness
@@ -87,6 +87,7 @@ def write_infershape(suite: Suite, layout: Layout, harness: Harness) -> Output:
 def _infershape_body(oracle: Oracle, layout: Layout, harness: Harness, case: Case) -> Body:
     outputs = [param.name for param in oracle.spec.params if param.role == "output"]
     visible = hiding(oracle.spec, visible_arguments(oracle.spec, layout, case), outputs)
+    visible = without(visible, "storage_shape")
     require_fault(oracle, case, visible, "the fault is in something that shape inference is not told")
     if case.expect == "invalid" and not oracle.forbids(visible, None):
         raise Inexpressible("shape inference has no product")

@@ -63,6 +63,11 @@ def require_valid(case: Case) -> None:
         raise Inexpressible("the format has no expected error")
 
 
+def require_plain_storage(case: Case) -> None:
+    if any(tensor.storage_shape not in (None, tensor.shape) for tensor in tensors_in(*case.args.values())):
+        raise Inexpressible("a storage shape that differs from the shape is written only for gtest")
+
+
 def require_contiguous(case: Case) -> None:
     if any(tensor.strides is not None for tensor in tensors_in(*case.args.values())):
         raise Inexpressible("the format has no strides")

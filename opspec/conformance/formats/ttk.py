@@ -9,12 +9,13 @@ from functools import partial
 from opspec.cases.case import Case, Suite
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
-from opspec.conformance.descriptions import Oracle, members, short_soc_name, storage_size, tensors_in
+from opspec.conformance.descriptions import Oracle, members, short_soc_name, storage_size, strides, tensors_in
 from opspec.conformance.formats.output import (
     Inexpressible,
     Output,
     builds_of,
     require_contiguous,
+    require_plain_storage,
     require_valid,
     safe_name,
     unique_names,
@@ -67,6 +68,7 @@ def _write(suite: Suite, mode: str, name: str, make_row: Callable[[Oracle, Case]
 
 def _aclnn_row(oracle: Oracle, case: Case) -> Row:
     require_valid(case)
+    require_plain_storage(case)
     require_ranges_suffice(oracle, case)
     params = oracle.spec.params
     tensor_params = [param for param in params if param.kind in TENSORS]
@@ -80,7 +82,7 @@ def _aclnn_row(oracle: Oracle, case: Case) -> Row:
         "tensor_dtypes": _column(tensors, _dtype),
         "tensor_formats": _column(tensors, _format, "ND"),
         "tensor_storage_shapes": _column(tensors, _storage) if strided else None,
-        "tensor_view_strides": _column(tensors, _strides) if strided else None,
+        "tensor_view_strides": _column(tensors, strides) if strided else None,
         "output_tensor_indexes": tuple(outputs),
         "output_inplace_indexes": tuple(index for index in outputs if tensor_params[index].role == "inout"),
         "attributes": {p.name: _aclnn_attribute(p, case.args[p.name]) for p in params if p.kind not in TENSORS},
@@ -92,6 +94,7 @@ def _aclnn_row(oracle: Oracle, case: Case) -> Row:
 def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
     require_valid(case)
     require_contiguous(case)
+    require_plain_storage(case)
     constants = [position for position in layout.inputs if position.slot.value_dependent]
     require_ranges_suffice(oracle, case, frozenset(position.param for position in constants))
     inputs = [_slot_argument(position, case) for position in layout.inputs]
@@ -155,17 +158,12 @@ def _dtype(value: Tensor | Scalar) -> object:
 
 def _format(tensor: Tensor) -> object:
     if FORMATS[tensor.format or "ND"].private:
-        raise Inexpressible("a private format needs a storage shape, which pages do not give")
+        raise Inexpressible("a private format needs a storage shape, which opspec does not write for TTK")
     return tensor.format or "ND"
 
 
 def _storage(tensor: Tensor) -> object:
     return tensor.shape if tensor.strides is None else (storage_size(tensor),)
-
-
-def _strides(tensor: Tensor) -> object:
-    shape = tensor.shape or ()
-    return tensor.strides or tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def _scalar_dtypes(argument: Argument) -> object:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from opspec.expr.nodes import Expr
+from opspec.expr.nodes import Expr, Named
 from opspec.expr.wording.chinese import CHINESE
 from opspec.expr.wording.english import ENGLISH
 from opspec.expr.wording.speaker import Speaker
@@ -17,6 +17,17 @@ _PHRASEBOOKS = {"en": ENGLISH, "zh": CHINESE}
 def describe(rule: Expr, language: Language = "en") -> str:
     """What the rule demands, without a final stop: `the rank of x must be between 1 and 8`."""
     return Speaker(_PHRASEBOOKS[language]).claim(rule, demanded=True)
+
+
+def describe_definition(named: Named, language: Language = "en") -> str:
+    """`N2 is dim 2 of key if layout is "BSND", and otherwise unknown`."""
+    return Speaker(_PHRASEBOOKS[language]).definition(named)
+
+
+@lru_cache(maxsize=1 << 12)
+def describe_briefly(value: Expr) -> str:
+    """For brackets after a name in a message: `dim 2 of key`, but `N1 // N2` for arithmetic."""
+    return Speaker(ENGLISH).brief(value)
 
 
 def describe_value(value: Expr, language: Language = "en") -> str:

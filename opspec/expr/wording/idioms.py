@@ -16,6 +16,7 @@ from opspec.expr.nodes import (
     Named,
     Neg,
     Not,
+    Or,
     SetOf,
     Var,
     walk,
@@ -41,6 +42,8 @@ def as_clause(claim: Expr) -> Clause | None:
             return Clause("always", (), bool(value))
         case And((first, second)):
             return as_range(first, second)
+        case Or((Compare("==", subject, ListOf()), *_) as items):
+            return _one_of_shapes(subject, items)
         case Not(Apply(function, args)):
             return Clause(function, args, affirmed=False)
         case Not(operand) if _is_flag(operand):
@@ -58,6 +61,12 @@ def as_range(first: Expr, second: Expr) -> Clause | None:
                     return Clause("an axis", (subject, tensor))
                 return Clause(f"{low_op} {high_op}", (subject, low, high))
     return None
+
+
+def _one_of_shapes(subject: Expr, claims: tuple[Expr, ...]) -> Clause | None:
+    """`shape(x) == [a, b] or shape(x) == [b]`."""
+    shapes = tuple(one.right for one in claims if isinstance(one, Compare) and (one.op, one.left) == ("==", subject))
+    return Clause("is", (subject, SetOf(shapes))) if len(shapes) == len(claims) else None
 
 
 def _ascending(claim: Expr) -> Compare | None:

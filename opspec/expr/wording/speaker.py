@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from opspec.expr.build import negate
+from opspec.expr.named import cases_of, unwrapped
 from opspec.expr.nodes import (
     And,
     Apply,
@@ -25,6 +26,7 @@ from opspec.expr.nodes import (
     SetOf,
     Slice,
     Var,
+    uses_variable,
     walk,
 )
 from opspec.expr.printer import show
@@ -32,7 +34,8 @@ from opspec.expr.wording.idioms import Clause, as_clause, as_range
 from opspec.expr.wording.phrasebook import Phrasebook
 
 _SPOKEN_OF_SHAPES = ("broadcastable", "broadcast")  # Any number of operands, which are put as one list.
-_SOURCE_ITEMS = {"shape": "dim", "values": "element", "range": "position"}
+_SOURCE_ITEMS = {"shape": "dim", "values": "element", "range": "position", "strides": "stride"}
+_ARITHMETIC = ("floor", "ceil", "pow", "sqrt")
 
 
 class Speaker:
@@ -73,7 +76,7 @@ class Speaker:
             case Const(value):
                 return self._phrase(str(value)) if isinstance(value, bool) else show(node)
             case ListOf(items):
-                return f"[{', '.join(map(self.value, items))}]"
+                return f"[{', '.join(map(self._list_item, items))}]"
             case SetOf(items):
                 return self._listed(items, "last or")
             case Index(base, index):
@@ -94,6 +97,18 @@ class Speaker:
                 return self._applied(node)
             case Apply() | Compare() | Not() | And() | Or() | Implies() | Over():
                 return self._phrase("whether", self.claim(node, demanded=False))
+
+    def definition(self, named: Named) -> str:
+        """What a name stands for, one branch after another."""
+        links, (cases, last) = self._book.links, cases_of(named.value)
+        if not cases:
+            return links["definition"].format(named.name, self.value(named.value))
+        words = [links["case"].format(self._condition(condition), self.value(then)) for condition, then in cases]
+        words.append(links["last case"].format(self.value(last)) if last else links["no last case"])
+        return links["definition by cases"].format(named.name, links["next case"].join(words))
+
+    def brief(self, node: Expr) -> str:
+        return show(node) if _is_arithmetic(node) or isinstance(node, (Compare, And, Or, Not)) else self.value(node)
 
     def _clause(self, clause: Clause, demanded: bool) -> str:
         form = (0 if demanded else 2) + (not clause.affirmed)
@@ -122,9 +137,21 @@ class Speaker:
         return self._phrase("item", self._operand(source), self._phrase(fold))
 
     def _applied(self, node: Apply) -> str:
-        if node.function != "reduced":
-            return self._phrase(node.function, *self._operands(node.function, node.args))
-        shape, axes, keep = node.args
+        match node:
+            case Apply("reduced", (shape, axes, keep)):
+                return self._reduced(shape, axes, keep)
+            case Apply("itemsize", (Apply("dtype", (holder,)),)):
+                return self._phrase("element size", self.value(holder))
+            case Apply("len", (Apply("storage_shape") as stored,)):
+                return self._phrase("rank", self.value(stored))
+            case Apply("floor" | "ceil", (Arith("/", left, right),)) if not self._is_formula((left, right)):
+                rounded = "//" if node.function == "floor" else "ceil_div"
+                return self._phrase(rounded, self._operand(left), self._operand(right))
+            case Apply(function, operands) if function in _ARITHMETIC and self._is_formula(operands):
+                return show(node)
+        return self._phrase(node.function, *self._operands(node.function, node.args))
+
+    def _reduced(self, shape: Expr, axes: Expr, keep: Expr) -> str:
         if isinstance(keep, Const):
             return self._phrase("reduced, kept" if keep.value else "reduced, dropped", *map(self.value, (shape, axes)))
         return self._phrase("reduced", self.value(shape), self.value(axes), self._condition(keep))
@@ -136,6 +163,11 @@ class Speaker:
         if len(tensors) == len(operands):
             return [self._phrase("shapes", self._listed(tensors, "last and"))]
         return [self._listed(operands, "last and")]
+
+    def _list_item(self, node: Expr) -> str:
+        """A shape of letters is written as pages write it: `[B, ceil(N / 16)]`."""
+        has_letters = _is_arithmetic(node) and any(isinstance(part, Named) for part in walk(node))
+        return show(node) if has_letters and not self._stands_in(node) else self.value(node)
 
     def _item(self, base: Expr, index: Expr) -> str:
         match index:
@@ -159,8 +191,10 @@ class Speaker:
     def _part_of(self, base: Expr, template: str, *positions: str) -> str:
         """Some dims of a shape, elements of a tensor, or items of another list."""
         match base:
-            case Apply("shape" | "values" as function, (tensor,)):
+            case Apply("shape" | "values" | "strides" as function, (tensor,)):
                 unit, whole = _SOURCE_ITEMS[function], self.value(tensor)
+            case Apply("storage_shape"):
+                unit, whole = "dim", self.value(base)
             case _:
                 unit, whole = "item", self._operand(base)
         return self._book.values[template].format(whole, *positions, unit=self._phrase(f"unit {unit}"))
@@ -172,14 +206,19 @@ class Speaker:
     def _arithmetic(self, node: Arith) -> str:
         if node.op == "+" and (_is_list(node.left) or _is_list(node.right)):
             return self._phrase("joined", self.value(node.left), self.value(node.right))
-        # Past one operator, a formula reads better than words, unless a phrase stands in for its variable.
-        is_compound = isinstance(node.left, Arith) or isinstance(node.right, Arith)
-        if is_compound and not any(isinstance(part, Var) and part.name in self._variables for part in walk(node)):
+        if self._is_formula((node.left, node.right)):
             return show(node)
         return self._phrase(node.op, self._operand(node.left), self._operand(node.right))
 
+    def _is_formula(self, operands: Sequence[Expr]) -> bool:
+        """Past one operator, a formula reads better than words, unless a phrase stands in for its variable."""
+        return any(map(_is_arithmetic, operands)) and not any(map(self._stands_in, operands))
+
+    def _stands_in(self, node: Expr) -> bool:
+        return any(uses_variable(node, name) for name in self._variables)
+
     def _operand(self, node: Expr) -> str:
-        is_sum = isinstance(node, Arith) or (isinstance(node, Apply) and node.function == "ceil_div")
+        is_sum = _is_arithmetic(node) or (isinstance(node, Apply) and node.function == "ceil_div")
         return self._book.links["group"].format(self.value(node)) if is_sum else self.value(node)
 
     def _listed(self, items: Sequence[Expr], last_link: str) -> str:
@@ -204,17 +243,21 @@ def _fits_one_clause(node: Expr) -> bool:
     """Whether this is a loop that can do without its variable: "every dim of x must be at least 1"."""
     if not isinstance(node, Over) or not (clause := as_clause(node.body)):
         return False
-    mentions = [[part for part in walk(operand) if part == Var(node.var)] for operand in clause.operands]
-    return bool(mentions) and len(mentions[0]) == 1 and not any(mentions[1:])
+    uses = [uses_variable(operand, node.var) for operand in clause.operands]
+    return uses[:1] == [True] and not any(uses[1:]) and walk(clause.operands[0]).count(Var(node.var)) == 1
 
 
 def _tensor_of_shape(node: Expr) -> Expr | None:
     return node.args[0] if isinstance(node, Apply) and node.function == "shape" else None
 
 
+def _is_arithmetic(node: Expr) -> bool:
+    return isinstance(node, Arith) or (isinstance(node, Apply) and node.function in _ARITHMETIC)
+
+
 def _is_list(node: Expr) -> bool:
-    match node:
-        case ListOf() | Slice() | Apply("shape" | "broadcast" | "reduced" | "range"):
+    match unwrapped(node):
+        case ListOf() | Slice() | Apply("shape" | "strides" | "storage_shape" | "broadcast" | "reduced" | "range"):
             return True
         case Arith("+", left, right):
             return _is_list(left) or _is_list(right)

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <type_traits>
 
 namespace opspec {
@@ -149,6 +150,35 @@ struct String {
     }
     friend Truth operator!=(String a, String b) { return !(a == b); }
 };
+
+// A value that the page has a name for, such as N2, with the words for where it comes from.
+template <typename T>
+struct Named : T {
+    const char* meaning = "not defined for this call";
+
+    constexpr Named() = default;
+    constexpr Named(const T& given, const char* words) : T(given), meaning(words) {}
+};
+
+template <typename T>
+struct Case {
+    Truth condition;
+    Named<T> value;
+};
+
+constexpr Truth OTHERWISE(true);
+
+// The value of the first case whose condition is true; unknown if there is none, or an earlier condition is unknown.
+template <typename T>
+constexpr Named<T> FirstCase(std::initializer_list<Case<T>> cases)
+{
+    for (const Case<T>& each : cases) {
+        if (!each.condition.IsFalse()) {
+            return each.condition.known ? each.value : Named<T>();
+        }
+    }
+    return Named<T>();
+}
 
 // `condition ? then : otherwise`, or unknown if the condition is.
 template <typename T>
