@@ -10,9 +10,10 @@ from opspec.draft.readme import draft_readme
 from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.sources.definition import read_definitions
-from opspec.sources.find import OperatorSources, operator_folder, read_source, source_folder
+from opspec.sources.find import OperatorSources, operator_folder, source_folder
 from opspec.sources.header import FIRST_PHASE, read_header
 from opspec.sources.model import Prototype
+from opspec.sources.preprocessor import read_source
 
 
 class Draft(NamedTuple):

@@ -7,19 +7,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from opspec.files import merged, read_bytes
 from opspec.sources.binary import read_binary
 from opspec.sources.definition import read_definitions
 from opspec.sources.header import FIRST_PHASE, read_header
 from opspec.sources.matching import fold
 from opspec.sources.model import Definition, Prototype, Slot
-from opspec.sources.preprocessor import Reader
+from opspec.sources.preprocessor import Reader, read_source
 from opspec.sources.proto import read_protos
-
-
-def read_source(path: Path) -> str | None:
-    """A source file's text, or None if there is none. Comments in another encoding do no harm."""
-    return merged(read_bytes(path).decode("utf-8-sig", "replace"), path) if path.is_file() else None
 
 
 def _list_folder(folder: Path) -> list[str]:

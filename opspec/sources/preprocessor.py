@@ -1,134 +1,180 @@
-"""As much of the C preprocessor as operator sources use. Every line keeps its number."""
+"""The C preprocessor, for a build that defines no flags. Every line keeps its number, and every file stays apart."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from opspec.errors import OpspecError
+from opspec.files import merged, read_bytes
+from opspec.sources.conditions import holds
+from opspec.sources.macros import Expander, Macro, define, needed
+from opspec.sources.syntax import LITERAL
 
 # Gives a file's text, or None if there is no such file.
 Reader = Callable[[Path], str | None]
+# Gives the header that a file means by `#include "name"`, or None.
+Locator = Callable[[str, Path], Path | None]
 
-MAX_EXPANSIONS = 20_000
 MAX_DEPTH = 40
 
-_LITERAL = r"""R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'"""
-_COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|{_LITERAL}")
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)", re.MULTILINE)
-_DEFINE = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)")
-_WORD_OR_LITERAL = re.compile(rf"{_LITERAL}|\w+")
-_ARGUMENT_MARK = re.compile(rf"{_LITERAL}|[(),]")
-_BODY_PIECE = re.compile(rf"{_LITERAL}|\s*##\s*|#?\w+")
-_RELATIVE_HEADER = re.compile(r'"[^/"\0][^"\0]{0,200}\.(?:h|hpp|inc)"')
-_OPENING = re.compile(r"\s*\(")
+_COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL}")
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\\n?)*)", re.MULTILINE)
+_SPLICED = re.compile(r"^(?:.*\\\n)+.*", re.MULTILINE)
+_HEADER = re.compile(r'["<]([^/"<>\0][^"<>\0]{0,200}\.(?:h|hpp|inc))[">]')
+_DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_HAS_INCLUDE = re.compile(r"__has_include\s*\(([^)]*)\)")
+_WORD = re.compile(r"[A-Za-z_]\w*")
 
 
-class Macro(NamedTuple):
-    parameters: tuple[str, ...] | None  # None for a macro that takes no arguments
-    body: str
+class Source(NamedTuple):
+    """One file, without comments and directives, and with its macros expanded on the lines that use them."""
+
+    path: Path
+    code: str
+    included_at: int  # the line of the main file that brings it in; 0 for the main file
+
+
+class _Piece:
+    """A run of code, and the directive that ends it."""
+
+    def __init__(self, code: str, word: str = "", rest: str = "", newlines: int = 0, line: int = 0) -> None:
+        self.code = _SPLICED.sub(_splice, code) if "\\\n" in code else code
+        self.words = frozenset(_WORD.findall(self.code))
+        self.word, self.rest, self.newlines, self.line = word, rest, newlines, line
+        self.definition = define(rest) if word == "define" else None
+        self.expanded: tuple[dict[str, Macro], str] = ({}, self.code)  # the macros last used, and the result
+
+
+def read_source(path: Path) -> str | None:
+    """A source file's text, or None if there is none. Comments in another encoding do no harm."""
+    return merged(read_bytes(path).decode("utf-8-sig", "replace"), path) if path.is_file() else None
+
+
+def beside(name: str, including: Path) -> Path:
+    return Path(os.path.normpath(including.parent / name))
 
 
 def preprocess(text: str, path: Path, read: Reader) -> str:
-    """`text` without comments and directives. A macro or a relative include is expanded on the line that uses it."""
-    return _Preprocessor(path, read).run(text, path, 0)
+    """The code of one file, with each header that it names by a relative path on the line that includes it."""
+    *headers, main = Preprocessor(read).run(path, text)
+    lines = main.code.split("\n")
+    for header in headers:
+        lines[header.included_at - 1] += header.code.replace("\n", " ")
+    return "\n".join(lines)
+
+
+class Preprocessor:
+    """Keeps the headers that it has read, and expands one again only where the macros that it uses differ."""
+
+    def __init__(
+        self, read: Reader, locate: Locator = beside, predefined: str = "", fixed: Set[str] = frozenset()
+    ) -> None:
+        """`predefined` holds `#define` lines. The macros in `fixed` cannot be redefined."""
+        self.read, self.locate, self.fixed = read, locate, fixed
+        self.predefined = _definitions("#define __cplusplus 201703L\n" + predefined)
+        self._headers: dict[Path, list[_Piece] | None] = {}
+
+    def run(self, path: Path, text: str) -> list[Source]:
+        """The headers that a file includes, and then the file."""
+        translation = _Translation(self, path)
+        translation.add(path, _pieces(text), 0, 0)
+        return translation.sources
+
+    def header(self, path: Path) -> list[_Piece] | None:
+        if path not in self._headers:
+            text = self.read(path)
+            self._headers[path] = None if text is None else _pieces(text)
+        return self._headers[path]
+
+
+@lru_cache(8)
+def _definitions(text: str) -> dict[str, Macro]:
+    return dict(piece.definition for piece in _pieces(text) if piece.definition)
 
 
 def _drop_comment(match: re.Match[str]) -> str:
-    return " " + "\n" * match[0].count("\n") if match[0][0] == "/" else match[0]
+    return " " + "\\\n" * match[0].count("\n") if match[0][0] == "/" else match[0]
 
 
-class _Preprocessor:
-    def __init__(self, path: Path, read: Reader) -> None:
+def _splice(match: re.Match[str]) -> str:
+    head, _, tail = match[0].rpartition("\\\n")
+    if head.count('"') % 2 == 0:  # not inside a string, so the lines can stay where they are
+        return match[0].replace("\\\n", "\n")
+    return head.replace("\\\n", "") + tail + "\n" * match[0].count("\n")
+
+
+def _pieces(text: str) -> list[_Piece]:
+    text = _COMMENT_OR_LITERAL.sub(_drop_comment, text.replace("\r\n", "\n"))
+    text = re.sub(r"(?m)^ (?:\\\n)+", lambda blank: "\n" * blank[0].count("\n"), text)
+    pieces, position, line = [], 0, 1
+    for directive in _DIRECTIVE.finditer(text):
+        code, position, newlines = text[position : directive.start()], directive.end(), directive[0].count("\n")
+        line += code.count("\n")
+        pieces.append(_Piece(code, directive[1], directive[2].replace("\\\n", " ").strip(), newlines, line))
+        line += newlines
+    return [*pieces, _Piece(text[position:])]
+
+
+class _Translation:
+    """The state of preprocessing one main file."""
+
+    def __init__(self, shared: Preprocessor, path: Path) -> None:
+        self.shared = shared
         self.path = path
-        self.read = read
+        self.macros = dict(shared.predefined)
         self.included = {path}
-        self.macros: dict[str, Macro] = {}
-        self.expansions = 0
+        self.sources: list[Source] = []
 
-    def run(self, text: str, path: Path, depth: int) -> str:
-        return "".join(self._pieces(_COMMENT_OR_LITERAL.sub(_drop_comment, text.replace("\r\n", "\n")), path, depth))
+    def add(self, path: Path, pieces: list[_Piece], included_at: int, depth: int) -> None:
+        code = "".join(self._code(path, pieces, included_at, depth))
+        self.sources.append(Source(path, code, included_at))
 
-    def _pieces(self, text: str, path: Path, depth: int) -> Iterator[str]:
-        # Build flags are not known, so a conditional's first branch is taken, unless it is `#if 0`.
+    def _code(self, path: Path, pieces: list[_Piece], included_at: int, depth: int) -> Iterator[str]:
         taken: list[bool | None] = []  # None once an earlier branch has been taken
-        position = 0
-        for directive in _DIRECTIVE.finditer(text):
-            code, position = text[position : directive.start()], directive.end()
-            yield self._expand(code, frozenset()) if all(taken) else "\n" * code.count("\n")
-            word, rest = directive[1], directive[2].replace("\\\n", " ").strip()
+        for piece in pieces:
+            yield self._expanded(piece) if all(taken) else "\n" * piece.code.count("\n")
+            yield "\n" * piece.newlines
+            word = piece.word
             if word.startswith("if"):
-                taken.append(rest != "0")
+                taken.append(self._holds(word, piece.rest, path) if all(taken) else None)
             elif word in ("else", "elif") and taken:
-                taken[-1] = True if taken[-1] is False else None
+                taken[-1] = (word == "else" or self._holds("if", piece.rest, path)) if taken[-1] is False else None
             elif word == "endif" and taken:
                 taken.pop()
-            elif all(taken):
-                yield self._obey(word, rest, path, depth)
-            yield "\n" * directive[0].count("\n")
-        yield self._expand(text[position:], frozenset())
-
-    def _obey(self, word: str, rest: str, path: Path, depth: int) -> str:
-        if word == "define" and (match := _DEFINE.match(rest)):
-            names = None if match[2] is None else tuple(re.findall(r"\w+", match[2].replace("...", " __VA_ARGS__")))
-            self.macros[match[1]] = Macro(names, match[3].strip())
-        elif word == "undef":
-            self.macros.pop(rest, None)
-        elif word == "include" and _RELATIVE_HEADER.fullmatch(rest) and depth < MAX_DEPTH:
-            header = Path(os.path.normpath(path.parent / rest.strip('"')))
-            if header not in self.included and (text := self.read(header)) is not None:
-                self.included.add(header)
-                return self.run(text, header, depth + 1).replace("\n", " ")
-        return ""
-
-    def _expand(self, code: str, expanding: frozenset[str]) -> str:
-        if not any(name in code for name in self.macros):
-            return code
-        pieces, position = [], 0
-        for word in _WORD_OR_LITERAL.finditer(code):
-            if word.start() < position or word[0] in expanding or word[0] not in self.macros:
+            elif not all(taken):
                 continue
-            if use := _substitute(self.macros[word[0]], code, word.end()):
-                self.expansions += 1
-                if self.expansions > MAX_EXPANSIONS or len(expanding) > MAX_DEPTH or len(use[0]) > 1 << 20:
-                    raise OpspecError(f"{self.path}: the macro {word[0]} expands too far")
-                body, end = use
-                newlines = "\n" * code.count("\n", word.start(), end)
-                pieces += [code[position : word.start()], self._expand(body, expanding | {word[0]}), newlines]
-                position = end
-        return "".join(pieces) + code[position:]
+            elif piece.definition and piece.definition[0] not in self.shared.fixed:
+                self.macros[piece.definition[0]] = piece.definition[1]
+            elif word == "undef" and piece.rest not in self.shared.fixed:
+                self.macros.pop(piece.rest, None)
+            elif word == "include" and depth < MAX_DEPTH:
+                header = self._locate(piece.rest, path)
+                if header and header not in self.included and (own := self.shared.header(header)):
+                    self.included.add(header)
+                    self.add(header, own, included_at or piece.line, depth + 1)
 
+    def _locate(self, quoted: str, path: Path) -> Path | None:
+        name = _HEADER.fullmatch(quoted.strip())
+        return self.shared.locate(name[1], path) if name else None
 
-def _substitute(macro: Macro, code: str, position: int) -> tuple[str, int] | None:
-    """The macro's body for the arguments at `position`, and where those end."""
-    if macro.parameters is None:
-        return macro.body, position
-    if not (call := _arguments(code, position)):
-        return None
-    arguments, end = call
-    values = dict(zip(macro.parameters, arguments, strict=False))
-    if "__VA_ARGS__" in macro.parameters:
-        values["__VA_ARGS__"] = ", ".join(arguments[len(macro.parameters) - 1 :])
+    def _holds(self, word: str, rest: str, path: Path) -> bool:
+        if word != "if":
+            return (rest in self.macros) == (word == "ifdef")
+        rest = _DEFINED.sub(lambda name: str(int((name[1] or name[2]) in self.macros)), rest)
+        rest = _HAS_INCLUDE.sub(lambda name: str(int(self._locate(name[1], path) is not None)), rest)
+        return holds(self._expand(rest, self.macros))
 
-    def fill(match: re.Match[str]) -> str:
-        piece = match[0].strip()
-        if piece == "##":
-            return ""
-        return f'"{values[piece[1:]]}"' if piece[0] == "#" and piece[1:] in values else values.get(piece, piece)
+    def _expanded(self, piece: _Piece) -> str:
+        used = needed(piece.words, self.macros) if piece.words else {}
+        if used != piece.expanded[0]:
+            piece.expanded = used, self._expand(piece.code, used)
+        return piece.expanded[1]
 
-    return _BODY_PIECE.sub(fill, macro.body), end
-
-
-def _arguments(code: str, position: int) -> tuple[list[str], int] | None:
-    if not (opening := _OPENING.match(code, position)):
-        return None
-    arguments, start, depth = [], opening.end(), 1
-    for mark in _ARGUMENT_MARK.finditer(code, start):
-        depth += (mark[0] == "(") - (mark[0] == ")")
-        if depth == 0 or (depth == 1 and mark[0] == ","):
-            arguments.append(code[start : mark.start()].replace("\n", " ").strip())
-            start = mark.end()
-        if depth == 0:
-            return arguments, start
-    return None
+    def _expand(self, code: str, macros: dict[str, Macro]) -> str:
+        try:
+            return Expander(macros).expand(code)
+        except OverflowError as error:
+            raise OpspecError(f"{self.path}: the macro {error} expands too far") from None

@@ -1,9 +1,27 @@
 """C++ syntax trees, from tree-sitter."""
 
+import re
 from functools import cache
 
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
+
+LITERAL = r"""R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\(?s:.))*"|'(?:[^'\\\n]|\\.\w{0,3})\'"""
+INDEX_METHOD = "__index"  # stands for an explicit `operator[]`
+
+# tree-sitter cannot know which names are types or templates. Where it would guess wrongly, the code is rewritten.
+_LESS = "<=\f"  # a `<` that compares, spelled so that it cannot open template arguments
+_AMBIGUOUS = re.compile(
+    rf"{LITERAL}"
+    r"|(?P<less>(?<=\s)<(?=\s)|(?<![<])<(?![<=])(?=[^<>;{}()]*(?:\|\||&&\s*[\w(!])))"
+    r"|(?P<index>(?:(?<=->)|(?<=\.))operator\s*\[\s*\])"
+    r"|(?P<operand>(?<![\w>])\(\w+\)(?=\s*[-+*&]))"
+)
+_BEFORE_TEMPLATE = re.compile(r"(?:\b(?:template|operator|vector|FVector|initializer_list|map|tuple)|_cast)\s*\Z")
+_TYPE_WORD = re.compile(r"\((?:\w+_t|void|bool|char|short|int|long|unsigned|float|double)\)")
+_BRACE = re.compile(rf"{LITERAL}|(?P<body>\)(?:\s*(?:const|noexcept|override|final)\b)*\s*)?\{{|\}}")
+_PUT_OFF = re.compile(rb"\{__body\((\d+)\);")
+_SYNONYMS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^", "compl": "~"}
 
 
 @cache
@@ -15,8 +33,75 @@ def parse(code: str) -> Node:
     return _parser().parse(code.encode()).root_node
 
 
+def _disambiguate(match: re.Match[str]) -> str:
+    if match["less"] and not _BEFORE_TEMPLATE.search(match.string, max(match.start() - 24, 0), match.start()):
+        return _LESS
+    if match["operand"] and not _TYPE_WORD.match(match[0]):
+        return f"({match[0]})"
+    return INDEX_METHOD if match["index"] else match[0]
+
+
+def _parse_code(code: str) -> Node:
+    return parse(_AMBIGUOUS.sub(_disambiguate, code))
+
+
+def expression(code: str, first_line: int = 1) -> Node:
+    """The tree of one expression; a node with an error if the code is none."""
+    root = _parse_code("\n" * (first_line - 1) + f"auto _ = {code};")
+    declarator = root.children[0].child_by_field_name("declarator")
+    return (declarator and not root.has_error and declarator.child_by_field_name("value")) or root
+
+
+class Outline:
+    """The tree of a file in which the body of a function is parsed only when it is asked for."""
+
+    def __init__(self, code: str) -> None:
+        self._bodies: list[str | Node] = []
+        pieces, position, start, depth = [], 0, 0, 0
+        for mark in _BRACE.finditer(code):
+            if mark[0][-1] == "{" and (depth or mark["body"]):
+                start, depth = start if depth else mark.end() - 1, depth + 1
+            elif mark[0] == "}" and depth and not (depth := depth - 1):
+                body = code[start : mark.end()]
+                pieces += [code[position:start], f"{{__body({len(self._bodies)});", "\n" * body.count("\n"), "}"]
+                self._bodies.append(body)
+                position = mark.end()
+        self.root = _parse_code("".join(pieces) + code[position:])
+
+    def body(self, block: Node) -> Node:
+        """The block itself, or the one that it stands for."""
+        if block.named_child_count != 1 or not (mark := _PUT_OFF.match(block.text or b"")):
+            return block
+        body = self._bodies[int(mark[1])]
+        if isinstance(body, str):
+            root = _parse_code("\n" * block.start_point[0] + "void _()" + body)
+            body = self._bodies[int(mark[1])] = (not root.has_error and root.children[0].children[-1]) or root
+        return body
+
+
+def first_error(node: Node) -> Node:
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node
+
+
+def operator(node: Node) -> str:
+    """The symbol of a unary, binary or assignment expression."""
+    token = node.child_by_field_name("operator")
+    if token is None:
+        return ""
+    if token.type == "<=" and (node.text or b"")[token.end_byte - node.start_byte] == ord("\f"):
+        return "<"
+    return _SYNONYMS.get(token.type, token.type)
+
+
+def child(node: Node, field: str) -> Node:
+    """A part that the grammar requires."""
+    return node.child_by_field_name(field) or node.children[-1]
+
+
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode() if node else ""
+    return (node.text or b"").decode().replace(_LESS, "<") if node else ""
 
 
 def line(node: Node) -> int:
@@ -43,3 +128,7 @@ def parameters(declarator: Node | None) -> list[Node] | None:
     if declarator and declarator.type.endswith("function_declarator"):
         return children(declarator, "parameters")
     return None
+
+
+def words(node: Node) -> list[str]:
+    return re.findall(r"\w+", text(node))

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 from msgspec import Raw, Struct
 
 Number: TypeAlias = bool | int | float
-Status: TypeAlias = Literal["ok", "unsupported", "nullptr", "invalid", "error"]
+Status: TypeAlias = Literal["ok", "unsupported", "nullptr", "invalid", "error", "undecided"]
 
 
 class Tensor(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -44,13 +44,14 @@ class Call(Struct, frozen=True, omit_defaults=True, gc=False):
     id: Any = None
 
 
-class Violation(Struct, frozen=True, gc=False):
+class Violation(Struct, frozen=True, omit_defaults=True, gc=False):
     """One rule that a call breaks."""
 
     rule: str
     message: str
     line: int
     code: int
+    path: str | None = None  # The C++ file that `line` is in, where a wrapper was asked.
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -64,6 +65,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True, gc=False):
     unread: int | None = None  # How many clauses of the page were not read, and so not checked.
     error: str | None = None
     id: Any = None
+    cause: str | None = None  # Why a wrapper left the call undecided.
 
     @classmethod
     def unreadable(cls, cause: object, call_id: object = None) -> "Verdict":

@@ -54,10 +54,7 @@ class _Target(NamedTuple):
 
     def read(self, call: Call) -> Arguments:
         try:
-            given = _parse_leniently(bytes(call.args), call.id)
-            if not isinstance(given, (dict, list)):
-                raise OpspecError('"args" must be an object or a list')
-            return self.reader.read(given)
+            return self.reader.read(_given(call))
         except OpspecError as error:
             raise _Unreadable(error, call.id) from None
 
@@ -122,6 +119,24 @@ class CallChecker:
         except OpspecError as error:
             return str(error)
         return _Target(checker, ArgumentReader(spec), plain_reader(tuple(spec.kinds.items()), spec.layer == "aclnn"))
+
+
+def answer_by(judge: Callable[[Call, dict[str, Any] | list[Any]], Verdict], line: bytes) -> Answer:
+    """The answer of a judge that reads the arguments itself, and raises `OpspecError` if it cannot."""
+    try:
+        call = _parse(line)
+        return _with_id(call, judge(call, _given(call)))
+    except _Unreadable as error:
+        return Answer(None, error.verdict)
+    except OpspecError as error:
+        return Answer(None, Verdict.unreadable(error, call.id))
+
+
+def _given(call: Call) -> dict[str, Any] | list[Any]:
+    given = _parse_leniently(bytes(call.args), call.id)
+    if not isinstance(given, (dict, list)):
+        raise OpspecError('"args" must be an object or a list')
+    return given
 
 
 def _with_id(call: Call, verdict: Verdict) -> Answer:

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from io import BufferedIOBase
@@ -19,11 +19,13 @@ from opspec.files import display_path
 from opspec.spec.call import Status
 from opspec.tree.library import Library
 from opspec.tree.pages import is_page
+from opspec.tree.root import find_root
 from opspec.tree.workers import worker_count
 from opspec.validate.calls import Answer, CallChecker, batches
 
 _STDIN = "-"
-_COLOURS: dict[Status, Style] = {"ok": "green", "error": "yellow"}
+_Answers = Iterator[tuple[list[int], list[Answer]]]  # with the numbers of their lines
+_COLOURS: dict[Status, Style] = {"ok": "green", "error": "yellow", "undecided": "yellow"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,9 +38,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--soc", metavar="PRODUCT", help="the product of the calls that name none")
     parser.add_argument(
         "--engine",
-        choices=("python", "cpp"),
+        choices=("python", "cpp", "wrapper"),
         default="python",
-        help="`cpp` compiles and runs the generated C++ checks (default: %(default)s)",
+        help="`cpp` compiles and runs the generated C++ checks; `wrapper` reads the API's own C++ instead of its page"
+        " (default: %(default)s)",
     )
     add_format(parser, "text", "jsonl")
     add_no_cache(parser)
@@ -49,11 +52,11 @@ def run(args: Namespace) -> int:
         if is_page(name) or Path(name).is_dir():
             raise OpspecError(f"{display_path(name)}: not a file of calls; the folder of pages goes after --root")
     library = Library(args.root, load_inputs, cache=args.cache)
-    checker = CallChecker(library.find, args.soc)
+    engine = _engine(args.engine, library, args.soc)
     tally: Counter[Status] = Counter()
     for name in args.calls:
         shown = "<stdin>" if name == _STDIN else display_path(name)
-        for numbers, answers in _answers(checker, name, args.engine):
+        for numbers, answers in engine(name):
             verdicts = [answer.verdict for answer in answers]
             tally.update([verdict.status for verdict in verdicts])
             if args.format == "jsonl":
@@ -68,11 +71,21 @@ def run(args: Namespace) -> int:
     return BAD_INPUT if tally["error"] else CLEAN if tally["ok"] == tally.total() else FINDINGS
 
 
-def _answers(checker: CallChecker, name: str, engine: str) -> Iterator[tuple[list[int], list[Answer]]]:
-    if engine == "python":
-        for batch in _numbered_lines(name):
-            yield list(batch), list(map(checker.answer, batch.values()))
-        return
+def _engine(engine: str, library: Library, soc: str | None) -> Callable[[str], _Answers]:
+    if engine == "wrapper":
+        from opspec.wrapper.calls import WrapperChecker
+
+        return partial(_as_they_come, WrapperChecker(library.find, find_root, soc).answer)
+    checker = CallChecker(library.find, soc)
+    return partial(_as_they_come, checker.answer) if engine == "python" else partial(_compiled, checker)
+
+
+def _as_they_come(answer: Callable[[bytes], Answer], name: str) -> _Answers:
+    for batch in _numbered_lines(name):
+        yield list(batch), list(map(answer, batch.values()))
+
+
+def _compiled(checker: CallChecker, name: str) -> _Answers:
     from opspec.cpp.engine import check_calls
 
     lines = {number: line for batch in _numbered_lines(name) for number, line in batch.items()}
@@ -99,10 +112,12 @@ def _text(place: str, answer: Answer) -> str:
     subject = [str(verdict.id)] if verdict.id is not None else []
     if call is not None:
         subject.append(f"{call.api} on {call.soc}" if call.soc else call.api)
-    details = [f"{violation.message} [{violation.rule}]" for violation in verdict.violations]
+    details = [
+        f"{each.message} [{f'{each.path}:{each.line}' if each.path else each.rule}]" for each in verdict.violations
+    ]
     if verdict.status == "ok" and verdict.unchecked:
         details.append(f"unchecked: {', '.join(verdict.unchecked)}")
-    details += [verdict.error] if verdict.error else (verdict.note or "").splitlines()
+    details += [verdict.error] if verdict.error else (verdict.cause or verdict.note or "").splitlines()
     status = styled(verdict.status, _COLOURS.get(verdict.status, "red"))
     heading = ": ".join([place, status, *map(inert, subject)])
     return "".join([f"{heading}\n", *(f"  {inert(detail)}\n" for detail in details)])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from opspec.sources.find import read_source
+from opspec.sources.preprocessor import read_source
 
 
 class Harness(Struct, frozen=True):

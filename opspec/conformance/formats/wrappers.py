@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from opspec.sources.find import OperatorSources, header_for, read_source
+from opspec.sources.find import OperatorSources, header_for
 from opspec.sources.header import FIRST_PHASE
 from opspec.sources.model import Prototype
+from opspec.sources.preprocessor import read_source
 from opspec.tree.root import find_root
 
 _HEADERS = ("*/*/op_api/*.h", "*/*/op_host/op_api/*.h")

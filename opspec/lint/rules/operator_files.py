@@ -31,7 +31,8 @@ def operator_of(page: Page) -> OpSpec | None:
 
 def code_of(page: Page) -> Code:
     # The rules' modules are imported on every run, and the C++ parser is needed only by opt-in rules.
-    from opspec.sources.find import OperatorSources, operator_folder, read_source
+    from opspec.sources.find import OperatorSources, operator_folder
+    from opspec.sources.preprocessor import read_source
 
     def read(path: Path) -> str | None:
         page.files.watch(path)

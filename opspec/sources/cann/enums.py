@@ -1,0 +1,57 @@
+"""CANN's enumerations and status codes."""
+
+from opspec.catalog.codes import CODES
+from opspec.catalog.dtypes import DTYPES
+from opspec.catalog.formats import FORMATS
+from opspec.sources.language.numbers import I32
+from opspec.sources.language.types import INT, EnumType
+from opspec.sources.language.values import Value
+
+_OTHER_FORMATS = {"RESERVED": 40, "ALL": 41, "NULL": 42, "END": 55, "MAX": 255}
+_GE_FORMATS = {name: info.value for name, info in FORMATS.items() if name != "UNDEFINED"} | _OTHER_FORMATS
+_CHIPS = ("910", "910B", "910_93", "950", "910E", "310", "310P", "310B", "310C", "610LITE")
+
+DATA_TYPE = EnumType("DataType", {f"DT_{info.enumerator}": info.value for info in DTYPES.values()} | {"DT_MAX": 43})
+ACL_DATA_TYPE = EnumType(
+    "aclDataType",
+    {f"ACL_{info.enumerator}": info.value for info in DTYPES.values() if info.in_acl and info.name != "undefined"}
+    | {"ACL_DT_UNDEFINED": -1},
+)
+FORMAT = EnumType("Format", {f"FORMAT_{name}": value for name, value in _GE_FORMATS.items()})
+ACL_FORMAT = EnumType(
+    "aclFormat",
+    {f"ACL_FORMAT_{name}": info.value for name, info in FORMATS.items() if info.in_acl}
+    | {"ACL_FRACTAL_Z_3D": FORMATS["FRACTAL_Z_3D"].value},
+)
+# Wrappers compare these by range, so the order matters.
+SOC_VERSION = EnumType(
+    "SocVersion",
+    {f"ASCEND{chip}": value for value, chip in enumerate(_CHIPS)}
+    | {"ASCEND910_95": 3, "KIRINX90": 10, "KIRIN9030": 11, "ASCEND350": 12, "RESERVED_VERSION": 99999},
+)
+_ARCHES = (1001, 2002, 2102, 2201, 3002, 3003, 3004, 3102, 3103, 3113, 3505, 3510, 5102)
+NPU_ARCH = EnumType("NpuArch", {f"DAV_{number}": number for number in _ARCHES} | {"DAV_RESV": 0xFFFF})
+
+DTYPE_NAMES = {info.value: name for name, info in DTYPES.items()}
+FORMAT_NAMES = {value: name for name, value in _GE_FORMATS.items()}
+ND = FORMAT.values["FORMAT_ND"]
+
+
+def dtype_value(name: str) -> Value:
+    return DATA_TYPE.convert(DTYPES[name].value)
+
+
+def format_value(name: str) -> Value:
+    return FORMAT.convert(_GE_FORMATS.get(name, _GE_FORMATS["MAX"]))
+
+
+_ENUMS = (DATA_TYPE, ACL_DATA_TYPE, FORMAT, ACL_FORMAT, SOC_VERSION, NPU_ARCH)
+_SUCCESSES = ("ACL_SUCCESS", "ACL_ERROR_NONE", "RT_ERROR_NONE", "GRAPH_SUCCESS", "HCCL_SUCCESS", "OK")
+NAMES: dict[str, Value] = {
+    **{kind.name: kind for kind in _ENUMS},
+    **{name: value for kind in _ENUMS[:4] for name, value in kind.values.items()},
+    **{name: I32(code) for name, code in CODES.items()},
+    **dict.fromkeys(_SUCCESSES, I32(0)),
+    "ACL_ERROR_INVALID_PARAM": I32(100000),
+    **dict.fromkeys(("aclnnStatus", "aclError", "rtError_t", "graphStatus", "HcclResult"), INT),
+}

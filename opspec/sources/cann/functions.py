@@ -1,0 +1,155 @@
+"""opbase's functions on dtypes and formats, and the platform."""
+
+from collections.abc import Callable
+
+from opspec.catalog.dtypes import DTYPES, dtypes_of
+from opspec.catalog.promotion import castable, promote
+from opspec.catalog.series import series_of
+from opspec.sources.cann import enums
+from opspec.sources.cann.enums import DATA_TYPE, DTYPE_NAMES, FORMAT, FORMAT_NAMES, NPU_ARCH, SOC_VERSION, dtype_value
+from opspec.sources.cann.executor import to_op_dtype, to_op_format
+from opspec.sources.cann.run import current, out_of_view
+from opspec.sources.cann.shapes import dims_of
+from opspec.sources.cann.tensors import is_contiguous, is_private
+from opspec.sources.language import operators
+from opspec.sources.language.arrays import Row
+from opspec.sources.language.library import Native
+from opspec.sources.language.numbers import I32, U64
+from opspec.sources.language.run import Comparison
+from opspec.sources.language.types import HandleType
+from opspec.sources.language.values import CURRENT, Object, Unknown, Value
+from opspec.sources.stdlib.strings import STRING, String, shown
+
+_ARCHES = {
+    "ascend910": 1001,
+    "ascend910b": 2201,
+    "ascend910_93": 2201,
+    "ascend950": 3510,
+    "ascend350": 3510,
+    "ascend310p": 2002,
+    "ascend310b": 3002,
+    "kirinx90": 3003,
+    "kirin9030": 3113,
+}
+_INTEGERS = frozenset(name for name in dtypes_of("signed", "unsigned") if DTYPES[name].bits >= 8)
+_FLOATS = dtypes_of("float") - {"hifloat4"}
+_SIZE_IN_BITS = 1000  # is added to the size of a type that is narrower than a byte
+
+
+class Platform(Object):
+    def describe(self) -> str:
+        return "PlatformInfo"
+
+    def _product(self) -> str | None:
+        run = current()
+        run.particulars += 1
+        return product if (product := series_of(run.product or "")) in _ARCHES else None
+
+    def _unknown(self, what: str) -> Unknown:
+        run = current()
+        return run.fact(
+            f"the {what} of {run.product} is not known"
+            if run.product
+            else f"the call names no product, and its {what} matters",
+            deferred=False,
+        )
+
+    def GetSocVersion(self) -> Value:
+        product = self._product()
+        return SOC_VERSION.values[product.upper()] if product else self._unknown("SoC version")
+
+    def GetCurNpuArch(self) -> Value:
+        product = self._product()
+        return NPU_ARCH.convert(_ARCHES[product]) if product else self._unknown("architecture")
+
+    def call_method(self, name: str, arguments: list[Value]) -> Value:
+        """Counts of cores and the like differ within a product."""
+        return current().fact(f"what {name} gives on the device is not known", deferred=True)
+
+
+def _name(dtype: Value) -> str:
+    return DTYPE_NAMES.get(dtype, "undefined")
+
+
+def _check_type(dtype: Value, allowed: Value) -> Value:
+    if isinstance(dtype, Unknown) or isinstance(allowed, Unknown):
+        return (dtype if isinstance(dtype, Unknown) else allowed).derived(allowed) == 0
+    run, members = CURRENT.get(), operators.elements(allowed)
+    result = dtype in members
+    if run.comparisons is not None:
+        run.comparisons.append(Comparison(run.site, "CheckType", "in", dtype, tuple(members), result))
+    return result
+
+
+def _among(names: frozenset[str]) -> Native:
+    return Native(lambda dtype, with_bool=False: _name(dtype) in names or (bool(with_bool) and _name(dtype) == "bool"))
+
+
+def _size(convert: Callable[[int], Value]) -> Native:
+    def size(dtype: Value) -> Value:
+        bits = DTYPES[_name(dtype)].bits
+        return convert(bits // 8 if bits % 8 == 0 else _SIZE_IN_BITS + bits) if bits else out_of_view("a dtype's size")
+
+    return Native(size)
+
+
+def spelled(value: Value) -> str:
+    """As opbase's `ToString` has it."""
+    if type(value) in (DATA_TYPE.cls, enums.ACL_DATA_TYPE.cls):
+        return f"DT_{DTYPES[_name(value)].enumerator}"
+    if type(value) is FORMAT.cls:
+        return FORMAT_NAMES.get(FORMAT.convert(value), "UNDEFINED")
+    if type(value) is SOC_VERSION.cls:
+        return next((name.capitalize() for name, known in SOC_VERSION.values.items() if known == value), "?")
+    if isinstance(value, Row | list) and isinstance(items := dims_of(value), list):
+        return f"[{', '.join(map(spelled, items))}]"
+    return shown(value.ToString() if hasattr(value, "ToString") else value)
+
+
+def _to_acl(kind: Value, undefined: int = -1) -> Native:
+    return Native(lambda value: kind.convert(value if value in kind.values.values() else undefined))
+
+
+def _can_cast(source: Value, target: Value) -> Value:
+    if isinstance(source, Unknown) or isinstance(target, Unknown):
+        return (source if isinstance(source, Unknown) else target).derived(target) == 0
+    return castable(_name(source), _name(target))
+
+
+def _divided(left: Value, right: Value, up: bool) -> Value:
+    """A positive quotient is rounded `up` or down. A divisor of 0 changes nothing."""
+    if not right:
+        return left
+    quotient = operators.operate("/", left, right)
+    return type(left)(quotient + (1 if (left < 0) == (right < 0) else 0) * (up and left % right != 0))
+
+
+_PLATFORM = Platform()
+NAMES: dict[str, Value] = {
+    "PlatformInfo": HandleType("PlatformInfo"),
+    "GetCurrentPlatformInfo": Native(lambda: _PLATFORM),
+    "AscendString": STRING,
+    "ToString": Native(lambda value: String(spelled(value)), tolerant=True),
+    "CheckType": Native(_check_type, tolerant=True),
+    "PromoteType": Native(lambda left, right: dtype_value(promote(_name(left), _name(right)) or "undefined")),
+    "CanCast": Native(_can_cast, tolerant=True),
+    "IsFloatingType": _among(_FLOATS),
+    "IsIntegralType": _among(_INTEGERS),
+    "IsComplexType": _among(dtypes_of("complex")),
+    "IsRealNumberType": _among(_FLOATS | _INTEGERS),
+    "IsNumberType": _among(_FLOATS | _INTEGERS | {"complex64", "complex128", "qint8", "qint32", "quint8"}),
+    "TypeSize": _size(U64),
+    "GetSizeByDataType": _size(I32),
+    "ToOpDataType": Native(to_op_dtype),
+    "ToAclDataType": _to_acl(enums.ACL_DATA_TYPE),
+    "ToOpFormat": Native(to_op_format),
+    "ToAclFormat": _to_acl(enums.ACL_FORMAT),
+    "IsPrivateFormat": Native(is_private),
+    "GetPrimaryFormat": Native(lambda format_: type(format_)(format_ & 0xFF)),
+    "GetSubFormat": Native(lambda format_: I32(format_ >> 8 & 0xFFFF)),
+    "CeilDiv": Native(lambda left, right: _divided(left, right, True)),
+    "FloorDiv": Native(lambda left, right: _divided(left, right, False)),
+    "CeilAlign": Native(lambda left, right: operators.operate("*", _divided(left, right, True), right)),
+    "FloorAlign": Native(lambda left, right: operators.operate("*", _divided(left, right, False), right)),
+    "IsContiguous": Native(is_contiguous),
+}

@@ -1,0 +1,311 @@
+"""Compiling calls, and what becomes of a call to code that is out of view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from opspec.sources import syntax
+from opspec.sources.language import classes, expressions, functions, operators, typenames, variables
+from opspec.sources.language.declarations import Name, name_of
+from opspec.sources.language.library import Call, Lazy
+from opspec.sources.language.run import THIS, Code, Frame
+from opspec.sources.language.types import AUTO, VOID, PointerType, Type, UndefinedType
+from opspec.sources.language.values import (
+    CURRENT,
+    NullDereference,
+    Object,
+    Pack,
+    Pointer,
+    Reference,
+    Term,
+    Undecided,
+    Unknown,
+    Value,
+    clone,
+    plain,
+)
+
+if TYPE_CHECKING:
+    from opspec.sources.language.scope import Scope
+
+ALL = range(1 << 16)
+_CASTS = ("static_cast", "const_cast", "reinterpret_cast", "dynamic_cast")
+
+
+class Forgotten:
+    """Counts the times that code out of view was given something large. A kept constant may have been among them."""
+
+    count = 0
+
+
+class Arguments:
+    def __init__(self, nodes: list[Node], scope: Scope) -> None:
+        self.nodes, self.scope = nodes, scope.inner()
+        self.values = [expressions.expression(node, scope) for node in nodes]
+        self.packs = any(node.type == "parameter_pack_expansion" for node in nodes)
+        self._places: dict[int, Code] = {}
+
+    def evaluate(self, frame: Frame, references: Container[int] = ()) -> list[Value]:
+        if self.packs:
+            values = [code(frame) for code in self.values]
+            return [each for value in values for each in (value if type(value) is Pack else [value])]
+        if not references:
+            return [code(frame) for code in self.values]
+        return [(self._place(index) if index in references else code)(frame) for index, code in enumerate(self.values)]
+
+    def taken_by(self, kind: Type) -> Code:
+        return lambda frame: self.evaluate(frame, references_of(kind))
+
+    def _place(self, index: int) -> Code:
+        if index not in self._places:
+            self._places[index] = expressions.place(self.nodes[index], self.scope)
+        return self._places[index]
+
+
+def references_of(kind: Type) -> Container[int]:
+    return getattr(kind, "references", ())
+
+
+def call_expression(node: Node, scope: Scope) -> Code:
+    """The code may give a `Reference`."""
+    callee, nodes = syntax.child(node, "function"), syntax.children(node, "arguments")
+    if callee.type == "field_expression":
+        return _method_call(callee, Arguments(nodes, scope), scope)
+    bare = callee
+    while bare.type == "parenthesized_expression":
+        bare = bare.named_children[0]
+    if bare.type == "primitive_type":
+        return _construction(typenames.resolve(bare, scope), Arguments(nodes, scope))
+    if bare.type not in typenames.NAMES:
+        return _value_call(expressions.expression(callee, scope), Arguments(nodes, scope))
+    name = name_of(bare)
+    if name.word in _CASTS and name.arguments and len(nodes) == 1:
+        return cast(name.arguments[0], nodes[0], scope, name.word)
+    entity, arguments = scope.lookup(name), Arguments(nodes, scope)
+    if isinstance(entity, Type):
+        return _construction(entity, arguments)
+    if isinstance(entity, functions.Overloads) and entity.functions[0].outer.owner:
+        return _own_method_call(name, entity, arguments, scope)
+    if isinstance(entity, Lazy):
+        return lambda frame: entity.function(*(partial(code, frame) for code in arguments.values))
+    if isinstance(entity, Object):
+        invoke, references, evaluate = entity.invoke, entity.references, arguments.evaluate
+        return expressions.typed(lambda frame: invoke(evaluate(frame, references)), functions.result_type(entity))
+    if entity is None:
+        return _undeclared_call(name, arguments, scope)
+    return _value_call(expressions.expression(bare, scope), arguments)
+
+
+def cast(descriptor: Node, operand: Node, scope: Scope, how: str = "") -> Code:
+    target = typenames.described(descriptor, scope)
+    if target.reference:
+        return expressions.place(operand, scope)
+    kind, code = target.type, expressions.expression(operand, scope)
+    if kind is VOID:
+        return code
+    if isinstance(kind, PointerType):
+        return lambda frame: _cast_pointer(kind, code(frame), how)
+    return expressions.typed(lambda frame: kind.convert(code(frame)), kind)
+
+
+def _cast_pointer(kind: PointerType, value: Value, how: str) -> Value:
+    pointer = kind.convert(value)
+    if not isinstance(pointer, Pointer) or kind.target is VOID or not pointer.store:
+        return pointer
+    pointee = pointer.get()
+    if how == "dynamic_cast" and isinstance(kind.target, classes.ClassType):
+        return pointer if kind.target.holds(pointee) else None
+    if isinstance(pointee, int | float) and type(kind.target.convert(pointee)) is not type(pointee):
+        why = Unknown("memory is used as another type")
+        forget_through(pointer, why)
+        return why
+    return pointer
+
+
+def _construction(kind: Type, arguments: Arguments) -> Code:
+    return expressions.typed(lambda frame: kind.construct(arguments.evaluate(frame, references_of(kind))), kind)
+
+
+def _value_call(callee: Code, arguments: Arguments) -> Code:
+    return lambda frame: _invoke(callee(frame), arguments, frame)
+
+
+def _invoke(function: Value, arguments: Arguments, frame: Frame) -> Value:
+    if isinstance(function, Unknown):
+        return _unknown_method(function, "operator()", arguments, frame)
+    if function is None:
+        raise NullDereference("a function pointer")
+    return function.invoke(arguments.evaluate(frame, function.references))
+
+
+def _own_method_call(name: Name, methods: functions.Overloads, arguments: Arguments, scope: Scope) -> Code:
+    virtual = not name.qualifiers and scope.owner is not None and scope.owner.is_virtual(name.word)
+
+    def call(frame: Frame) -> Value:
+        this = frame[THIS]
+        chosen = this.type.method(name.word) if virtual else methods
+        return chosen.invoke(arguments.evaluate(frame, chosen.references), this)
+
+    return call
+
+
+def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
+    holder, name = syntax.child(callee, "argument"), name_of(syntax.child(callee, "field"))
+    word, what, owner = name.word, syntax.text(holder), expressions.expression(holder, scope)
+    arrow, evaluate = syntax.operator(callee) == "->", arguments.evaluate
+    if word == syntax.INDEX_METHOD:
+        return lambda frame: operators.subscript(_target(owner(frame), arrow, what), evaluate(frame)[0])
+    given = [value for node in name.arguments or () for value in typenames.template_arguments(node, scope)]
+    named = scope.lookup(name_of(name.qualifiers[-1])) if name.qualifiers else expressions.type_of_code(owner)
+    static: Value = named.target if isinstance(named, PointerType) else named
+    fixed = isinstance(static, classes.ClassType) and (name.qualifiers or not static.is_virtual(word))
+
+    def call(frame: Frame) -> Value:
+        target = owner(frame)
+        if arrow and not (isinstance(target, Object) and target.handle):
+            target = _target(target, arrow, what)
+        if isinstance(target, Object) and (method := target.methods.get(word)):
+            if not given and not hasattr(method, "references"):
+                return method(target, *evaluate(frame))
+            return method(target, *given, *evaluate(frame, getattr(method, "references", ())))
+        if isinstance(target, classes.Instance):
+            member = (static if fixed and static.holds(target) else target.type).member(word)
+            if isinstance(member, functions.Overloads):
+                chosen = member.specialised(given) if given else member
+                return chosen.invoke(evaluate(frame, member.references), target)
+            if member is not None or target.base is None:
+                return _invoke(target.field(word).get(), arguments, frame)
+            target = target.base
+        elif not arrow and (target is None or isinstance(target, Pointer)):
+            return _smart_pointer(
+                word,
+                expressions.place(holder, arguments.scope)(frame) if word != "get" else Reference([target]),
+                evaluate(frame),
+            )
+        return _foreign_method(target, word, arguments, frame)
+
+    return call
+
+
+def _target(value: Value, arrow: bool, what: str) -> Value:
+    return plain(operators.dereference(value, what)) if arrow and not isinstance(value, Unknown) else value
+
+
+def _foreign_method(target: Value, word: str, arguments: Arguments, frame: Frame) -> Value:
+    if isinstance(target, Unknown):
+        return _unknown_method(target, word, arguments, frame)
+    if not isinstance(target, Object):
+        raise Undecided(f"the method {word} is not modelled")
+    method = target.methods.get(word)
+    return method(target, *arguments.evaluate(frame)) if method else target.call_method(word, arguments.evaluate(frame))
+
+
+def _smart_pointer(word: str, place: Reference, arguments: list[Value]) -> Value:
+    """A `unique_ptr` or a `shared_ptr` is a plain pointer here."""
+    held = place.get()
+    if word in ("reset", "release"):
+        place.set(arguments[0] if arguments else None)
+    elif word != "get":
+        raise Undecided(f"the method {word} of a pointer is not modelled")
+    return held
+
+
+def field_of(target: Value, name: str) -> Reference:
+    if isinstance(target, Object):
+        return target.field(name)
+    if not isinstance(target, Unknown):
+        raise Undecided(f"the field {name} is not modelled")
+    return Reference([Term(name, None, target)])
+
+
+def field_expression(node: Node, scope: Scope) -> Code:
+    """The code gives a `Reference`."""
+    holder, word = syntax.child(node, "argument"), name_of(syntax.child(node, "field")).word
+    owner, arrow, what = expressions.expression(holder, scope), syntax.operator(node) == "->", syntax.text(holder)
+    if holder.type == "this" and scope.owner and isinstance(own := scope.owner.member(word), variables.Variable):
+        return own.place(scope)
+    return lambda frame: field_of(_target(owner(frame), arrow, what), word)
+
+
+def _unknown_method(target: Unknown, word: str, arguments: Arguments, frame: Frame) -> Value:
+    # The methods of an undefined class may take references. Those of a modelled one, whose value is unknown, do not.
+    undefined = isinstance(target, Term) and not target.deferred and isinstance(target.type, UndefinedType | None)
+    given = arguments.evaluate(frame, ALL if undefined else ())
+    term = Term(word, [clone(plain(value)) for value in given], target)
+    if isinstance(target, Term):
+        target.calls.append(term)
+    for value in given if undefined else ():
+        forget_through(value, term)
+    return term
+
+
+def _undeclared_call(name: Name, arguments: Arguments, scope: Scope) -> Code:
+    hook = scope.unit.program.library.hook(str(name)) or proceed
+    if hook is proceed and name.word.isupper() and scope.body is not None:
+        raise Undecided(f"the macro {name.word} is in no header that was found")
+    inherits = scope.owner is not None and not name.qualifiers and scope.owner.foreign_base is not None
+
+    @cache
+    def elsewhere() -> functions.Overloads | None:
+        """Its header was not found, but its source may be."""
+        for unit in scope.unit.others(name.word, scope.file):
+            if found := list(functions.definitions(unit, name.word, name.path, exported=True)):
+                declared = unit.scope.named(found[0].name)
+                return declared if isinstance(declared, functions.Overloads) else functions.Overloads(found)
+        return None
+
+    def definition(given: list[Value]) -> Callable[[], Value] | None:
+        overloads = elsewhere()
+        function = overloads and overloads.choose(given)
+        return partial(function.call, None, given) if function else None
+
+    def call(frame: Frame) -> Value:
+        if inherits and isinstance(frame[THIS], classes.Instance) and hook is proceed and not elsewhere():
+            return _foreign_method(frame[THIS].base, name.word, arguments, frame)
+        given = arguments.evaluate(frame, ALL)
+        return hook(Call(str(name), given, None, partial(definition, given)))
+
+    return call
+
+
+def proceed(call: Call) -> Value:
+    """What happens to a call without a hook: its body is run if there is one, or else it gives a `Term`."""
+    if body := call.definition():
+        return body()
+    term = Term(call.name, [clone(value) for value in call.arguments])
+    forget_arguments(call, term)
+    kind = call.declaration.result.type if call.declaration else AUTO
+    return term if kind is AUTO else term.typed(kind)
+
+
+def forget_arguments(call: Call, why: Unknown) -> None:
+    """Make unknown all that the function could change."""
+    parameters = call.declaration.parameters if call.declaration else []
+    for position, value in enumerate(call.given):
+        if position < len(parameters):
+            parameter = parameters[position]
+            if not parameter.declared.writable:
+                kind = parameter.declared.type
+                if not isinstance(kind, PointerType) or (
+                    syntax.text(parameter.node).startswith("const") and not isinstance(kind.target, PointerType)
+                ):
+                    continue
+                value = kind.convert(plain(value))
+        forget_through(value, why)
+
+
+def forget_through(value: Value, why: Unknown) -> None:
+    """Make unknown what a reference or a pointer leads to."""
+    if not isinstance(value, Pointer) or not CURRENT.get().forgets:
+        return
+    if type(value) is Reference and isinstance(inner := value.get(), Pointer) and type(inner) is not Reference:
+        forget_through(inner, why)
+    whole = type(value) is not Reference and isinstance(value.store, list)
+    for key in range(max(value.key, 0), len(value.store)) if whole else [value.key]:
+        place = Pointer(value.store, key)
+        Forgotten.count += whole or isinstance(place.get(), Object)
+        operators.forget(place, why)

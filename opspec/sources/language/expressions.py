@@ -1,0 +1,407 @@
+"""Compiling expressions to closures over a frame."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from opspec.sources import syntax
+from opspec.sources.language import calls, classes, functions, numbers, operators, statements, typenames, variables
+from opspec.sources.language.arrays import Array, ArrayType, size_of
+from opspec.sources.language.declarations import Name, name_of
+from opspec.sources.language.numbers import BINARY, COMPARISONS, I32, RANK
+from opspec.sources.language.run import RUN, THIS, Code, Comparison, Frame
+from opspec.sources.language.types import AUTO, BOOL, HandleType, NumberType, Type, type_of
+from opspec.sources.language.values import (
+    Braces,
+    Object,
+    Pack,
+    Pointer,
+    Reference,
+    Term,
+    Text,
+    Undecided,
+    Unknown,
+    Value,
+    plain,
+)
+from opspec.sources.syntax import child, text
+
+if TYPE_CHECKING:
+    from opspec.sources.language.scope import Scope
+
+_ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|[0-7]{1,3}|[abfnrtv\\'\"])")
+_ONE = I32(1)
+
+
+def expression(node: Node, scope: Scope) -> Code:
+    """Code that gives the value. What cannot be compiled fails only when it is reached."""
+    try:
+        if node.type in _PLACES:
+            code = _PLACES[node.type](node, scope)
+
+            def value(frame: Frame) -> Value:
+                result = code(frame)
+                return result.get() if type(result) is Reference else result
+
+            return typed(value, type_of_code(code))
+        if node.type not in _VALUES:
+            raise Undecided(f"this kind of expression is not modelled: {node.type.replace('_', ' ')}")
+        return _VALUES[node.type](node, scope)
+    except Undecided as error:
+        return statements.raising(error)
+
+
+def place(node: Node, scope: Scope) -> Code:
+    """Code that gives a `Reference`. What is constant, or has no place, gets one of its own."""
+    if node.type == "parenthesized_expression":
+        return place(node.named_children[0], scope)
+    if node.type in typenames.NAMES:
+        variable = scope.lookup(name_of(node))
+        if isinstance(variable, variables.Variable) and not variable.declared.const:
+            return variable.place(scope)
+    elif node.type == "conditional_expression":
+        test, yes, no = (
+            expression(child(node, "condition"), scope),
+            *(place(part, scope) for part in node.named_children[1:]),
+        )
+        return lambda frame: yes(frame) if test(frame) else no(frame)
+    code = _PLACES.get(node.type, expression)(node, scope)
+
+    def reference(frame: Frame) -> Value:
+        result = code(frame)
+        return result if type(result) is Reference else Reference([result])
+
+    return reference
+
+
+def typed(code: Code, kind: Type) -> Code:
+    """Note the type of what the code gives, for the few cases where its value cannot tell."""
+    if kind is not AUTO:
+        code.__dict__["type"] = kind
+    return code
+
+
+def type_of_code(code: Code) -> Type:
+    kind: Type = code.__dict__.get("type", AUTO)
+    return kind
+
+
+def constant(value: Value) -> Code:
+    def code(_: Frame) -> Value:
+        return value
+
+    code.__dict__.update(constant=True, type=type_of(value))
+    return code
+
+
+def is_constant(code: Code) -> bool:
+    return "constant" in code.__dict__
+
+
+def _name(node: Node, scope: Scope) -> Code:
+    name = name_of(node)
+    entity = scope.lookup(name)
+    if isinstance(entity, variables.Variable):
+        return typed(entity.read(scope), entity.declared.type)
+    if isinstance(entity, Type):
+        if (value := entity.member("value")) is None:  # a trait, such as `is_same_v`
+            raise Undecided(f"the type {name} is used as a value")
+        return constant(value)
+    return constant(entity) if entity is not None else lambda _: Term(name.word)
+
+
+def _string(node: Node, scope: Scope) -> Code:
+    parts = node.named_children if node.type == "concatenated_string" else [node]
+    literal = Text("".join(map(_characters, parts)))
+    literal.line = scope.unit.files.get(scope.file) or syntax.line(node)
+    return constant(literal)
+
+
+def _characters(node: Node) -> str:
+    spelled = text(node)
+    if node.type == "raw_string_literal":
+        return spelled[spelled.index("(") + 1 : spelled.rindex(")")]
+    if node.type == "identifier":
+        return "?"  # a macro that no header defines
+    inner = spelled[spelled.index(spelled[-1]) + 1 : -1]
+    return _ESCAPE.sub(lambda escape: codecs.decode(escape[0], "unicode_escape"), inner)
+
+
+def _braces(node: Node, scope: Scope) -> Code:
+    nodes = node.named_children
+    names = tuple(text(each.named_children[0]).lstrip(".") for each in nodes if each.type == "initializer_pair")
+    arguments = calls.Arguments(
+        [child(each, "value") if each.type == "initializer_pair" else each for each in nodes], scope
+    )
+
+    def braces(frame: Frame) -> Value:
+        made = Braces(arguments.evaluate(frame))
+        made.names = names
+        return made
+
+    return constant(braces({})) if all(map(is_constant, arguments.values)) else braces
+
+
+def _binary(node: Node, scope: Scope) -> Code:
+    symbol = syntax.operator(node)
+    left, right = expression(child(node, "left"), scope), expression(child(node, "right"), scope)
+    if symbol == "&&":
+        return typed(lambda frame: True if left(frame) and right(frame) else False, BOOL)  # noqa: SIM210 - quicker
+    if symbol == "||":
+        return typed(lambda frame: True if left(frame) or right(frame) else False, BOOL)  # noqa: SIM210 - quicker
+    if symbol not in BINARY:
+        raise Undecided(f"the operator {symbol} is not modelled")
+    apply = _operator(symbol, scope)
+    if symbol not in COMPARISONS:
+        kinds = [kind.cast(1) for kind in map(type_of_code, (left, right)) if isinstance(kind, NumberType)]
+        known = len(kinds) == 2 and (symbol in "+-*/" or not any(isinstance(each, float) for each in kinds))
+        return typed(lambda frame: apply(left(frame), right(frame)), type_of(BINARY[symbol](*kinds)) if known else AUTO)
+
+    def compare(frame: Frame) -> Value:
+        first, second = left(frame), right(frame)
+        result, run = apply(first, second), frame[RUN]
+        if run.comparisons is not None:
+            run.comparisons.append(Comparison(run.site, text(node), symbol, first, second, result))
+        return result
+
+    return typed(compare, BOOL)
+
+
+def _operator(symbol: str, scope: Scope) -> Callable[[Value, Value], Value]:
+    on_numbers = BINARY[symbol]
+
+    def apply(left: Value, right: Value) -> Value:
+        if type(left) in RANK and type(right) in RANK:
+            return on_numbers(left, right)
+        try:
+            return operators.operate(symbol, left, right)
+        except operators.NoOperator:
+            own = scope.lookup(Name((), f"operator{symbol}", None))
+            if not isinstance(own, functions.Overloads):
+                raise
+            return plain(own.invoke([left, right]))
+
+    return apply
+
+
+def _unary(node: Node, scope: Scope) -> Code:
+    symbol, operand = syntax.operator(node), expression(child(node, "argument"), scope)
+    if symbol == "!":
+        return typed(lambda frame: not operand(frame), BOOL)
+
+    def apply(frame: Frame) -> Value:
+        value = operand(frame)
+        if isinstance(value, Object):
+            return value.call_method(f"operator{symbol}", [])
+        return value.derived() if isinstance(value, Unknown) else numbers.unary(symbol, value)
+
+    kind = type_of_code(operand)
+    return typed(apply, type_of(numbers.unary("+", kind.cast(1))) if isinstance(kind, NumberType) else AUTO)
+
+
+def _pointer(node: Node, scope: Scope) -> Code:
+    operand = child(node, "argument")
+    if syntax.operator(node) == "*":
+        pointer, what = expression(operand, scope), text(operand)
+        return lambda frame: operators.dereference(pointer(frame), what)
+    where = place(operand, scope)
+    variable = scope.lookup(name_of(operand)) if operand.type in typenames.NAMES else None
+    # A handle stands for both the object and a pointer to it, so the syntax must tell which this is.
+    is_object = isinstance(variable, Object) or operand.type == "pointer_expression"
+    is_object |= isinstance(variable, variables.Variable) and isinstance(variable.declared.type, HandleType)
+
+    def address(frame: Frame) -> Value:
+        found = where(frame)
+        value = found.get()
+        return value if is_object and isinstance(value, Object) and value.handle else Pointer(found.store, found.key)
+
+    return address
+
+
+def _subscript(node: Node, scope: Scope) -> Code:
+    holder = child(node, "argument")
+    container, index = expression(holder, scope), expression(syntax.children(node, "indices")[0], scope)
+    what = text(holder)
+    return lambda frame: operators.subscript(container(frame), index(frame), what)
+
+
+def _assignment(node: Node, scope: Scope) -> Code:
+    symbol, left = syntax.operator(node)[:-1], child(node, "left")
+    target, source = place(left, scope), expression(child(node, "right"), scope)
+    if not symbol:
+
+        def assign(frame: Frame) -> Value:
+            value = source(frame)
+            return operators.assign(target(frame), value)
+
+        return assign
+    apply = _operator(symbol, scope)
+
+    def update(frame: Frame) -> Value:
+        value, where = source(frame), target(frame)
+        old = where.get()
+        if isinstance(old, classes.Instance):
+            return old.call_method(f"operator{symbol}=", [value])
+        return operators.assign(where, apply(old, value))
+
+    return update
+
+
+def _update(node: Node, scope: Scope) -> Code:
+    target, apply = place(child(node, "argument"), scope), _operator(syntax.operator(node)[0], scope)
+    prefix = not node.children[0].is_named
+
+    def update(frame: Frame) -> Value:
+        where = target(frame)
+        old = where.get()
+        new = operators.assign(where, apply(old, _ONE))
+        return new if prefix else old
+
+    return update
+
+
+def _conditional(node: Node, scope: Scope) -> Code:
+    test, yes, no = (expression(child(node, field), scope) for field in ("condition", "consequence", "alternative"))
+    first, second = type_of_code(yes), type_of_code(no)
+
+    def choose(frame: Frame) -> Value:
+        value, other = (yes(frame), second) if test(frame) else (no(frame), first)
+        return numbers.common(value, other.cls) if isinstance(other, NumberType) and type(value) in RANK else value
+
+    if isinstance(first, NumberType) and isinstance(second, NumberType):
+        return typed(choose, type_of(numbers.common(first.cast(1), second.cls)))
+    return choose
+
+
+def _comma(node: Node, scope: Scope) -> Code:
+    left, right = (expression(part, scope) for part in node.named_children)
+    return lambda frame: (left(frame), right(frame))[1]
+
+
+def _literal_of_type(node: Node, scope: Scope) -> Code:
+    declared = typenames.Declared(typenames.resolve(child(node, "type"), scope))
+    return typed(variables.initial(declared, child(node, "value"), scope), declared.type)
+
+
+def _sizeof(node: Node, scope: Scope) -> Code:
+    operand = node.named_children[-1]
+    while operand.type == "parenthesized_expression":
+        operand = operand.named_children[0]
+    if node.children[1].type == "...":
+        pack = expression(operand, scope)
+        return lambda frame: numbers.U64(len(pack(frame)))
+    if operand.type == "type_descriptor":
+        if not isinstance(scope.lookup(name_of(child(operand, "type"))), variables.Variable):
+            kind = typenames.resolve(operand, scope)
+            return lambda _: kind.size()
+        operand = syntax.expression(text(operand), syntax.line(node))
+    if operand.type in typenames.NAMES and isinstance(named := scope.lookup(name_of(operand)), Type):
+        return lambda _: named.size()
+    code = expression(operand, scope)
+    return lambda frame: size_of(code(frame))
+
+
+def _new(node: Node, scope: Scope) -> Code:
+    kind, sizes = typenames.resolve(child(node, "type"), scope), node.child_by_field_name("declarator")
+    declared = (
+        typenames.Declared(ArrayType(kind), length=sizes.named_children[0]) if sizes else typenames.Declared(kind)
+    )
+    make = variables.initial(declared, node.child_by_field_name("arguments"), scope)
+
+    def new(frame: Frame) -> Value:
+        made = make(frame)
+        if sizes and isinstance(made, Array):
+            return Pointer(made.items)
+        return made if isinstance(made, Unknown) or (isinstance(made, Object) and made.handle) else Pointer([made])
+
+    return new
+
+
+def _each_of_pack(node: Node, scope: Scope) -> Callable[[Frame], Value]:
+    """Code that gives the expression's value for each member of the pack that it names, one at a time."""
+    locals_ = [local for word in syntax.words(node) if isinstance(local := scope.names.get(word), variables.Local)]
+    code = expression(node, scope)
+
+    def each(frame: Frame) -> Value:
+        packs = {local: frame[local] for local in locals_ if type(frame.get(local)) is Pack}
+        if not packs:
+            raise Undecided("this use of ... is not modelled")
+        for members in zip(*packs.values(), strict=True):
+            frame.update(zip(packs, members, strict=True))
+            value = code(frame)
+            frame.update(packs)
+            yield value
+
+    return each
+
+
+def _expansion(node: Node, scope: Scope) -> Code:
+    each = _each_of_pack(node.named_children[0], scope)
+    return lambda frame: Pack(each(frame))
+
+
+def _fold(node: Node, scope: Scope) -> Code:
+    symbol = syntax.operator(node)
+    if len(node.named_children) != 1 or symbol not in ("&&", "||", ",", "+", "*"):
+        raise Undecided("this kind of fold is not modelled")
+    each = _each_of_pack(node.named_children[0], scope)
+
+    def fold(frame: Frame) -> Value:
+        if symbol in ("&&", "||"):
+            return (all if symbol == "&&" else any)(each(frame))
+        result, *rest = [*each(frame)] or [None]
+        for value in rest:
+            result = value if symbol == "," else operators.operate(symbol, result, value)
+        return result
+
+    return fold
+
+
+def _parenthesized(node: Node, scope: Scope) -> Code:
+    inner = node.named_children[0]
+    return statements.block_expression(inner, scope) if inner.type == "compound_statement" else expression(inner, scope)
+
+
+def _this(_: Node, scope: Scope) -> Code:
+    return typed(lambda frame: Pointer([frame[THIS]]), scope.owner or AUTO)
+
+
+_Compiler = Callable[[Node, "Scope"], Code]
+# The code from these may give a `Reference`.
+_PLACES: dict[str, _Compiler] = {
+    "call_expression": lambda node, scope: calls.call_expression(node, scope),
+    "field_expression": lambda node, scope: calls.field_expression(node, scope),
+    "cast_expression": lambda node, scope: calls.cast(child(node, "type"), child(node, "value"), scope),
+    "subscript_expression": _subscript,
+    "pointer_expression": _pointer,
+}
+_VALUES: dict[str, _Compiler] = {
+    **dict.fromkeys(("identifier", "qualified_identifier", "template_function", "type_identifier"), _name),
+    **dict.fromkeys(("string_literal", "raw_string_literal", "concatenated_string"), _string),
+    "number_literal": lambda node, _: constant(numbers.literal(text(node))),
+    "char_literal": lambda node, _: constant(numbers.converter(numbers.CHAR)(ord(_characters(node)[:1] or "\0"))),
+    "true": lambda *_: constant(True),
+    "false": lambda *_: constant(False),
+    "null": lambda *_: constant(None),
+    "this": _this,
+    "initializer_list": _braces,
+    "binary_expression": _binary,
+    "unary_expression": _unary,
+    "assignment_expression": _assignment,
+    "update_expression": _update,
+    "conditional_expression": _conditional,
+    "comma_expression": _comma,
+    "parenthesized_expression": _parenthesized,
+    "compound_literal_expression": _literal_of_type,
+    "sizeof_expression": _sizeof,
+    "new_expression": _new,
+    "delete_expression": lambda node, scope: expression(node.named_children[0], scope),
+    "lambda_expression": lambda node, scope: functions.lambda_expression(node, scope),
+    "parameter_pack_expansion": _expansion,
+    "fold_expression": _fold,
+}

@@ -1,0 +1,366 @@
+"""Functions, methods and lambdas: binding arguments, choosing an overload, and finding the body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from tree_sitter import Node
+
+from opspec.sources import syntax
+from opspec.sources.language import calls, classes, expressions, statements, typenames, variables
+from opspec.sources.language.arrays import ArrayType, Row
+from opspec.sources.language.declarations import Declaration, Declarator, declarator_of, name_of, specifiers
+from opspec.sources.language.library import Call, Hook, Native
+from opspec.sources.language.numbers import U64
+from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
+from opspec.sources.language.types import AUTO, NO_FIT, VOID, PointerType, Type, type_of
+from opspec.sources.language.values import (
+    CURRENT,
+    Exhausted,
+    Object,
+    Pack,
+    Pointer,
+    Reference,
+    Site,
+    Text,
+    Undecided,
+    Unknown,
+    Value,
+    plain,
+)
+
+if TYPE_CHECKING:
+    from opspec.sources.language.program import Unit
+    from opspec.sources.language.scope import Scope
+
+
+class Parameter(NamedTuple):
+    name: str
+    local: variables.Local
+    node: Node
+
+    @property
+    def declared(self) -> typenames.Declared:
+        return self.local.declared
+
+    @property
+    def default(self) -> Node | None:
+        return self.node.child_by_field_name("default_value")
+
+
+def declared_function(declaration: Declaration, scope: Scope) -> Function:
+    declarator = declaration.declarator
+    assert declarator is not None and declarator.name is not None
+    name = name_of(declarator.name)
+    if name.qualifiers and scope.owner is None:  # a method that is defined outside its class
+        holder = name_of(name.qualifiers[-1])._replace(qualifiers=name.qualifiers[:-1], arguments=None)
+        if isinstance(owner := scope.lookup(holder, types_only=True), classes.ClassType):
+            scope = owner.inside(scope)
+    return Function(name.word, declaration.node, declarator, scope, declaration.template)
+
+
+class Function:
+    """One declaration. Its parts are compiled when they are first needed."""
+
+    def __init__(
+        self, word: str, node: Node, declarator: Declarator, scope: Scope, template: Node | None = None
+    ) -> None:
+        self.word, self.node, self.declarator, self.template = word, node, declarator, template
+        self.outer = scope
+        self.name = "::".join([*scope.namespace, word])
+        self.body = node.child_by_field_name("body")
+        self._instances: dict[str, Function] = {}
+
+    @property
+    def site(self) -> Site:
+        return self.outer.site(self.declarator.name or self.node)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return typenames.with_arguments(self.outer, self.template, [])
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        found = []
+        listed = self.declarator.function
+        for node in listed.named_children if listed else ():
+            declarator = declarator_of(node.child_by_field_name("declarator"))
+            declared = typenames.declared(node, declarator, self.scope)
+            if isinstance(declared.type, ArrayType) and not declared.reference:
+                declared = typenames.Declared(PointerType(declared.type.element))
+            if "variadic" in node.type:
+                declared = typenames.Declared(AUTO, reference=True, const=True)
+            if declared.type is not VOID:
+                found.append(Parameter(declarator.word, variables.Local(declared, self.scope), node))
+        return found
+
+    @cached_property
+    def packs(self) -> bool:
+        return bool(self.parameters) and "variadic" in self.parameters[-1].node.type
+
+    @cached_property
+    def counts(self) -> range:
+        """How many arguments it takes."""
+        endless = self.packs or syntax.text(self.declarator.function).endswith("...)")
+        needed = sum(parameter.default is None for parameter in self.parameters) - self.packs
+        return range(needed, 1 << 16 if endless else len(self.parameters) + 1)
+
+    @cached_property
+    def signature(self) -> tuple[str, ...]:
+        return tuple(parameter.declared.type.name for parameter in self.parameters)
+
+    @cached_property
+    def result(self) -> typenames.Declared:
+        layers = self.declarator.layers
+        trailing = [child for child in (layers[-1].children if layers else ()) if child.type == "trailing_return_type"]
+        if trailing:
+            return typenames.described(trailing[0].named_children[0], self.scope)
+        return typenames.declared(self.node, self.declarator._replace(layers=layers[:-1]), self.scope)
+
+    @cached_property
+    def references(self) -> frozenset[int]:
+        return frozenset(index for index, parameter in enumerate(self.parameters) if parameter.declared.writable)
+
+    @cached_property
+    def hook(self) -> Hook | None:
+        return self.outer.unit.program.library.hook(self.name)
+
+    def fit(self, arguments: list[Value]) -> int:
+        """0 if it cannot take these arguments."""
+        if len(arguments) not in self.counts:
+            return NO_FIT
+        fits = [each.declared.type.fit(plain(value)) for each, value in zip(self.parameters, arguments, strict=False)]
+        return NO_FIT if NO_FIT in fits else 1 + sum(fits) + len(arguments) - len(fits)
+
+    def call(self, this: Value, arguments: list[Value], given: list[Value] | None = None, outer: Value = None) -> Value:
+        """`given` are the arguments of its template, and `outer` is the frame that a lambda was made in."""
+        if len(arguments) < len(self.parameters) - self.packs:
+            arguments = arguments + [
+                default({RUN: CURRENT.get(), THIS: None}) for default in self._defaults[len(arguments) :]
+            ]
+        if self.hook is None and self.body is not None and self.template is None:
+            return self._enter(this, arguments, outer)
+
+        def definition() -> Callable[[], Value] | None:
+            found = self.definition
+            return partial(found._instance(given or [], arguments)._enter, this, arguments, outer) if found else None
+
+        return (self.hook or calls.proceed)(Call(self.name, arguments, self, definition))
+
+    @cached_property
+    def _defaults(self) -> list[Code]:
+        return [expressions.expression(each.default or each.node, self.scope) for each in self.parameters]
+
+    @cached_property
+    def definition(self) -> Function | None:
+        """The declaration that has the body, from this unit or another."""
+        if self.body is not None:
+            return self
+        unit = self.outer.unit
+        if found := self._defined_in(unit):
+            return found
+        key = "::".join(self.name.split("::")[-2:]) if self.outer.owner else self.word
+        return next(filter(None, map(self._defined_in, unit.others(key, self.outer.file))), None)
+
+    def _defined_in(self, unit: Unit) -> Function | None:
+        own = unit is self.outer.unit
+        alike = [
+            function
+            for function in definitions(unit, self.word, self.outer.namespace, exported=not own)
+            if len(function.parameters) == len(self.parameters)
+        ]
+        same = [function for function in alike if function.signature == self.signature]
+        declared = (each for _, each in unit.declarations(self.word) if each.node.type != "function_definition")
+        # A type can have two spellings, if only one of the units sees what it is.
+        return same[0] if same else alike[0] if len(alike) == 1 and not own and len(list(declared)) < 2 else None
+
+    def _instance(self, given: list[Value], arguments: list[Value]) -> Function:
+        if self.template is None:
+            return self
+        deduced: dict[str, Value] = {}
+        names = typenames.template_parameters(self.template)
+        for parameter, argument in zip(self.parameters, arguments, strict=False):
+            for name, value in _deduce(parameter, plain(argument)):
+                if name in names and value is not AUTO:
+                    deduced.setdefault(name, value)
+        key = repr((given, deduced))
+        if key not in self._instances:
+            scope = typenames.with_arguments(self.outer, self.template, given, deduced)
+            self._instances[key] = Function(self.word, self.node, self.declarator, scope)
+        return self._instances[key]
+
+    @cached_property
+    def _code(self) -> Code:
+        assert self.body is not None
+        scope = self.scope.inner()
+        scope.names |= {parameter.name: parameter.local for parameter in self.parameters}
+        scope.names["__func__"] = scope.names["__FUNCTION__"] = Text(self.word)
+        scope.result, scope.body = self.result, scope.file.outline.body(self.body)
+        for part in (self.declarator.function, scope.body):
+            if part is not None and part.has_error:
+                return statements.failing(syntax.first_error(part), scope, "this code cannot be parsed")
+        body = statements.statement(scope.body, scope)
+        if scope.owner and self.word == scope.owner.word:
+            return classes.constructor(self.node, scope, body)
+        return body
+
+    @cached_property
+    def _binders(self) -> list[tuple[variables.Local, Callable[[Value], Value]]]:
+        return [(parameter.local, binder(parameter.declared)) for parameter in self.parameters]
+
+    def _enter(self, this: Value, arguments: list[Value], outer: Value) -> Value:
+        run = CURRENT.get()
+        run.step()
+        if len(run.stack) >= MAX_DEPTH:
+            raise Exhausted("the code is nested too deeply")
+        frame: Frame = {RUN: run, THIS: this, OUTER: outer}
+        for (local, bind), argument in zip(self._binders, arguments, strict=False):
+            frame[local] = bind(argument)
+        if self.packs:
+            frame[self.parameters[-1].local] = Pack(map(plain, arguments[len(self.parameters) - 1 :]))
+        run.units.add(self.outer.unit.paths)
+        run.stack.append(run.site)
+        self._code(frame)
+        run.site = run.stack.pop()
+        if RESULT in frame or self.result.type in (VOID, AUTO):
+            return frame.get(RESULT)
+        return Unknown(f"{self.word} ends without a result")
+
+
+def binder(declared: typenames.Declared) -> Callable[[Value], Value]:
+    """How an argument becomes the value of a parameter."""
+    if declared.writable:
+        return lambda value: value if type(value) is Reference else Reference([value])
+    take = declared.type.bind if declared.reference else declared.type.convert
+    return lambda value: take(value.get() if type(value) is Reference else value)
+
+
+def definitions(unit: Unit, word: str, namespace: tuple[str, ...], *, exported: bool) -> Iterator[Function]:
+    for file, declaration in unit.declarations(word):
+        hidden = exported and (file is not unit.main or "static" in specifiers(declaration.node))
+        shorter, longer = sorted((namespace, declaration.namespace), key=len)
+        alike = shorter == longer or (shorter and longer[-len(shorter) :] == shorter)
+        if declaration.node.type == "function_definition" and alike and not hidden:
+            yield type(unit.scope)(unit, file, declaration.namespace).entity(declaration)
+
+
+def _deduce(parameter: Parameter, argument: Value) -> Iterator[tuple[str, Value]]:
+    specifier = parameter.node.child_by_field_name("type")
+    if specifier is None or "variadic" in parameter.node.type:
+        return
+    name, kind = name_of(specifier), type_of(argument)
+    for layer in reversed(declarator_of(parameter.node.child_by_field_name("declarator")).layers):
+        if layer.type == "array_declarator" and isinstance(argument, Row):
+            yield syntax.text(layer.child_by_field_name("size")), U64(len(argument.items))
+        if layer.type in ("pointer_declarator", "array_declarator"):
+            pointee = type_of(argument.get()) if isinstance(argument, Pointer) else AUTO
+            kind = kind.arguments[0] if kind.arguments else kind.target if isinstance(kind, PointerType) else AUTO
+            kind = pointee if kind is AUTO else kind
+    if name.arguments is None:
+        yield name.word, kind
+    else:
+        yield from zip(map(syntax.text, name.arguments), kind.arguments, strict=False)
+
+
+class Overloads(Object):
+    """The functions of one name, nearest first, and perhaps one of the library's."""
+
+    def __init__(
+        self, functions: list[Function], native: Native | None = None, given: list[Value] | None = None
+    ) -> None:
+        self.functions, self.native, self.given = functions, native, given
+
+    def specialised(self, given: list[Value]) -> Overloads:
+        return Overloads(self.functions, self.native and self.native.specialised(given), given)
+
+    @cached_property
+    def references(self) -> frozenset[int]:  # type: ignore[override]
+        own = frozenset().union(*(function.references for function in self.functions))
+        return own | frozenset(index for index in range(16) if self.native and index in self.native.references)
+
+    @cached_property
+    def _candidates(self) -> list[Function]:
+        """Of the declarations of one function, the one that has the defaults, or else the body."""
+        best: dict[object, Function] = {}
+        for function in self.functions:
+            assert function.declarator.name is not None
+            special = name_of(function.declarator.name).arguments
+            if special is not None:
+                chosen = [value for node in special for value in typenames.template_arguments(node, function.scope)]
+                if self.given is not None and repr(chosen) == repr(self.given):
+                    return [function]
+                if self.given is not None:
+                    continue
+            key = function.name, function.signature, function.template and function.body and function.node.id
+            rival = best.setdefault(key, function)
+            if (len(function.counts), function.body is not None) > (len(rival.counts), rival.body is not None):
+                best[key] = function
+        return list(best.values())
+
+    def choose(self, arguments: list[Value]) -> Function | None:
+        candidates = self._candidates
+        if len(candidates) == 1 and self.native is None and len(arguments) in candidates[0].counts:
+            return candidates[0]
+        ranks = [(function.fit(arguments), function.template is None) for function in candidates]
+        best = max(ranks, default=(NO_FIT, False))
+        if best[0] == NO_FIT:
+            counted = [function for function in candidates if len(arguments) in function.counts]
+            return counted[0] if len(counted) == 1 and self.native is None else None
+        tied = [function for function, rank in zip(candidates, ranks, strict=True) if rank == best]
+        if len(tied) > 1 and tied[0].template and tied[0].body and tied[1].body and tied[0].name == tied[1].name:
+            raise Undecided(f"cannot choose among the templates called {tied[0].word}")
+        return tied[0]
+
+    def invoke(self, arguments: list[Value], this: Value = None) -> Value:
+        if function := self.choose(arguments):
+            return function.call(this, arguments, self.given)
+        if self.native is None:
+            raise Undecided(f"no overload of {self.functions[0].word} takes these arguments")
+        wanted = self.native.references
+        return self.native.invoke([value if index in wanted else plain(value) for index, value in enumerate(arguments)])
+
+
+class Lambda(Object):
+    def __init__(self, function: Function, captured: Frame) -> None:
+        self.function, self.captured = function, captured
+        self.references = function.references
+
+    def invoke(self, arguments: list[Value]) -> Value:
+        return self.function.call(self.captured[THIS], arguments, outer=self.captured)
+
+
+def lambda_expression(node: Node, scope: Scope) -> Code:
+    """What it captures by value gets a frame of its own, between its frame and the one around it."""
+    captures = [capture.strip() for capture in syntax.text(syntax.child(node, "captures"))[1:-1].split(",")]
+    between = scope.inner()
+    between.depth += 1
+    copies: dict[variables.Local, Code] = {}
+    words = set(syntax.words(scope.file.outline.body(syntax.child(node, "body")))) if "=" in captures else set(captures)
+    for word, variable in scope.names.items():
+        if isinstance(variable, variables.Local) and word in words and f"&{word}" not in captures:
+            between.names[word] = local = variables.Local(variable.declared, between, indirect=False)
+            local.initial, copies[local] = variable.initial, variable.read(scope)
+    for capture in syntax.child(node, "captures").named_children:
+        if capture.type in ("lambda_capture_initializer", "assignment_expression"):
+            shared, value = syntax.text(capture).startswith("&"), syntax.child(capture, "right")
+            local = variables.Local(typenames.Declared(AUTO), between, indirect=shared)
+            between.names[syntax.text(syntax.child(capture, "left"))] = local
+            copies[local] = (expressions.place if shared else expressions.expression)(value, scope)
+    inside = between.inner()
+    inside.depth += 1
+    declarator = declarator_of(node.child_by_field_name("declarator"))
+    function = Function("(lambda)", node, declarator, inside, node.child_by_field_name("template_parameters"))
+    return lambda frame: Lambda(
+        function,
+        {OUTER: frame, THIS: frame[THIS]} | {local: AUTO.convert(code(frame)) for local, code in copies.items()},
+    )
+
+
+def result_type(entity: Value) -> Type:
+    """What a call gives, where that is known before it is made."""
+    if isinstance(entity, Overloads) and entity.native is None and not any(each.template for each in entity.functions):
+        kinds = {function.result.type for function in entity.functions}
+        return kinds.pop() if len(kinds) == 1 else AUTO
+    return AUTO

@@ -1,0 +1,142 @@
+"""What a name means at a place in the code."""
+
+from __future__ import annotations
+
+from copy import copy
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from opspec.sources.language import classes, functions, typenames, variables
+from opspec.sources.language.declarations import Declaration, Name, Namespace, name_of
+from opspec.sources.language.library import Native
+from opspec.sources.language.types import BUILT_IN, Type, UndefinedType
+from opspec.sources.language.values import Site, Value
+
+if TYPE_CHECKING:
+    from opspec.sources.language.program import File, Found, Unit
+
+_TYPES = ("class", "enum", "alias")
+
+
+class Scope:
+    """Code is compiled in a scope, some of it long after the code around it. So `inner` copies the names so far."""
+
+    def __init__(self, unit: Unit, file: File, namespace: Namespace = ()) -> None:
+        self.unit, self.file, self.namespace = unit, file, namespace
+        self.owner: classes.ClassType | None = None
+        self.names: dict[str, Value] = {}  # local variables and types, and the arguments of templates
+        self.depth = 0  # of frames, in lambdas
+        self.result: typenames.Declared | None = None  # of the function
+        self.body: Node | None = None  # of the function
+
+    def inner(self) -> Scope:
+        scope = copy(self)
+        scope.names = dict(self.names)
+        return scope
+
+    def site(self, node: Node) -> Site:
+        return Site(self.file.path, node.start_point[0] + 1)
+
+    def lookup(self, name: Name, *, types_only: bool = False) -> Value:
+        """A variable, a type, functions or a constant; None if nothing declares the name."""
+        entity = self._entity(name, types_only)
+        if isinstance(entity, typenames.Generic):
+            return entity.instance(self._arguments(name))
+        if name.arguments is not None and isinstance(entity, functions.Overloads | Native):
+            return entity.specialised(self._arguments(name))
+        return entity
+
+    def named(self, name: str) -> Value:
+        """The same for a name such as `a::b`."""
+        *qualifiers, word = name.split("::")
+        return self._global(tuple(qualifiers), word, False)
+
+    def _arguments(self, name: Name) -> list[Value]:
+        return [value for node in name.arguments or () for value in typenames.template_arguments(node, self)]
+
+    def _entity(self, name: Name, types_only: bool) -> Value:
+        word = name.word
+        if name.qualifiers:
+            last = name_of(name.qualifiers[-1])._replace(qualifiers=name.qualifiers[:-1])
+            holder = self.lookup(last, types_only=True)
+            if isinstance(holder, Type) and not isinstance(holder, UndefinedType):
+                return holder.member(word)
+        else:
+            near = self.names.get(word)
+            if near is None and self.owner:
+                near = self.owner.visible(word)
+            if near is not None and (not types_only or isinstance(near, Type | typenames.Generic)):
+                return near
+        key = name.path, word, self.namespace, types_only
+        if key not in self.unit.entities:
+            self.unit.entities[key] = self._global(name.path, word, types_only)
+        return self.unit.entities[key]
+
+    def _global(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
+        found = self.unit.find(qualifiers, word, self.namespace)
+        if types_only:
+            found = [each for each in found if each.declaration.kind in _TYPES]
+        supplied = self._supplied(qualifiers, word, types_only)
+        if found and found[0].declaration.kind == "function":
+            declared = [self._declared(each) for each in found if each.declaration.kind == "function"]
+            visible = [function for function, each in zip(declared, found, strict=False) if each.nearness >= 0]
+            if visible or supplied is None:
+                return functions.Overloads(visible or declared, supplied if isinstance(supplied, Native) else None)
+        if not found or (supplied is not None and found[0].nearness < 0):
+            return supplied
+        # `typedef struct A A;` declares nothing new, and `extern` leaves the value to another declaration.
+        best = min(found, key=lambda each: (-each.nearness, _is_second_hand(each.declaration)))
+        return supplied if supplied is not None and _is_forward(best.declaration) else self._declared(best)
+
+    def _supplied(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
+        library = self.unit.program.library
+        key = library.key(qualifiers, word)
+        if key in library.templates:
+            return typenames.Generic(library.templates[key])
+        entity = BUILT_IN.get(key) or library.names.get(key)
+        return entity if not types_only or isinstance(entity, Type) else None
+
+    def _declared(self, found: Found) -> Value:
+        return Scope(self.unit, found.file, found.declaration.namespace).entity(found.declaration)
+
+    def entity(self, declaration: Declaration) -> Value:
+        """What a declaration of this scope declares."""
+        key = declaration.node.id, declaration.word, declaration.kind, self.owner, id(self.file), self.body
+        if key not in self.unit.entities:
+            self.unit.entities[key] = self._make(declaration)
+        return self.unit.entities[key]
+
+    def _make(self, declaration: Declaration) -> Value:
+        match declaration.kind:
+            case "function":
+                return functions.declared_function(declaration, self)
+            case "variable":
+                return variables.Static(declaration, self)
+            case "enumerator":
+                enumeration = self.entity(declaration._replace(kind="enum", word=typenames.tag(declaration.node)))
+                return enumeration.member(declaration.word)
+            case "enum":
+                return typenames.enumeration(declaration.node, self)
+        make = classes.ClassType if declaration.kind == "class" else typenames.alias
+        if declaration.template is None:
+            return make(declaration, self)
+        return typenames.Generic(partial(self._instantiate, make, declaration))
+
+    def _instantiate(self, make: Value, declaration: Declaration, given: list[Value]) -> Value:
+        made = make(declaration, typenames.with_arguments(self, declaration.template, given))
+        if declaration.kind == "class":
+            made.arguments = tuple(given)
+        return made
+
+
+def _is_forward(declaration: Declaration) -> bool:
+    specifier = declaration.node.child_by_field_name("type")
+    return declaration.kind == "alias" and specifier is not None and typenames.tag(specifier) == declaration.word
+
+
+def _is_second_hand(declaration: Declaration) -> bool:
+    if declaration.kind == "variable":
+        return declaration.declarator is None or declaration.declarator.value is None
+    return declaration.kind == "alias"

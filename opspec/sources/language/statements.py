@@ -1,0 +1,396 @@
+"""Compiling statements. The code of one gives None, or the jump that it ends with."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from opspec.sources import syntax
+from opspec.sources.language import classes, expressions, functions, operators, typenames, variables
+from opspec.sources.language.declarations import CLASSES, Declarator, Index, declarator_of, declarators, specifiers
+from opspec.sources.language.run import RESULT, RUN, Code, Frame, Return
+from opspec.sources.language.types import AUTO, VOID
+from opspec.sources.language.values import Object, Reference, Site, Thrown, Undecided, Unknown, Value, plain
+from opspec.sources.syntax import child
+
+if TYPE_CHECKING:
+    from opspec.sources.language.scope import Scope
+
+BREAK, CONTINUE, RETURN = "break", "continue", "return"
+_LEAVES_LOOP = re.compile(rb"\b(?:break|continue)\s*;")
+_Step = tuple[Site, Code]
+
+
+def raising(error: Undecided) -> Code:
+    kind, cause = type(error), error.args
+
+    def fail(_: Frame) -> Value:
+        again = kind.__new__(kind)
+        again.args = cause
+        raise again
+
+    return fail
+
+
+def failing(node: Node, scope: Scope, cause: str) -> Code:
+    return _in_order([(scope.site(node), raising(Undecided(cause)))])
+
+
+def statement(node: Node, scope: Scope) -> Code:
+    """A declaration adds its names to the scope."""
+    try:
+        if node.type not in _COMPILERS:
+            raise Undecided(f"this kind of statement is not modelled: {node.type.replace('_', ' ')}")
+        return _COMPILERS[node.type](node, scope)
+    except Undecided as error:
+        return raising(error)
+
+
+def _later(node: Node | None, scope: Scope) -> Code:
+    """A branch, which is compiled only if it is ever taken. Most lead to a rejection, and never are."""
+    if node is None:
+        return _nothing
+    scope, compiled = scope.inner(), list[Code]()
+
+    def run(frame: Frame) -> Value:
+        if not compiled:
+            compiled.append(_block(node, scope) if node.type == "compound_statement" else _sequence([node], scope))
+        return compiled[0](frame)
+
+    return run
+
+
+def _nothing(_: Frame) -> None:
+    return None
+
+
+def _in_order(steps: list[_Step]) -> Code:
+    def run(frame: Frame) -> Value:
+        state = frame[RUN]
+        for state.site, code in steps:
+            if jump := code(frame):
+                return jump
+        return None
+
+    return run
+
+
+def _block(node: Node, scope: Scope) -> Code:
+    return _sequence(scope.file.outline.body(node).named_children, scope.inner())
+
+
+def _sequence(nodes: list[Node], scope: Scope) -> Code:
+    steps: list[_Step] = []
+    for position, node in enumerate(nodes):
+        steps.append((scope.site(node), statement(node, scope)))
+        if guards := steps[-1][1].__dict__.get("destructible"):
+            steps.append((steps[-1][0], _guarded(guards, _sequence(nodes[position + 1 :], scope))))
+            break
+    return _in_order(steps)
+
+
+def _guarded(guards: list[variables.Local], rest: Code) -> Code:
+    def run(frame: Frame) -> Value:
+        jump = rest(frame)
+        for local in reversed(guards):
+            if isinstance(frame[local], Object):
+                frame[local].destroy()
+        return jump
+
+    return run
+
+
+def block_expression(node: Node, scope: Scope) -> Code:
+    """GNU's `({ ...; value; })`."""
+    scope, (*nodes, last) = scope.inner(), node.named_children
+    before, value = _sequence(nodes, scope), expressions.expression(last.named_children[0], scope)
+
+    def run(frame: Frame) -> Value:
+        if before(frame):
+            raise Undecided("a jump out of an expression is not modelled")
+        return value(frame)
+
+    return run
+
+
+def _expression(node: Node, scope: Scope) -> Code:
+    if not node.named_child_count:
+        return _nothing
+    code = expressions.expression(node.named_children[0], scope)
+
+    def run(frame: Frame) -> None:
+        code(frame)
+
+    return run
+
+
+def _local_types(node: Node, scope: Scope) -> Code:
+    index = Index(node)
+    scope.unit.used |= index.used
+    scope.unit.aliases |= index.aliases
+    for declaration in index.all:
+        if declaration.kind not in ("variable", "function"):
+            scope.names[declaration.word] = scope.entity(declaration)
+    return _nothing
+
+
+def _declaration(node: Node, scope: Scope) -> Code:
+    specifier = node.child_by_field_name("type")
+    if specifier and specifier.child_by_field_name("body"):
+        _local_types(specifier, scope)
+    codes, guards = [], []
+    for declarator in declarators(node):
+        declarator = variables.as_written(node, declarator)
+        if declarator.function is not None:
+            continue
+        # In a condition, the value stands beside the declarator.
+        declared, value = (
+            typenames.declared(node, declarator, scope),
+            declarator.value or node.child_by_field_name("value"),
+        )
+        static = "static" in specifiers(node) and not declared.const
+        first = variables.initial(declared, value, scope, zeroed=static)
+        if static:
+            codes.append(_static(declarator.word, declared, first, scope))
+            continue
+        store = _binding(declarator, declared, scope)
+        codes.append(_stored(store, first))
+        if isinstance(local := scope.names.get(declarator.word), variables.Local):
+            local.initial = first if declared.const else None
+            guards += [local] * (declared.type.destructible and not declared.reference)
+
+    def run(frame: Frame) -> None:
+        for code in codes:
+            code(frame)
+
+    run.__dict__["destructible"] = guards
+    return run
+
+
+def _stored(store: Callable[[Frame, Value], None], first: Code) -> Code:
+    return lambda frame: store(frame, first(frame))
+
+
+def _static(word: str, declared: typenames.Declared, first: Code, scope: Scope) -> Code:
+    local = scope.names[word] = variables.Local(declared, scope, indirect=True)
+
+    def run(frame: Frame) -> None:
+        statics = frame[RUN].statics
+        if local not in statics:
+            statics[local] = [plain(first(frame))]
+        frame[local] = Reference(statics[local])
+
+    return run
+
+
+def _binding(declarator: Declarator, declared: typenames.Declared, scope: Scope) -> Callable[[Frame, Value], None]:
+    """Declares a name, or the names of a structured binding. Gives the way to store the first value."""
+    if declarator.name is None or declarator.name.type != "structured_binding_declarator":
+        local = scope.names[declarator.word] = variables.Local(declared, scope)
+        return lambda frame, value: frame.__setitem__(local, value)
+    names = {
+        syntax.text(name): variables.Local(typenames.Declared(AUTO), scope, True)
+        for name in declarator.name.named_children
+    }
+    scope.names |= names
+
+    def unpack(frame: Frame, value: Value) -> None:
+        whole = plain(value)
+        if isinstance(whole, classes.Instance):
+            places = [field.of(whole.fields) for field in whole.type.own_fields.values()]
+        else:
+            items = [whole.derived() for _ in names] if isinstance(whole, Unknown) else operators.elements(whole)
+            places = [item if type(item) is Reference else Reference(items, at) for at, item in enumerate(items)]
+        frame.update(zip(names.values(), places, strict=True))
+
+    return unpack
+
+
+def _condition(clause: Node, scope: Scope) -> Code:
+    """What stands in the brackets of `if`, `while` or `switch`."""
+    if clause.type != "condition_clause":
+        return expressions.expression(clause, scope)
+    first, value = clause.child_by_field_name("initializer"), child(clause, "value")
+    steps = [statement(first.named_children[0], scope)] if first else []
+    if value.type == "declaration":
+        steps.append(statement(value, scope))
+        test: Code = scope.names[next(declarators(value)).word].read(scope)
+    else:
+        test = expressions.expression(value, scope)
+    return (lambda frame: [code(frame) for code in (*steps, test)][-1]) if steps else test
+
+
+def _if(node: Node, scope: Scope) -> Code:
+    clause, otherwise = child(node, "condition"), node.child_by_field_name("alternative")
+    if clause.named_child_count > 1 or clause.named_children[0].type == "declaration":
+        scope = scope.inner()
+    test = _condition(clause, scope)
+    yes, no = _later(child(node, "consequence"), scope), _later(otherwise and otherwise.named_children[-1], scope)
+
+    def run(frame: Frame) -> Value:
+        taken = yes if test(frame) else no
+        frame[RUN].branches += 1
+        return taken(frame)
+
+    return run
+
+
+def _switch(node: Node, scope: Scope) -> Code:
+    scope = scope.inner()
+    subject = _condition(child(node, "condition"), scope)
+    labels: list[tuple[Code, int]] = []
+    steps: list[_Step] = []
+    default = None
+    for case in scope.file.outline.body(child(node, "body")).named_children:
+        if case.type != "case_statement":
+            raise Undecided("a switch has a statement outside its cases")
+        if label := case.child_by_field_name("value"):
+            labels.append((expressions.expression(label, scope), len(steps)))
+        else:
+            default = len(steps)
+        steps += [(scope.site(each), statement(each, scope)) for each in case.named_children[label is not None :]]
+
+    def run(frame: Frame) -> Value:
+        value = subject(frame)
+        start = next((start for label, start in labels if operators.equal(value, label(frame))), default)
+        jump = None if start is None else _in_order(steps[start:])(frame)
+        return None if jump is BREAK else jump
+
+    return run
+
+
+def _loop(node: Node, scope: Scope) -> Code:
+    clause, body = node.child_by_field_name("condition"), child(node, "body")
+    once = node.type == "do_statement" and syntax.text(clause).replace(" ", "") in ("(0)", "(false)")
+    if once and not _LEAVES_LOOP.search(body.text or b""):
+        return statement(body, scope)
+    scope, site = scope.inner(), scope.site(node)
+    first, update = node.child_by_field_name("initializer"), node.child_by_field_name("update")
+    start = (statement if first.type == "declaration" else expressions.expression)(first, scope) if first else _nothing
+    test = _condition(clause, scope) if clause else expressions.constant(True)
+    advance = expressions.expression(update, scope) if update else _nothing
+    round_, tested_first = _later(body, scope), node.type != "do_statement"
+
+    def run(frame: Frame) -> Value:
+        state = frame[RUN]
+        start(frame)
+        going = not tested_first or test(frame)
+        while going:
+            state.step()
+            if (jump := round_(frame)) and jump is not CONTINUE:
+                return None if jump is BREAK else jump
+            state.site = site
+            advance(frame)
+            going = test(frame)
+        return None
+
+    return run
+
+
+def _range_loop(node: Node, scope: Scope) -> Code:
+    scope, first = scope.inner(), node.child_by_field_name("initializer")
+    start = statement(first.named_children[0], scope) if first else _nothing
+    container = expressions.expression(child(node, "right"), scope)
+    declarator = declarator_of(child(node, "declarator"))
+    declared = typenames.declared(node, declarator, scope)._replace(forwarded=False)
+    bind, store = functions.binder(declared), _binding(declarator, declared, scope)
+    round_ = _later(child(node, "body"), scope)
+
+    def run(frame: Frame) -> Value:
+        start(frame)
+        whole, state = container(frame), frame[RUN]
+        if isinstance(whole, Unknown) and (whole.deferred or state.deferring):
+            items = [] if whole.derived() == 0 else [whole.derived()]
+        else:
+            items = operators.elements(whole)
+        for index in range(len(items)):
+            state.step()
+            store(frame, bind(Reference(items, index)))
+            if (jump := round_(frame)) and jump is not CONTINUE:
+                return None if jump is BREAK else jump
+        return None
+
+    return run
+
+
+def _return(node: Node, scope: Scope) -> Code:
+    result, operand = scope.result or typenames.Declared(AUTO), next(iter(node.named_children), None)
+    if operand is None:
+        code: Code = _nothing
+    elif result.type is VOID or (result.type is AUTO and result.reference and not result.writable):
+        code = expressions.expression(operand, scope)
+    else:
+        code = variables.initial(result, operand, scope)
+    own = Return(scope.site(node), operand is not None and is_fixed(operand, scope), node.parent != scope.body)
+
+    def run(frame: Frame) -> Value:
+        frame[RESULT] = value = code(frame)
+        frame[RUN].returning(own, value)
+        return RETURN
+
+    return run
+
+
+def is_fixed(node: Node, scope: Scope) -> bool:
+    """Whether an expression is a literal or a constant of the library."""
+    while node.type == "parenthesized_expression":
+        node = node.named_children[0]
+    simple = node.named_child_count == 0 or node.type == "qualified_identifier"
+    return simple and expressions.is_constant(expressions.expression(node, scope))
+
+
+def _try(node: Node, scope: Scope) -> Code:
+    body, clauses = _block(child(node, "body"), scope), node.named_children[1:]
+    scope = scope.inner()
+    parameters = syntax.children(clauses[0], "parameters")
+    declarator = declarator_of(parameters[0].child_by_field_name("declarator") if parameters else None)
+    store = _binding(declarator, typenames.Declared(AUTO), scope)
+    handler = _later(child(clauses[0], "body"), scope)
+    catches_all = not parameters or "exception" in syntax.words(parameters[0])
+
+    def run(frame: Frame) -> Value:
+        state = frame[RUN]
+        depth = len(state.stack)
+        try:
+            return body(frame)
+        except Thrown as thrown:
+            if not catches_all:
+                raise Undecided("cannot tell which handler catches an exception") from None
+            del state.stack[depth:]
+            store(frame, Unknown("an exception") if thrown.value is None else thrown.value)
+            return handler(frame)
+
+    return run
+
+
+def _throw(node: Node, scope: Scope) -> Code:
+    value = expressions.expression(node.named_children[0], scope) if node.named_child_count else _nothing
+
+    def run(frame: Frame) -> None:
+        raise Thrown(value(frame))
+
+    return run
+
+
+_COMPILERS: dict[str, Callable[[Node, Scope], Code]] = {
+    "compound_statement": _block,
+    "expression_statement": _expression,
+    "declaration": _declaration,
+    "if_statement": _if,
+    "switch_statement": _switch,
+    **dict.fromkeys(("for_statement", "while_statement", "do_statement"), _loop),
+    "for_range_loop": _range_loop,
+    "return_statement": _return,
+    "break_statement": lambda *_: lambda _: BREAK,
+    "continue_statement": lambda *_: lambda _: CONTINUE,
+    "try_statement": _try,
+    "throw_statement": _throw,
+    "attributed_statement": lambda node, scope: statement(node.named_children[-1], scope),
+    "labeled_statement": lambda node, scope: statement(node.named_children[-1], scope),
+    "static_assert_declaration": lambda *_: _nothing,
+    **dict.fromkeys((*CLASSES, "enum_specifier", "type_definition", "alias_declaration"), _local_types),
+    **dict.fromkeys(("using_declaration", "namespace_alias_definition"), _local_types),
+}

@@ -1,0 +1,178 @@
+"""From the syntax of a type to the type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from tree_sitter import Node
+
+from opspec.sources import syntax
+from opspec.sources.language import numbers, variables
+from opspec.sources.language.arrays import ArrayType
+from opspec.sources.language.declarations import (
+    CLASSES,
+    Declaration,
+    Declarator,
+    anonymous,
+    declarator_of,
+    name_of,
+    specifiers,
+)
+from opspec.sources.language.types import AUTO, BUILT_IN, EnumType, NumberType, PointerType, Type, UndefinedType, sized
+from opspec.sources.language.values import Pack, Value
+from opspec.sources.syntax import text
+
+if TYPE_CHECKING:
+    from opspec.sources.language.scope import Scope
+
+NAMES = (
+    "identifier",
+    "type_identifier",
+    "qualified_identifier",
+    "template_type",
+    "template_function",
+    "dependent_type",
+)
+
+
+class Declared(NamedTuple):
+    """The type of a variable, a parameter or a result."""
+
+    type: Type
+    reference: bool = False
+    const: bool = False
+    length: Node | None = None  # of an array, which may be known only when the code runs
+    forwarded: bool = False  # a `&&`
+
+    @property
+    def writable(self) -> bool:
+        """Whether it is a reference that can change what it was bound to."""
+        return self.reference and not self.const and not self.forwarded
+
+
+class Generic:
+    """A template of types."""
+
+    def __init__(self, make: Callable[[list[Value]], Type]) -> None:
+        self._make = make
+        self._made: dict[str, Type] = {}
+
+    def instance(self, given: list[Value]) -> Type:
+        key = repr(given)
+        if key not in self._made:
+            self._made[key] = self._make(given)
+        return self._made[key]
+
+
+def tag(specifier: Node) -> str:
+    """The name after `struct` or `enum`."""
+    name = specifier.child_by_field_name("name")
+    return name_of(name).word if name else anonymous(specifier)
+
+
+def resolve(node: Node | None, scope: Scope) -> Type:
+    if node is None or node.type == "placeholder_type_specifier":
+        return AUTO
+    if node.type == "type_descriptor":
+        return described(node, scope).type
+    if node.type == "sized_type_specifier":
+        return sized(text(node).split())
+    if node.type == "primitive_type" and text(node) in BUILT_IN:
+        return BUILT_IN[text(node)]
+    if node.type == "decltype":
+        inner = node.named_children[0]
+        variable = scope.lookup(name_of(inner)) if inner.type == "identifier" else None
+        return variable.declared.type if isinstance(variable, variables.Variable) else AUTO
+    name = name_of(node)
+    if node.type in (*CLASSES, "enum_specifier"):
+        name = name._replace(word=tag(node))
+    found = scope.lookup(name, types_only=True)
+    return found if isinstance(found, Type) else UndefinedType(name.word)
+
+
+def described(descriptor: Node, scope: Scope) -> Declared:
+    """A type as in a cast or a parameter."""
+    return declared(descriptor, declarator_of(descriptor.child_by_field_name("declarator")), scope)
+
+
+def declared(node: Node, declarator: Declarator, scope: Scope) -> Declared:
+    """The type that a declaration gives one of its names."""
+    words = specifiers(node)
+    kind, const = resolve(node.child_by_field_name("type"), scope), "const" in words
+    reference, forwarded, length = False, False, None
+    for layer in declarator.layers:
+        if length is not None and isinstance(kind, ArrayType):
+            kind, length = ArrayType(kind.element, variables.constant(length, scope)), None
+        if layer.type.endswith("pointer_declarator"):
+            kind, const = PointerType(kind), "const" in specifiers(layer)
+        elif layer.type.endswith("reference_declarator"):
+            reference, forwarded = True, layer.children[0].type == "&&"
+        elif layer.type.endswith("array_declarator"):
+            kind, length = ArrayType(kind), layer.child_by_field_name("size")
+        elif layer.type.endswith("function_declarator"):
+            kind = AUTO
+    return Declared(kind, reference, const or "constexpr" in words, length, forwarded)
+
+
+def alias(declaration: Declaration, scope: Scope) -> Type:
+    if declaration.declarator is None:
+        return resolve(declaration.node.child_by_field_name("type"), scope)
+    specifier = syntax.child(declaration.node, "type")
+    if specifier.type in CLASSES and tag(specifier) == declaration.word and not specifier.child_by_field_name("body"):
+        return UndefinedType(declaration.word)
+    return declared(declaration.node, declaration.declarator, scope).type
+
+
+def enumeration(node: Node, scope: Scope) -> EnumType:
+    base = resolve(node.child_by_field_name("base"), scope)
+    kind = EnumType(tag(node), underlying=base.cls if isinstance(base, NumberType) else numbers.I32)
+    scope, value = scope.inner(), -1
+    for enumerator in syntax.children(node, "body"):
+        word, given = text(enumerator.child_by_field_name("name")), enumerator.child_by_field_name("value")
+        value = variables.constant(given, scope) if given else value + 1
+        scope.names[word] = kind.values[word] = kind.convert(value)
+    return kind
+
+
+def template_arguments(node: Node, scope: Scope) -> list[Value]:
+    """One argument, a type or a constant; or several for `Types...`."""
+    if node.type == "parameter_pack_expansion":
+        return list(scope.names.get(text(node.named_children[0]), [AUTO]))
+    if node.type != "type_descriptor":
+        return [variables.constant(node, scope)]
+    specifier = syntax.child(node, "type")
+    if specifier.type in NAMES and not isinstance(scope.lookup(name_of(specifier)), Type | None):
+        return [variables.constant(syntax.expression(text(node), syntax.line(node)), scope)]
+    return [resolve(node, scope)]
+
+
+def template_parameters(template: Node | None) -> dict[str, Node]:
+    found = {}
+    for position, node in enumerate(template.named_children if template else ()):
+        if node.type.endswith("type_parameter_declaration"):
+            name = node.child_by_field_name("name") or next(iter(node.named_children), None)
+            found[text(name) if name and name.type == "type_identifier" else str(position)] = node
+        else:
+            found[declarator_of(node.child_by_field_name("declarator")).word or str(position)] = node
+    return found
+
+
+def with_arguments(
+    scope: Scope, template: Node | None, given: list[Value], deduced: dict[str, Value] | None = None
+) -> Scope:
+    """The scope inside a template. A type that is neither given nor deduced is `auto`."""
+    scope = scope.inner()
+    for position, (name, node) in enumerate(template_parameters(template).items()):
+        default = node.child_by_field_name("default_type") or node.child_by_field_name("default_value")
+        if "variadic" in node.type:
+            scope.names[name] = Pack(given[position:] or [AUTO])
+        elif position < len(given):
+            scope.names[name] = given[position]
+        elif deduced and name in deduced:
+            scope.names[name] = deduced[name]
+        elif node.type.endswith("type_parameter_declaration"):
+            scope.names[name] = resolve(default, scope)
+        elif default and name.isidentifier():
+            scope.names[name] = variables.constant(default, scope)
+    return scope

@@ -1,0 +1,265 @@
+"""C++ types, as ways to make and convert values. Library types and classes derive from `Type`."""
+
+from collections.abc import Callable
+
+from opspec.sources.language import numbers
+from opspec.sources.language.numbers import RANK
+from opspec.sources.language.values import Braces, Object, Pointer, Term, Text, Undecided, Unknown, Value, clone, plain
+
+# How well an argument fits a parameter, for choosing among overloads.
+NO_FIT, CONSTRUCTED, CONVERTED, PROMOTED, EXACT = range(5)
+
+
+class Type:
+    """As it is here, it is `auto`: it takes any value."""
+
+    destructible = False
+    arguments: tuple[Value, ...] = ()  # of a template
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def default(self) -> Value:
+        """A variable without an initialiser."""
+        return self.construct([])
+
+    def construct(self, arguments: list[Value]) -> Value:
+        """`T(a, b)`."""
+        return self.convert(arguments[0]) if len(arguments) == 1 else Unknown(f"the type {self.name} is not known")
+
+    def braced(self, arguments: Braces) -> Value:
+        """`T{a, b}`."""
+        return self.construct(arguments)
+
+    def convert(self, value: Value) -> Value:
+        """`T copy = value`."""
+        return clone(value)
+
+    def bind(self, value: Value) -> Value:
+        """`const T& same = value`."""
+        return value
+
+    def fit(self, value: Value) -> int:
+        return PROMOTED
+
+    def member(self, name: str) -> Value:
+        """`T::name`, or None."""
+        return None
+
+    def size(self) -> Value:
+        return Unknown(f"the size of {self.name} is not known")
+
+    def alignment(self) -> Value:
+        return self.size()
+
+
+AUTO = Type("auto")
+VOID = Type("void")
+
+
+class ValueType(Type):
+    """A type whose values know it. A subclass says how to `construct` one."""
+
+    def holds(self, value: Value) -> bool:
+        kind = getattr(value, "type", None)
+        return kind is self or (kind is not None and kind.name == self.name)
+
+    def convert(self, value: Value) -> Value:
+        bound = self.bind(value)
+        return clone(bound) if bound is value else bound
+
+    def bind(self, value: Value) -> Value:
+        if isinstance(value, Unknown):
+            return value.typed(self)
+        if type(value) is Braces:
+            return self.braced(value)
+        return value if self.holds(value) else self.construct([value])
+
+    def fit(self, value: Value) -> int:
+        return EXACT if self.holds(value) else CONVERTED if isinstance(value, Braces | Unknown) else NO_FIT
+
+
+class NumberType(Type):
+    def __init__(self, name: str, cls: type) -> None:
+        super().__init__(name)
+        self.cls = cls
+        self.cast = numbers.converter(cls)
+
+    def default(self) -> Value:
+        return Unknown("a variable is read before it is set").typed(self)
+
+    def construct(self, arguments: list[Value]) -> Value:
+        return self.convert(plain(arguments[0]) if arguments else 0)
+
+    def convert(self, value: Value) -> Value:
+        if type(value) is self.cls:
+            return value
+        if type(value) in RANK:
+            return self.cast(value)
+        if isinstance(value, Unknown):
+            return value.typed(self)
+        if type(value) is Braces:
+            return self.construct(value)
+        if self.cls is bool:
+            return bool(value)
+        if isinstance(value, Object) and not value.handle:
+            return self.convert(value.call_method("operator cast", []))
+        return Unknown("an address is used as a number").typed(self)
+
+    bind = convert
+
+    def fit(self, value: Value) -> int:
+        cls = type(value)
+        if cls is self.cls:
+            return EXACT
+        if isinstance(value, Unknown):
+            return EXACT if value.type is self else CONVERTED
+        if cls not in RANK:
+            return CONSTRUCTED if cls is Braces or (self.cls is bool and isinstance(value, Pointer | Text)) else NO_FIT
+        if isinstance(self, EnumType):
+            return NO_FIT
+        return PROMOTED if (RANK[cls], self.cls) in ((0, numbers.I32), (numbers.FIRST_FLOAT, float)) else CONVERTED
+
+    def size(self) -> Value:
+        return numbers.U64(numbers.width(self.cls)[0] // 8)
+
+
+_CLASSES: dict[str, type] = {
+    "bool": bool,
+    "char": numbers.CHAR,
+    "float": numbers.F32,
+    "double": float,
+    "__int128": numbers.I128,
+    "int8_t": numbers.I8,
+    "int16_t": numbers.I16,
+    "int32_t": numbers.I32,
+    "int64_t": int,
+    "uint8_t": numbers.U8,
+    "uint16_t": numbers.U16,
+    "uint32_t": numbers.U32,
+    "uint64_t": numbers.U64,
+}
+NUMBERS = {cls: NumberType(name, cls) for name, cls in _CLASSES.items()}
+BOOL, CHAR, INT, LONG, SIZE = (NUMBERS[cls] for cls in (bool, numbers.CHAR, numbers.I32, int, numbers.U64))
+FLOAT, DOUBLE = NUMBERS[numbers.F32], NUMBERS[float]
+BUILT_IN: dict[str, Type] = {
+    **{kind.name: kind for kind in NUMBERS.values()},
+    "auto": AUTO,
+    "void": VOID,
+    "int": INT,
+    "size_t": SIZE,
+    "uintptr_t": SIZE,
+    "uint": NUMBERS[numbers.U32],
+    **dict.fromkeys(("ssize_t", "ptrdiff_t", "intptr_t"), LONG),
+}
+
+
+def sized(words: list[str]) -> Type:
+    """`unsigned long` and the like."""
+    if "double" in words:
+        return DOUBLE
+    bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
+    return BUILT_IN[f"{'u' * ('unsigned' in words)}int{bits}_t"]
+
+
+class EnumType(NumberType):
+    def __init__(self, name: str, values: dict[str, Value] | None = None, underlying: type = numbers.I32) -> None:
+        super().__init__(name, numbers.integer_class(*numbers.width(underlying), name))
+        self.values = {word: self.convert(value) for word, value in (values or {}).items()}
+        NUMBERS.setdefault(self.cls, NumberType(name, self.cls))
+
+    def member(self, name: str) -> Value:
+        return self.values.get(name)
+
+
+class PointerType(Type):
+    def __init__(self, target: Type) -> None:
+        super().__init__(target.name + "*")
+        self.target = target
+
+    def default(self) -> Value:
+        return Unknown("a pointer is read before it is set").typed(self)
+
+    def construct(self, arguments: list[Value]) -> Value:
+        return self.convert(plain(arguments[0])) if arguments else None
+
+    def convert(self, value: Value) -> Value:
+        if isinstance(value, Object):
+            return value if value.handle else Pointer(value.elements())  # an array decays
+        if type(value) is Braces:
+            return self.construct(value)
+        if isinstance(value, int):
+            return Unknown("a number is used as an address") if value else None
+        return value
+
+    bind = convert
+
+    def fit(self, value: Value) -> int:
+        if value is None or isinstance(value, Unknown):
+            return CONVERTED
+        if isinstance(value, Text):
+            return EXACT if self.target is CHAR else CONSTRUCTED if self.target in (VOID, AUTO) else NO_FIT
+        if isinstance(value, Object) and value.handle:
+            return CONVERTED if self.target is VOID else self.target.fit(value)
+        if isinstance(value, Object) and value.describe().endswith("]"):
+            value = Pointer(value.elements())
+        if not isinstance(value, Pointer):
+            return NO_FIT
+        return CONVERTED if self.target is VOID or not value.store else self.target.fit(value.get())
+
+    def size(self) -> Value:
+        return numbers.U64(8)
+
+
+class HandleType(Type):
+    """A class that is written in Python and that code holds by pointer or reference."""
+
+    def __init__(self, name: str, make: Callable[..., Value] | None = None, *, destructible: bool = False) -> None:
+        """`make` takes the arguments of a constructor."""
+        super().__init__(name)
+        self.make, self.destructible = make, destructible
+
+    def construct(self, arguments: list[Value]) -> Value:
+        if self.make is None:
+            raise Undecided(f"making a {self.name} is not modelled")
+        return self.make(*map(plain, arguments))
+
+    def convert(self, value: Value) -> Value:
+        return self.construct(value) if type(value) is Braces else clone(value)
+
+    def fit(self, value: Value) -> int:
+        if isinstance(value, Object):
+            return EXACT if value.describe() == self.name else NO_FIT
+        return CONVERTED if isinstance(value, Unknown | Braces) else NO_FIT
+
+
+class UndefinedType(Type):
+    """A type that nothing declares. Its values are terms."""
+
+    def construct(self, arguments: list[Value]) -> Value:
+        return Term(self.name, list(map(plain, arguments))).typed(self)
+
+    def convert(self, value: Value) -> Value:
+        if type(value) is Braces:
+            return self.construct(value)
+        return self.construct([value]) if type(value) in RANK else clone(value)
+
+    bind = convert
+
+    def fit(self, value: Value) -> int:
+        return CONVERTED if isinstance(value, Unknown) else CONSTRUCTED
+
+
+def type_of(value: Value) -> Type:
+    """`auto` where the value does not tell."""
+    if type(value) in RANK:
+        return NUMBERS.get(type(value), AUTO)
+    if isinstance(value, Text):
+        return PointerType(CHAR)
+    if isinstance(value, Pointer):
+        return PointerType(AUTO)
+    kind: Type = getattr(value, "type", None) or AUTO
+    return PointerType(kind) if isinstance(value, Object) and value.handle and kind is not AUTO else kind

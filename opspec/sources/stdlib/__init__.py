@@ -1,0 +1,25 @@
+"""The part of the C++ standard library that operator sources use."""
+
+from opspec.sources.language.library import Library
+from opspec.sources.stdlib import algorithms, containers, mathematics, strings
+
+_PRINTED = "".join(f'#define PRI{letter}{bits} "{letter}"\n' for letter in "diux" for bits in (8, 16, 32, 64))
+_MACROS = """
+#define NULL nullptr
+#define __attribute__(...)
+#define __builtin_expect(value, expected) (value)
+#define __FILE__ ""
+#define __LINE__ 0
+#define __restrict
+#define __restrict__
+#define typeid(...) __typeid()
+#define assert(...)
+#define static_assert(...)
+"""
+
+STANDARD = Library(
+    names=containers.NAMES | strings.NAMES | algorithms.NAMES | mathematics.NAMES,
+    templates=containers.TEMPLATES | algorithms.TEMPLATES | mathematics.TEMPLATES,
+    namespaces=frozenset({"std"}),
+    macros=_MACROS + _PRINTED,
+)

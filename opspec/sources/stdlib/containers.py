@@ -1,0 +1,407 @@
+"""`vector`, `array`, `map`, `set`, `tuple`, `optional` and `bitset`. An iterator is a pointer into a list."""
+
+from opspec.sources.language import operators
+from opspec.sources.language.arrays import Row, RowType
+from opspec.sources.language.calls import ALL
+from opspec.sources.language.library import Native, Template
+from opspec.sources.language.numbers import RANK, U64
+from opspec.sources.language.operators import between, equal, less
+from opspec.sources.language.types import AUTO, BOOL, CONSTRUCTED, NO_FIT, Type, ValueType, type_of
+from opspec.sources.language.values import (
+    Backwards,
+    Braces,
+    Object,
+    Pointer,
+    Reference,
+    Thrown,
+    Undecided,
+    Unknown,
+    Value,
+    bounded,
+    clone,
+    first_unknown,
+    plain,
+)
+
+
+class Container(Row):
+    type: RowType
+
+    def size(self) -> Value:
+        return U64(len(self.items))
+
+    def empty(self) -> Value:
+        return not self.items
+
+    def begin(self) -> Value:
+        return Pointer(self.items)
+
+    def end(self) -> Value:
+        return Pointer(self.items, len(self.items))
+
+    def rbegin(self) -> Value:
+        return Backwards(self.items, len(self.items) - 1)
+
+    def rend(self) -> Value:
+        return Backwards(self.items, -1)
+
+    data, cbegin, cend, crbegin, crend = begin, begin, end, rbegin, rend
+
+    def clear(self) -> None:
+        self.items.clear()
+
+    def reserve(self, _: Value) -> None:
+        pass
+
+    def erase(self, first: Value, last: Value = None) -> Value:
+        if first.store is not self.items or not 0 <= first.key <= len(self.items) - (last is None):
+            raise Undecided("an element that does not exist is erased")
+        del self.items[first.key : first.key + 1 if last is None else last.key]
+        return first
+
+    def swap(self, other: Value) -> None:
+        self._items, other._items = other.items, self.items
+
+
+class Vector(Container):
+    def at(self, index: Value) -> Value:
+        if not isinstance(index, Unknown) and not 0 <= index < len(self.items):
+            raise Thrown
+        return self.element(index)
+
+    def front(self) -> Value:
+        return self.element(0)
+
+    def back(self) -> Value:
+        return self.element(len(self.items) - 1)
+
+    def push_back(self, value: Value) -> None:
+        bounded(len(self.items) + 1)
+        self.items.append(self.type.element.convert(value))
+
+    def emplace_back(self, *arguments: Value) -> Value:
+        self.push_back(self.type.element.construct(list(arguments)))
+        return self.back()
+
+    def pop_back(self) -> None:
+        self.erase(self.end().moved(-1))
+
+    def push_front(self, value: Value) -> None:
+        self.insert(self.begin(), value)
+
+    def pop_front(self) -> None:
+        self.erase(self.begin())
+
+    def resize(self, length: Value, *fill: Value) -> None:
+        if isinstance(length, Unknown):
+            self.overwrite(length)
+        else:
+            self.items[bounded(length) :] = []
+            self.items.extend(self.type.element.construct(list(fill)) for _ in range(length - len(self.items)))
+
+    def assign(self, *arguments: Value) -> None:
+        self.overwrite(self.type.construct(list(arguments)))
+
+    def fill(self, value: Value) -> None:
+        self.items[:] = [self.type.element.convert(value) for _ in self.items]
+
+    def insert(self, where: Value, *arguments: Value) -> Value:
+        single = len(arguments) == 1 and type(arguments[0]) is not Braces
+        added = self.type.of(list(arguments)) if single else self.type.construct(list(arguments))
+        if (unknown := first_unknown((where, added))) is not None:
+            self.overwrite(unknown)
+            return unknown
+        bounded(len(self.items) + len(added.items))
+        self.items[where.key : where.key] = added.items
+        return where
+
+    emplace = insert
+
+
+class VectorType(RowType):
+    def construct(self, arguments: list[Value]) -> Value:
+        if (unknown := first_unknown(arguments[:1])) is not None:
+            return unknown.typed(self)
+        match arguments:
+            case [int(length), *fill]:
+                return self.row(self, [self.element.construct(fill) for _ in range(bounded(length))])
+            case [_, Unknown() as last]:
+                return last.derived().typed(self)
+            case [first, last]:
+                return self.of(between(first, last))
+        return super().construct(arguments)
+
+    def braced(self, arguments: Braces) -> Value:
+        if len(arguments) == 1 and type(arguments[0]) is Braces and self.fit(arguments) < self.fit(arguments[0]):
+            return self.braced(arguments[0])
+        if len(arguments) == 2 and isinstance(arguments[0], Pointer) and not self.element.fit(arguments[0]):
+            return self.construct(arguments)
+        if len(arguments) == 1 and isinstance(arguments[0], Row) and not self.element.fit(arguments[0]):
+            return self.construct(arguments)
+        return super().braced(arguments)
+
+    def fit(self, value: Value) -> int:
+        return NO_FIT if isinstance(value, Row) and type(value) is not self.row else super().fit(value)
+
+
+class _ArrayType(VectorType):
+    def braced(self, arguments: Braces) -> Value:
+        doubled = len(arguments) == 1 and type(arguments[0]) is Braces and len(arguments[0]) == self.length != 1
+        return super().braced(arguments[0] if doubled else arguments)
+
+
+class Tuple(Row):
+    """A pair too. `std::tie` makes one that holds references."""
+
+    def field(self, name: str) -> Reference:
+        return get([("first", "second").index(name)], self)
+
+    def overwrite(self, value: Value) -> bool:
+        items = [value.derived() for _ in self.items] if isinstance(value, Unknown) else operators.elements(value)
+        for index, item in enumerate([clone(plain(item)) for item in items]):
+            operators.assign(get([index], self), item)
+        return True
+
+
+class TupleType(ValueType):
+    def __init__(self, kinds: list[Value]) -> None:
+        super().__init__(f"tuple{kinds}")
+        self.arguments = tuple(kinds)
+
+    def construct(self, arguments: list[Value]) -> Value:
+        if len(arguments) == 1 and isinstance(arguments[0], Unknown) and len(self.arguments) > 1:
+            return arguments[0].typed(self)
+        if len(arguments) == 1 and isinstance(arguments[0], Row):
+            arguments = [plain(item) for item in arguments[0].items]
+        kinds = self.arguments or [AUTO] * len(arguments)
+        if not arguments:
+            return Tuple(self, [kind.construct([]) for kind in kinds])
+        return Tuple(self, [kind.convert(value) for kind, value in zip(kinds, arguments, strict=True)])
+
+    def fit(self, value: Value) -> int:
+        return super().fit(value) or CONSTRUCTED * isinstance(value, Tuple)
+
+
+_ANY_TUPLE = TupleType([])
+
+
+def make_tuple(*values: Value) -> Value:
+    return Tuple(_ANY_TUPLE, [clone(value) for value in values])
+
+
+def get(given: list[Value], row: Row) -> Reference:
+    item = row.items[given[0]]
+    return item if type(item) is Reference else Reference(row.items, int(given[0]))
+
+
+class Set(Container):
+    """Kept in order, as is an unordered one, whose order is not defined."""
+
+    def _key(self, item: Value) -> Value:
+        return item
+
+    def _cast(self, key: Value) -> Value:
+        return self.type.element.bind(key)
+
+    def find(self, key: Value) -> Value:
+        key = self._cast(key)
+        found = (index for index, item in enumerate(self.items) if equal(self._key(item), key))
+        return Pointer(self.items, next(found, len(self.items)))
+
+    def count(self, key: Value) -> Value:
+        return U64(self.contains(key))
+
+    def contains(self, key: Value) -> Value:
+        return self.find(key).key < len(self.items)
+
+    def insert(self, first: Value, last: Value = None) -> Value:
+        several = type(first) is Braces and not self.type.element.fit(first)
+        if last is not None or several:
+            for item in first if several else between(first, last):
+                self.insert(item)
+            return None
+        item = self.type.element.convert(first)
+        key = self._key(item)
+        if (place := self.find(key)).key < len(self.items):
+            return make_tuple(place, False)
+        ordered = (
+            type(key) in RANK
+            or (isinstance(key, Object) and not key.handle and isinstance(key.type, RowType | TupleType))
+            or hasattr(key, "text")
+        )
+        later = (index for index, other in enumerate(self.items) if ordered and less(key, self._key(other)))
+        place = Pointer(self.items, next(later, bounded(len(self.items))))
+        self.items.insert(place.key, item)
+        return make_tuple(place, True)
+
+    def emplace(self, *arguments: Value) -> Value:
+        return self.insert(self.type.element.construct(list(arguments)))
+
+    def erase(self, first: Value, last: Value = None) -> Value:
+        if isinstance(first, Pointer):
+            return super().erase(first, last)
+        if count := self.count(first):
+            super().erase(self.find(first))
+        return count
+
+
+class Map(Set):
+    def _key(self, item: Value) -> Value:
+        return operators.elements(item)[0]
+
+    def _cast(self, key: Value) -> Value:
+        return self.type.element.arguments[0].bind(key)
+
+    def element(self, index: Value) -> Value:
+        if not self.contains(index):
+            self.emplace(index, self.type.element.arguments[1].construct([]))
+        return self.at(index)
+
+    def at(self, key: Value) -> Value:
+        if (place := self.find(key)).key == len(self.items):
+            raise Thrown
+        return get([1], place.get())
+
+
+class _SetType(VectorType):
+    def of(self, values: list[Value]) -> Row:
+        made: Value = self.row(self, [])
+        for value in values:
+            made.insert(self.element.convert(value))
+        assert isinstance(made, Row)
+        return made
+
+
+class Optional(Row):
+    type: RowType
+
+    def __bool__(self) -> bool:
+        return bool(self.items)
+
+    def pointee(self) -> Value:
+        return self.element(0)
+
+    def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
+        return (
+            super().operate(symbol, self.type.convert(other), reflected) if symbol in ("==", "!=") else NotImplemented
+        )
+
+    def has_value(self) -> Value:
+        return bool(self.items)
+
+    def value(self) -> Value:
+        if not self.items:
+            raise Thrown
+        return self.pointee()
+
+    def value_or(self, other: Value) -> Value:
+        return self.type.element.convert(self.items[0] if self.items else other)
+
+    def reset(self) -> None:
+        self.items.clear()
+
+    def emplace(self, *arguments: Value) -> None:
+        self.items[:] = [self.type.element.construct(list(arguments))]
+
+
+class _OptionalType(RowType):
+    def construct(self, arguments: list[Value]) -> Value:
+        return self.of(arguments[0].items if arguments and isinstance(arguments[0], Optional) else arguments)
+
+    def braced(self, arguments: Braces) -> Value:
+        return self.construct([arguments] if len(arguments) > 1 else arguments)
+
+    def fit(self, value: Value) -> int:
+        return super().fit(value) or CONSTRUCTED * (isinstance(value, Optional) or self.element.fit(value) > NO_FIT)
+
+
+class Bitset(Row):
+    def _bit(self, index: Value) -> Value:
+        if not 0 <= index.__index__() < len(self.items):
+            raise Thrown
+        return int(index)
+
+    def set(self, index: Value = None, value: Value = True) -> Value:
+        for position in range(len(self.items)) if index is None else [self._bit(index)]:
+            self.items[position] = BOOL.convert(value)
+        return self
+
+    def reset(self, index: Value = None) -> Value:
+        return self.set(index, False)
+
+    def flip(self, index: Value = None) -> Value:
+        for position in range(len(self.items)) if index is None else [self._bit(index)]:
+            self.items[position] = not self.items[position]
+        return self
+
+    def test(self, index: Value) -> Value:
+        return self.items[self._bit(index)]
+
+    def size(self) -> Value:
+        return U64(len(self.items))
+
+    def count(self) -> Value:
+        return U64(sum(map(bool, self.items)))
+
+    def any(self) -> Value:
+        return self.count() > 0
+
+    def none(self) -> Value:
+        return self.count() == 0
+
+    def all(self) -> Value:
+        return self.count() == len(self.items)
+
+    def to_ulong(self) -> Value:
+        return U64(sum(bool(bit) << index for index, bit in enumerate(self.items)))
+
+    to_ullong = to_ulong
+
+
+class _BitsetType(RowType):
+    def construct(self, arguments: list[Value]) -> Value:
+        number = arguments[0].__index__() if arguments else 0
+        return self.row(self, [bool(number >> index & 1) for index in range(self.length or 0)])
+
+    braced = construct
+
+    def default(self) -> Value:
+        return self.construct([])
+
+
+def vector_of(element: Type, name: str = "vector") -> VectorType:
+    return VectorType(f"{name}<{element}>", element, Vector)
+
+
+def sequence(name: str) -> Template:
+    return lambda given: vector_of(given[0] if given else AUTO, name)
+
+
+def _array(given: list[Value]) -> Type:
+    return _ArrayType(f"array{given}", given[0], Vector, bounded(given[1])) if given else vector_of(AUTO)
+
+
+def _optional(given: list[Value]) -> RowType:
+    return _OptionalType(f"optional{given}", given[0] if given else AUTO, Optional)
+
+
+TEMPLATES: dict[str, Template] = {
+    **{name: sequence(name) for name in ("vector", "initializer_list", "list", "deque")},
+    "array": _array,
+    "optional": _optional,
+    "bitset": lambda given: _BitsetType(f"bitset{given}", BOOL, Bitset, bounded(given[0])),
+    **dict.fromkeys(("tuple", "pair"), TupleType),
+    **dict.fromkeys(("set", "unordered_set"), lambda given: _SetType(f"set{given[:1]}", given[0], Set)),
+    **dict.fromkeys(("map", "unordered_map"), lambda given: _SetType(f"map{given[:2]}", TupleType(given[:2]), Map)),
+}
+NAMES: dict[str, Value] = {
+    **dict.fromkeys(("make_tuple", "make_pair"), Native(make_tuple, tolerant=True)),
+    "tie": Native(lambda *places: Tuple(_ANY_TUPLE, list(places)), ALL, tolerant=True),
+    "ignore": Object(),
+    "get": Native(get, templated=True),
+    "nullopt": _optional([]).default(),
+    "make_optional": Native(lambda value: _optional([type_of(value)]).of([value]), tolerant=True),
+    "begin": Native(lambda row: Pointer(operators.elements(row))),
+    "end": Native(lambda row: Pointer(operators.elements(row), len(operators.elements(row)))),
+    "size": Native(lambda row: U64(len(operators.elements(row)))),
+}

@@ -1,0 +1,131 @@
+"""`<cmath>`, `<limits>`, `<cstdint>` and a few type traits."""
+
+import math
+import sys
+from collections.abc import Callable
+
+from opspec.sources.language import numbers
+from opspec.sources.language.library import Native, Template
+from opspec.sources.language.numbers import F32, I32
+from opspec.sources.language.types import AUTO, BUILT_IN, EnumType, NumberType, PointerType, Type, UndefinedType
+from opspec.sources.language.values import Unknown, Value
+
+_FLOATS = {
+    F32: (2.0**-126, (2 - 2.0**-23) * 2.0**127, 2.0**-23),
+    float: (sys.float_info.min, sys.float_info.max, sys.float_info.epsilon),
+}
+
+
+class Members(Type):
+    """A type that is only a holder of static members."""
+
+    def __init__(self, name: str, **members: Value) -> None:
+        super().__init__(name)
+        self.members = members
+
+    def member(self, name: str) -> Value:
+        return self.members.get(name)
+
+
+def limits(cls: type) -> dict[str, Value]:
+    if cls in _FLOATS:
+        least, most, epsilon = _FLOATS[cls]
+        found = {
+            "min": least,
+            "max": most,
+            "lowest": -most,
+            "epsilon": epsilon,
+            "infinity": math.inf,
+            "quiet_NaN": math.nan,
+        }
+    else:
+        bits, signed = (1, False) if cls is bool else numbers.width(cls)
+        found = {"min": -(signed << bits - 1), "lowest": -(signed << bits - 1), "max": (1 << bits - signed) - 1}
+    return {name: cls(value) for name, value in found.items()}
+
+
+def _numeric_limits(given: list[Value]) -> Type:
+    known = limits(given[0].cls) if isinstance(given[0], NumberType) else {}
+    return Members("numeric_limits", **{name: Native(lambda value=value: value) for name, value in known.items()})
+
+
+def _trait(test: Callable[..., bool]) -> Template:
+    def make(given: list[Value]) -> Type:
+        pointers = len(given) > 1 and all(isinstance(kind, PointerType) for kind in given)  # `const` is not tracked
+        if any(kind is AUTO or isinstance(kind, UndefinedType) for kind in given) or (pointers and test(*given)):
+            return Members("trait", value=Unknown("a type trait is asked of a type that is not fully known"))
+        return Members("trait", value=test(*given))
+
+    return make
+
+
+def _real(function: Callable[..., float]) -> Native:
+    def apply(*arguments: Value) -> Value:
+        try:
+            result = float(function(*map(float, arguments)))
+        except (ValueError, OverflowError):
+            return Unknown(f"{function.__name__} is given a number outside its range")
+        return numbers.converter(F32)(result) if all(type(each) is F32 for each in arguments) else result
+
+    return Native(apply)
+
+
+def _rounding(function: Callable[[float], float]) -> Native:
+    return _real(lambda number: function(number) if math.isfinite(number) else number)
+
+
+_TRAITS: dict[str, Callable[..., bool]] = {
+    "is_same": lambda first, second: first.name == second.name,
+    "is_floating_point": lambda kind: isinstance(kind, NumberType) and kind.cls in _FLOATS,
+    "is_integral": lambda kind: type(kind) is NumberType and kind.cls not in _FLOATS,
+    "is_signed": lambda kind: type(kind) is NumberType and numbers.width(kind.cls)[1],
+    "is_enum": lambda kind: isinstance(kind, EnumType),
+}
+_UNCHANGED = ("remove_const", "remove_cv", "remove_reference", "decay")
+TEMPLATES: dict[str, Template] = {
+    "numeric_limits": _numeric_limits,
+    **{name + suffix: _trait(test) for name, test in _TRAITS.items() for suffix in ("", "_v")},
+    **{f"{name}_t": lambda given: given[0] for name in _UNCHANGED},
+    **{name: lambda given: Members("trait", type=given[0]) for name in _UNCHANGED},
+    "enable_if_t": lambda given: given[1] if given[1:] else AUTO,
+    "conditional_t": lambda given: given[1] if given[0] else given[2],
+    **dict.fromkeys(("tuple_size", "tuple_size_v"), lambda given: Members("trait", value=_length(given[0]))),
+}
+
+
+def _length(kind: Value) -> Value:
+    return numbers.U64(getattr(kind, "length", None) or len(kind.arguments)) if kind.arguments else None
+
+
+_LIMIT_MACROS = {
+    **{name[:-2].upper(): name for name in BUILT_IN if name.endswith("_t") and name[-3].isdigit()},
+    "INT": "int",
+    "UINT": "uint32_t",
+    "LONG": "int64_t",
+    "LLONG": "int64_t",
+    "ULONG": "size_t",
+    "SIZE": "size_t",
+    "ULLONG": "size_t",
+    "SHRT": "int16_t",
+    "FLT": "float",
+    "DBL": "double",
+}
+_REAL = ("sqrt", "pow", "exp", "log", "log2", "log10", "fabs", "fmod", "sin", "cos", "tanh")
+NAMES: dict[str, Value] = {
+    **{
+        f"{prefix}_{limit.upper()}": numbers.unary("+", value)
+        for prefix, name in _LIMIT_MACROS.items()
+        for limit, value in limits(BUILT_IN[name].cls).items()  # type: ignore[attr-defined]
+    },
+    "INFINITY": F32(math.inf),
+    "NAN": F32(math.nan),
+    "M_PI": math.pi,
+    "EOK": I32(0),
+    **{name + suffix: _real(getattr(math, name)) for name in _REAL for suffix in ("", "f")},
+    **{name + suffix: _rounding(getattr(math, name)) for name in ("floor", "ceil", "trunc") for suffix in ("", "f")},
+    "round": _rounding(lambda number: math.copysign(math.floor(abs(number) + 0.5), number)),
+    **{name: Native(getattr(math, name)) for name in ("isnan", "isinf", "isfinite")},
+    **dict.fromkeys(("abs", "labs", "llabs"), Native(lambda number: numbers.unary("-" if number < 0 else "+", number))),
+    "gcd": Native(math.gcd),
+    "lcm": Native(math.lcm),
+}

@@ -1,0 +1,270 @@
+"""`std::string`, string streams, and the C functions on text."""
+
+import re
+
+from opspec.sources.language import numbers
+from opspec.sources.language.library import Native
+from opspec.sources.language.numbers import CHAR, COMPARISONS, I32, U64
+from opspec.sources.language.types import CONSTRUCTED, HandleType, ValueType
+from opspec.sources.language.values import (
+    Braces,
+    Copyable,
+    Crash,
+    NullDereference,
+    Object,
+    Reference,
+    Text,
+    Thrown,
+    Undecided,
+    Unknown,
+    Value,
+    bounded,
+)
+
+NOT_FOUND = U64((1 << 64) - 1)
+_DIRECTIVE = re.compile(r"%([-+ #0]*\d{0,2}(?:\.\d{1,2})?)[hlzjtL]*([a-zA-Z%])")
+_LEADING_INTEGER = re.compile(r"\s*[-+]?\d{1,30}")
+
+
+def text_of(value: Value) -> str:
+    """The characters of a C string, a `std::string` or a `char`."""
+    if isinstance(value, String):
+        value = value.text
+    if isinstance(value, Unknown):
+        raise Undecided(value.cause)
+    if value is None:
+        raise NullDereference("a C string")
+    if isinstance(value, int):
+        return chr(value % 256)
+    if not isinstance(value, str):
+        raise Undecided("characters in an array are not modelled")
+    return value
+
+
+def shown(value: Value) -> str:
+    """A value as a stream prints it, with `?` for what is not known."""
+    if isinstance(value, String):
+        value = value.text
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, int):
+        return text_of(value) if type(value) is CHAR else str(int(value))
+    return str(value) if isinstance(value, str) else "(null)" if value is None else "?"
+
+
+def formatted(template: str, arguments: list[Value]) -> str:
+    """What `printf` prints."""
+    pending = iter(arguments)
+
+    def fill(directive: re.Match[str]) -> str:
+        if directive[2] == "%":
+            return "%"
+        value = next(pending, "?")
+        if isinstance(value, int | float) and directive[2] in ("feg" if isinstance(value, float) else "dxX"):
+            return f"%{directive[1]}{directive[2]}" % value
+        return shown(value)
+
+    return _DIRECTIVE.sub(fill, template)
+
+
+class String(Copyable):
+    def __init__(self, text: str | Unknown = "") -> None:
+        self.type = STRING
+        self.text = text
+
+    def __repr__(self) -> str:
+        return repr(self.text)
+
+    def clone(self) -> Value:
+        return String(self.text)
+
+    def overwrite(self, value: Value) -> bool:
+        self.text = value if isinstance(value, Unknown) else _content(value)
+        return True
+
+    def element(self, index: Value) -> Value:
+        return _Character(self).at(index)
+
+    def elements(self) -> list[Value]:
+        return [numbers.converter(CHAR)(byte) for byte in text_of(self).encode()]
+
+    def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
+        if symbol != "+" and symbol not in COMPARISONS:
+            return NotImplemented
+        left, right = (_content(other), self.text) if reflected else (self.text, _content(other))
+        if isinstance(left, Unknown) or isinstance(right, Unknown):
+            return (left if isinstance(left, Unknown) else right).derived()  # type: ignore[union-attr]
+        if symbol == "+":
+            bounded(len(left) + len(right))
+            return String(left + right)
+        return COMPARISONS[symbol](left, right)
+
+    def c_str(self) -> Value:
+        return self.text if isinstance(self.text, Text | Unknown) else Text(self.text)
+
+    def size(self) -> Value:
+        return U64(len(text_of(self).encode()))
+
+    data, length, GetString, GetLength = c_str, size, c_str, size  # `ge::AscendString` is one too
+
+    def empty(self) -> Value:
+        return self.size() == 0
+
+    def clear(self) -> None:
+        self.text = ""
+
+    def reserve(self, _: Value) -> None:
+        pass
+
+    def append(self, *parts: Value) -> Value:
+        self.overwrite(self.operate("+", STRING.construct(list(parts)), False))
+        return self
+
+    push_back = append
+
+    def pop_back(self) -> None:
+        self.text = text_of(self)[:-1]
+
+    def at(self, index: Value) -> Value:
+        if not 0 <= index < self.size():
+            raise Thrown
+        return self.element(index)
+
+    def front(self) -> Value:
+        return self.element(0)
+
+    def back(self) -> Value:
+        return self.element(self.size() - 1)
+
+    def compare(self, other: Value) -> Value:
+        return _compare(self, other)
+
+    def find(self, part: Value, start: Value = 0) -> Value:
+        return numbers.converter(U64)(text_of(self).find(text_of(part), start))
+
+    def rfind(self, part: Value, last: Value = NOT_FOUND) -> Value:
+        return numbers.converter(U64)(text_of(self)[: last + len(text_of(part))].rfind(text_of(part)))
+
+    def substr(self, start: Value = 0, count: Value = NOT_FOUND) -> Value:
+        if start > self.size():
+            raise Thrown
+        return String(text_of(self)[start : start + count])
+
+
+def _content(value: Value) -> str | Unknown:
+    return value.text if isinstance(value, String) else value if isinstance(value, Unknown) else text_of(value)
+
+
+class _Character:
+    """Lets one character of a string be assigned."""
+
+    def __init__(self, string: String) -> None:
+        self.string = string
+
+    def at(self, index: Value) -> Value:
+        return Reference(self, index.__index__())
+
+    def __getitem__(self, index: int) -> Value:
+        return [*self.string.elements(), CHAR(0)][index]
+
+    def __setitem__(self, index: int, value: Value) -> None:
+        old = text_of(self.string)
+        self.string.text = value if isinstance(value, Unknown) else old[:index] + text_of(value) + old[index + 1 :]
+
+
+class _StringType(ValueType):
+    def construct(self, arguments: list[Value]) -> Value:
+        match arguments:
+            case []:
+                return String()
+            case [int(count), character]:
+                return String(text_of(character) * bounded(count))
+            case [Text() as text, int(count)]:
+                return String(text[:count])
+            case [None]:
+                raise Crash("a std::string is made from a null pointer")
+        [only] = arguments
+        return self.construct(only) if type(only) is Braces else String(_content(only))
+
+    def fit(self, value: Value) -> int:
+        return CONSTRUCTED if isinstance(value, Text) else super().fit(value)
+
+    def member(self, name: str) -> Value:
+        return NOT_FOUND if name == "npos" else None
+
+
+STRING = _StringType("string")
+
+
+class Stream(Object):
+    def __init__(self, *first: Value) -> None:
+        self.written = String()
+        self.written.append(*first)
+
+    def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
+        if symbol != "<<":
+            return NotImplemented
+        if self is not _CONSOLE:
+            content = other.text if isinstance(other, String) else other
+            self.written.append(content if isinstance(content, Unknown) else Text(shown(content)))
+        return self
+
+    def str(self, *new: Value) -> Value:
+        return self.written.overwrite(*new) if new else self.written.clone()
+
+
+_CONSOLE = Stream()
+
+
+class _TypeInfo(Object):
+    def name(self) -> Value:
+        return Unknown("the name of a type is not known")
+
+
+def _compare(left: Value, right: Value, count: Value = None) -> Value:
+    first, second = text_of(left)[:count], text_of(right)[:count]
+    return I32((first > second) - (first < second))
+
+
+def _to_integer(cls: type, throws: bool) -> Native:
+    def parse(text: Value, end: Value = None, base: Value = 10) -> Value:
+        if end is not None or base != 10:
+            raise Undecided("this way of reading a number from text is not modelled")
+        digits = _LEADING_INTEGER.match(text_of(text))
+        if throws and not digits:
+            raise Thrown
+        return numbers.converter(cls)(int(digits[0]) if digits else 0)
+
+    return Native(parse)
+
+
+def _to_string(number: Value) -> Value:
+    return String(f"{number:f}" if isinstance(number, float) else str(int(number)))
+
+
+NAMES: dict[str, Value] = {
+    **dict.fromkeys(("string", "string_view"), STRING),
+    **dict.fromkeys(("stringstream", "ostringstream"), HandleType("Stream", Stream)),
+    **dict.fromkeys(("cout", "cerr"), _CONSOLE),
+    "endl": Text("\n"),
+    "to_string": Native(_to_string),
+    "strcmp": Native(_compare),
+    "strncmp": Native(_compare),
+    "strcasecmp": Native(lambda left, right: _compare(text_of(left).lower(), text_of(right).lower())),
+    "strlen": Native(lambda text: U64(len(text_of(text).encode()))),
+    "strnlen": Native(lambda text, most: U64(min(len(text_of(text).encode()), most))),
+    **{
+        name: Native(lambda code, name=name: I32(code < 128 and getattr(text_of(code), name)()))
+        for name in ("isalnum", "isalpha", "isdigit", "isspace")
+    },
+    "toupper": Native(lambda code: I32(bytes([code]).upper()[0])),
+    "tolower": Native(lambda code: I32(bytes([code]).lower()[0])),
+    **{name: _to_integer(int if "l" in name else I32, True) for name in ("stoi", "stol", "stoll")},
+    **{name: _to_integer(int if "l" in name else I32, False) for name in ("atoi", "atol", "strtol")},
+    "strtoul": _to_integer(U64, False),
+    **dict.fromkeys(("printf", "fprintf", "puts"), Native(lambda *_: I32(0), tolerant=True)),
+    "__typeid": Native(lambda: _TypeInfo()),
+    "abi::__cxa_demangle": Native(lambda *arguments: arguments[-1].set(I32(-2)), tolerant=True),  # it gives no name
+    "free": Native(lambda _: None, tolerant=True),
+    "getenv": Native(lambda _: None),  # no variable is set
+}

@@ -1,0 +1,85 @@
+"""A call's arguments as the values that a wrapper's parameters take."""
+
+import reprlib
+
+from opspec.errors import OpspecError
+from opspec.sources.cann import enums, tensors
+from opspec.sources.cann.shapes import DIMS, shape_of
+from opspec.sources.language.types import CHAR, NumberType, PointerType, Type
+from opspec.sources.language.values import Pointer, Text, Undecided, Unknown, Value
+from opspec.spec import call
+from opspec.validate.descriptions import dtype_of, format_of, unquoted
+
+_LISTED = {tensors.TENSOR_LIST: tensors.TENSOR, tensors.SCALAR_LIST: tensors.SCALAR}
+
+
+def value_for(name: str, kind: Type, argument: call.Argument) -> Value:
+    """Raises `OpspecError` for an argument of the wrong kind."""
+    if isinstance(argument, call.Unknown):
+        return Unknown(f"the value of {name} is not given")
+    if isinstance(kind, NumberType):
+        if argument is None:
+            raise Undecided(f"{name} is passed by value, so it cannot be null or absent")
+        return kind.convert(_number(name, kind, argument))
+    if not isinstance(kind, PointerType):
+        return Unknown(f"the type of {name}, {kind.name}, is not modelled")
+    target = kind.target
+    if argument is None:
+        return None
+    if target is tensors.TENSOR and isinstance(argument, call.Tensor):
+        return _tensor(name, argument)
+    if target is tensors.SCALAR and isinstance(argument, call.Scalar | int | float):
+        return _scalar(name, argument if isinstance(argument, call.Scalar) else call.Scalar(argument, None))
+    if target in tensors.ARRAYS:
+        element = PointerType(_LISTED[target]) if target in _LISTED else tensors.ARRAYS[target]
+        items = argument if isinstance(argument, tuple) else (argument,)
+        return tensors.Array(target, [value_for(f"{name}[{at}]", element, item) for at, item in enumerate(items)])
+    if target is CHAR and isinstance(argument, str):
+        return Text(argument)
+    if isinstance(target, NumberType) and target is not CHAR:
+        return Pointer(
+            [value_for(name, target, item) for item in (argument if isinstance(argument, tuple) else (argument,))]
+        )
+    if target in (tensors.TENSOR, tensors.SCALAR, CHAR):
+        raise _mismatch(name, kind, argument)
+    return Pointer([Unknown(f"what {name} points to is not modelled")])
+
+
+def _mismatch(name: str, kind: Type, argument: call.Argument) -> OpspecError:
+    return OpspecError(f"the wrapper takes {name} as {kind.name}, not {reprlib.repr(argument)}")
+
+
+def _number(name: str, kind: NumberType, argument: call.Argument) -> Value:
+    number = unquoted(argument.value if isinstance(argument, call.Scalar) else argument)
+    if isinstance(number, int | float):
+        return number
+    if not isinstance(number, str):
+        raise _mismatch(name, kind, argument)
+    if kind in (enums.FORMAT, enums.ACL_FORMAT):
+        return -1 if format_of(number) == "UNDEFINED" else enums.format_value(format_of(number))
+    return (
+        -1 if dtype_of(number) == "undefined" and kind is not enums.DATA_TYPE else enums.dtype_value(dtype_of(number))
+    )
+
+
+def _scalar(name: str, given: call.Scalar) -> tensors.Scalar:
+    value = Unknown(f"the value of {name} is not given") if given.value is None else given.value
+    return tensors.Scalar(value, _dtype(name, given.dtype))
+
+
+def _dtype(name: str, dtype: str | None) -> Value:
+    return enums.dtype_value(dtype) if dtype else Unknown(f"the dtype of {name} is not given")
+
+
+def _tensor(name: str, given: call.Tensor) -> tensors.Tensor:
+    shape = Unknown(f"the shape of {name} is not given") if given.shape is None else list(given.shape)
+    format_ = enums.format_value(given.format) if given.format else Unknown(f"the format of {name} is not given")
+    tensor = tensors.Tensor(shape, _dtype(name, given.dtype), format_, name)
+    if given.strides is not None:
+        tensor.strides = DIMS.of(list(given.strides))
+    if given.storage_shape is not None:
+        tensor.storage = shape_of(list(given.storage_shape))
+    elif tensors.is_private(format_) is not False or not tensors.is_contiguous(tensor):
+        tensor.storage = shape_of(Unknown(f'the call gives no "storage_shape" for {name}'))
+    tensor.original = shape_of(tensor.storage)
+    return tensor

@@ -1,0 +1,91 @@
+"""The wrapper's verdicts on the lines of a call file."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from opspec.catalog.codes import CODE_NAMES
+from opspec.errors import OpspecError
+from opspec.files import display_path
+from opspec.sources.language.values import Site
+from opspec.spec.call import Argument, Call, Verdict, Violation
+from opspec.spec.model import OpSpec
+from opspec.validate.calls import Answer, SpecFinder, answer_by
+from opspec.validate.checker import product_id
+from opspec.validate.descriptions import describe
+from opspec.wrapper.engine import Wrapper, Wrappers
+from opspec.wrapper.outcome import Outcome
+
+RULE = "wrapper"  # stands where a rule's id would
+_PLUMBING = ("workspaceSize", "executor")
+
+
+class WrapperChecker:
+    """The page tells where the operator is, and what its parameters are called there. Its rules are not used."""
+
+    def __init__(self, find_spec: SpecFinder, root_of: Callable[[Path], Path], default_soc: str | None = None) -> None:
+        self._find_spec, self._root_of, self._default_soc = find_spec, root_of, default_soc
+        self._trees = lru_cache(4)(Wrappers)
+        self._wrapper = lru_cache(32)(self._find)
+
+    def answer(self, line: bytes) -> Answer:
+        return answer_by(self._verdict, line)
+
+    def _find(self, doc: str | None, api: str) -> tuple[OpSpec, Wrapper | str]:
+        spec = self._find_spec(doc, api)
+        if spec.layer != "aclnn":
+            return spec, f"{spec.name} is not an aclnn API, so it has no wrapper"
+        try:
+            return spec, self._trees(self._root_of(Path(spec.doc))).find(Path(spec.doc), spec.name)
+        except OpspecError as error:
+            return spec, str(error)
+
+    def _verdict(self, call: Call, given: dict[str, object] | list[object]) -> Verdict:
+        spec, wrapper = self._wrapper(call.doc or None, call.api)
+        soc = call.soc or self._default_soc
+        product = product_id(soc, spec.products) if soc else None
+        if isinstance(wrapper, str):
+            return Verdict("undecided", (), (), cause=wrapper)
+        if isinstance(given, list):
+            return verdict_of(wrapper.run([describe(value) for value in given], product))
+        named = {
+            name: _described(name, value)
+            for name, value in given.items()
+            if name not in _PLUMBING or name in wrapper.names
+        }
+        return verdict_of(wrapper.run(as_in_code(named, spec, wrapper), product))
+
+
+def _described(name: str, value: object) -> Argument:
+    try:
+        return describe(value)
+    except OpspecError as error:
+        raise OpspecError(f"{name}: {error}") from None
+
+
+def as_in_code(arguments: dict[str, Argument], spec: OpSpec, wrapper: Wrapper) -> dict[str, Argument]:
+    """The arguments under the names in the C++. Where the page has other names, the positions tell."""
+    names = [param.name for param in spec.params]
+    if set(names) == set(wrapper.names) or len(names) != len(wrapper.names):
+        return arguments
+    renamed = dict(zip(names, wrapper.names, strict=True))
+    return {renamed.get(name, name): value for name, value in arguments.items()}
+
+
+def _place(site: Site) -> str:
+    return f"{display_path(site.path)}:{site.line}"
+
+
+def verdict_of(outcome: Outcome) -> Verdict:
+    site = outcome.site
+    if outcome.kind == "accepted":
+        notes = [f"returns early for an empty input at {_place(outcome.shortcut)}"] if outcome.shortcut else []
+        notes += [f"pending a kernel's or the runtime's result at {_place(outcome.pending)}"] if outcome.pending else []
+        return Verdict("ok", (), (), note="; ".join(notes) or None)
+    assert site is not None
+    if outcome.kind != "rejected":
+        crash = "" if outcome.kind == "undecided" else "the wrapper would crash: "
+        return Verdict("undecided", (), (), cause=f"{_place(site)}: {crash}{outcome.message}")
+    code = outcome.code or 0
+    message = outcome.message or f"returns {CODE_NAMES.get(code, code or 'an error')}"
+    return Verdict(outcome.status, (Violation(RULE, message, site.line, code, display_path(site.path)),), ())

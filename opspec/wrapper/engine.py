@@ -1,0 +1,134 @@
+"""Finding an API's wrapper, and running it on a call."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from opspec.errors import OpspecError, did_you_mean
+from opspec.sources.cann import CANN
+from opspec.sources.cann.logs import CHECKS_HEADER
+from opspec.sources.cann.run import Failure, HostRun
+from opspec.sources.checkout import Checkout
+from opspec.sources.find import operator_folder
+from opspec.sources.header import FIRST_PHASE
+from opspec.sources.language.functions import Function, definitions
+from opspec.sources.language.run import Fork, explore
+from opspec.sources.language.values import Crash, NullDereference, Pointer, Undecided, Unknown, Value
+from opspec.spec.call import Argument
+from opspec.wrapper.arguments import value_for
+from opspec.wrapper.outcome import Kind, Outcome
+from opspec.wrapper.rejections import Rejection, reachable
+
+_PLUMBING = 2  # the last parameters, for the workspace's size and the executor
+
+
+class NoWrapper(OpspecError):
+    """The tree has no hand-written wrapper for an API."""
+
+
+class Wrappers:
+    """The wrappers of one tree. They share what is read and compiled, so ask for those of one folder in a row."""
+
+    def __init__(self, root: Path) -> None:
+        self._checkout = Checkout(root)
+        self._program = self._checkout.program(CANN)
+
+    def find(self, page: Path, api: str) -> "Wrapper":
+        """Raises `NoWrapper`, or `OpspecError` if its source cannot be read. Only the page's path is used."""
+        name = api + FIRST_PHASE
+        for path in self._checkout.sources_near(name, operator_folder(page)):
+            for function in definitions(self._program.unit(path), name, (), exported=True):
+                return Wrapper(function)
+        raise NoWrapper(f"the tree does not define {name}; the build may generate it")
+
+
+class Wrapper:
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self.site = function.site
+        self._parameters = HostRun().execute(lambda: function.parameters)[:-_PLUMBING]
+        self.names = tuple(parameter.name for parameter in self._parameters)
+
+    def run(
+        self, arguments: Mapping[str, Argument] | Sequence[Argument], product: str | None, *, trace: bool = False
+    ) -> Outcome:
+        """Names are those in the C++. With `trace`, the outcome has the comparisons that were made on the way.
+
+        Raises `OpspecError` if the arguments do not fit the parameters.
+        """
+        return explore(partial(self._attempt, self._in_order(arguments), product, trace), _settled, _merged)
+
+    def rejections(self) -> list[Rejection]:
+        """The checks that can fail, in the wrapper and in the helpers that it can reach, on any product."""
+        return HostRun().execute(lambda: reachable(self._function))
+
+    def _in_order(self, arguments: Mapping[str, Argument] | Sequence[Argument]) -> list[Argument]:
+        if isinstance(arguments, Mapping):
+            for name in arguments.keys() - self.names:
+                raise OpspecError(f"the wrapper has no parameter {name!r}{did_you_mean(name, self.names)}")
+            return [arguments.get(name) for name in self.names]
+        if len(arguments) > len(self.names):
+            raise OpspecError(
+                f"the wrapper takes {len(self.names)} arguments ({', '.join(self.names)}), not {len(arguments)}"
+            )
+        return [*arguments, *[None] * (len(self.names) - len(arguments))]
+
+    def _attempt(
+        self, arguments: list[Argument], product: str | None, trace: bool, plan: Sequence[bool]
+    ) -> tuple[HostRun, Outcome]:
+        run = HostRun(plan, product)
+        run.site, run.comparisons = self.site, [] if trace else None
+        try:
+            outcome = run.execute(lambda: _returned(run, self._call(arguments)))
+        except Undecided as error:
+            kind: Kind = (
+                "null-dereference"
+                if isinstance(error, NullDereference)
+                else "crash"
+                if isinstance(error, Crash)
+                else "undecided"
+            )
+            outcome = Outcome(kind, None, run.site, str(error), tuple(run.stack[1:]))
+        return run, replace(
+            outcome,
+            pending=next((fork.site for fork in run.forks if fork.deferred), None),
+            kernels=tuple(run.kernels),
+            warnings=tuple(run.warnings),
+            comparisons=tuple(run.comparisons or ()),
+            files=self._function.outer.unit.paths.union(*run.units),
+        )
+
+    def _call(self, arguments: list[Argument]) -> Value:
+        values = [
+            value_for(each.name, each.declared.type, given)
+            for each, given in zip(self._parameters, arguments, strict=True)
+        ]
+        return self._function.call(None, [*values, Pointer([0]), Pointer([None])])
+
+
+def _returned(run: HostRun, status: Value) -> Outcome:
+    if not status:
+        return Outcome("accepted", 0, shortcut=run.shortcut)
+    assert run.last_return is not None
+    site, stack, message = run.failure or Failure(run.last_return.site, (), None)
+    while stack and site.path.as_posix().endswith(CHECKS_HEADER):  # the use of the macro is what tells
+        site, stack = stack[-1], stack[:-1]
+    return Outcome("rejected", None if isinstance(status, Unknown) else int(status), site, message or "", stack[1:])
+
+
+def _settled(fork: Fork, outcome: Outcome) -> bool:
+    return outcome.kind == ("accepted" if fork.deferred else "undecided")
+
+
+def _merged(fork: Fork, first: Outcome, second: Outcome | None) -> Outcome:
+    """A kernel may give whatever lets the call by. Any other unknown value must make no difference."""
+    files = first.files | (second or first).files
+    if second is not None and fork.deferred:
+        better = second.kind == "accepted" or (second.kind, first.kind) == ("undecided", "rejected")
+        return replace(second if better else first, files=files)
+    if second is not None and (second.kind, second.status) == (first.kind, first.status):
+        return replace(first, pending=first.pending or second.pending, files=files)
+    if first.kind == "undecided":
+        return first
+    return Outcome("undecided", None, fork.site, fork.unknown.cause, files=files)
