@@ -221,7 +221,7 @@ class Translator(NamedTuple):
             return _member(self._typed(self._term(args[0]), self._kind(args[0])), _MEMBERS[function])
         name = _FUNCTIONS[function]
         if function in ("floor", "ceil") and (exact := in_integers(node, self.kinds)):
-            return self._term(exact)
+            return self._typed(self._term(exact), Kind.INT)
         if function in ON_FLOATS or function in ("abs", "min", "max", "pow"):
             kind = Kind.FLOAT if function in ON_FLOATS else self._kind(node)
             return Term(call(name, *(operand.code for operand in self._operands(args, kind))))

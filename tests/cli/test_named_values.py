@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 import opspec
 from opspec.diff.compare import compare
@@ -99,3 +100,18 @@ def test_a_parameter_may_be_called_like_a_built_in(cli, tmp_path):
     for engine in ("python", "cpp"):
         rows = cli("check", "--root", tmp_path, tmp_path / "calls.jsonl", "--engine", engine, "--format", "jsonl").rows
         assert [row["status"] for row in rows] == ["ok", "invalid"]
+
+
+def test_cases_carry_storage_shapes_and_numbers_that_json_lacks(cli, tmp_path):
+    spec = make_spec("w p:float", "storage_shape(w) == [1, 1, 16, 16]", "finite(p)")
+    types = ("const aclTensor*", "double")
+    params = tuple(replace(param, ctype=ctype) for param, ctype in zip(spec.params, types, strict=True))
+    (path := tmp_path / "demo.spec.yaml").write_text(dump_yaml(replace(spec, params=params)), "utf-8")
+    cases = cli("gen", "tests", path, "--format", "jsonl")
+    (tmp_path / "cases.jsonl").write_text(cases.out)
+    verdicts = cli("check", "--root", tmp_path, tmp_path / "cases.jsonl", "--format", "jsonl").rows
+    assert [row["status"] for row in verdicts] == [row["expect"] for row in cases.rows]
+    assert "inf" in [row["args"]["p"] for row in cases.rows]
+    cli("gen", "tests", path, "--format", "gtest", "-o", tmp_path / "out")
+    [text] = (file.read_text("utf-8") for file in (tmp_path / "out").rglob("*.cpp"))
+    assert "ACL_FORMAT_ND, {3, 1}, 0, {1, 1, 16, 16})" in text and "INFINITY" in text

@@ -73,7 +73,7 @@ dtype(phase) == complex64
 floor(-7 / 2) == -4 and ceil(-7 / 2) == -3 and ceil(7 / 2) == 4 and floor(2.5) == 2 and ceil(-2.5) == -2
 floor((big + 1) / 1) - big == 1 and ceil((big + 1) / 2) - big // 2 == 1 and floor(big + 1) - big == 1
 pow(2, 62) == big and pow(-2, 63) < 0 and pow(0, 0) == 1 and pow(from, big + 1) == -1 and pow(3, 39) % 3 == 0
-pow(2, -2) == 0.25 and pow(alpha, 3) == 8 and pow(4, 0.5) == 2 and sqrt(16) == 4 and sqrt(0) == 0
+floor(2) < 2.5 and pow(2, -2) == 0.25 and pow(alpha, 3) == 8 and pow(4, 0.5) == 2 and sqrt(16) == 4 and sqrt(0) == 0
 itemsize(dtype(x)) == 2 and itemsize(bool) == 1 and itemsize(complex128) == 16 and itemsize(hifloat8) == 1
 finite(alpha) and finite(big) and not finite(endless) and not is_nan(endless) and is_nan(endless - endless)
 power_of_two(1) and power_of_two(big) and not power_of_two(0) and not power_of_two(6) and not power_of_two(-2)

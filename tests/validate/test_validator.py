@@ -103,3 +103,14 @@ def test_the_generated_function_agrees_with_the_checker(seed):
         if case.args["y"] is not None:  # Here an output may be left out.
             found = rejected(check, **case.args) if case.breaks else check(**case.args) or []
             assert set(found) == set(case.breaks)
+
+
+def test_a_description_may_give_a_storage_shape_and_an_array_has_strides():
+    stored, strided = "storage_shape(w)[-1] == 16", "strides(w)[-1] == 1"
+    check = opspec.validator(make_spec("w", stored, strided))
+    check(w={"shape": [20, 32], "dtype": "float16", "format": "FRACTAL_NZ", "storage_shape": [2, 2, 16, 16]})
+    assert rejected(check, w={"shape": [20, 32], "dtype": "FP16", "storage_shape": [20, 32]}) == [stored]
+    assert rejected(check, w=opspec.Tensor((20, 32), "float16", storage_shape=(640,))) == [stored]
+    for _ in range(2):  # The second call with an array takes the quick way.
+        check(w=np.zeros((2, 3)))
+        assert rejected(check, w=np.zeros((2, 3)).T) == [strided]
