@@ -75,6 +75,8 @@ class ArgumentReader:
         def read_any(value: Any) -> Argument:
             if type(value) is as_it_is:
                 return value  # type: ignore[return-value]
+            if type(value) is dict and value.get("unknown") is True:
+                return unknown(param.kind)
             try:
                 given = describe(value, contents=contents)
                 argument = self._as_kind(param, given)

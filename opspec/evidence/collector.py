@@ -1,0 +1,77 @@
+"""What each reader of one kind of file reports to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from opspec.evidence.binding import NO_PAGE, Bound, Operator, Pages
+from opspec.evidence.model import Evidence, Kind, NotRead, Observed, Unread
+from opspec.sources.find import OperatorSources
+from opspec.sources.preprocessor import read_source
+from opspec.spec.model import OpSpec
+
+
+class Collector:
+    """Gathers the calls of one file after another, drops repeats, and counts what is not read."""
+
+    def __init__(self, pages: Pages) -> None:
+        self.pages = pages
+        self.evidence = Evidence()
+        self.path = Path()  # the file being read
+        self.borrowed = False  # whether it is another operator's, whose other calls are no concern here
+        self._seen: set[object] = set()
+
+    def read(self, path: Path) -> str | None:
+        """A file that the result depends on."""
+        self.evidence.files.add(path)
+        return read_source(path)
+
+    def api(self, name: str) -> OpSpec:
+        return self.pages.api(name, self.path)
+
+    def operator(self, name: str) -> Operator:
+        return self.pages.operator(name, self.path, OperatorSources(self.path.parent, self.read))
+
+    @contextmanager
+    def case(self, kind: Kind, line: int) -> Iterator[None]:
+        """Counts one test, program or case: as read, unless `NotRead` is raised."""
+        try:
+            yield
+        except NotRead as error:
+            self.give_up(kind, line, error)
+        else:
+            self.evidence.read[kind] += 1
+
+    def give_up(self, kind: Kind, line: int, why: NotRead) -> None:
+        if not (self.borrowed and why.cause == NO_PAGE):
+            self.evidence.unread.append(Unread(kind, self.path, line, why.cause, why.detail))
+
+    def add(
+        self,
+        bound: Bound,
+        kind: Kind,
+        line: int,
+        name: str,
+        products: tuple[str, ...] = (),
+        *,
+        succeeds: bool = True,
+        code: int | None = None,
+    ) -> None:
+        spec, args, unsettled = bound
+        key = id(spec), kind, tuple(args.values()), unsettled, products, succeeds, code
+        if key not in self._seen:
+            self._seen.add(key)
+            self.evidence.calls.append(
+                Observed(
+                    spec=spec,
+                    args=args,
+                    unsettled=unsettled,
+                    products=products,
+                    succeeds=succeeds,
+                    code=code,
+                    kind=kind,
+                    path=self.path,
+                    line=line,
+                    name=name,
+                )
+            )

@@ -1,0 +1,72 @@
+"""ATK's JSON files."""
+
+import json
+
+import pytest
+
+from opspec.spec.call import Scalar, Tensor, Unknown
+
+FILE = "tests/st/aclnnBlend/atk_aclnnBlend.json"
+
+
+def entry(name, kind, dtype, values, shape=None):
+    return {"name": name, "type": kind, "dtype": dtype, "shape": shape, "range_values": values}
+
+
+X = entry("input", "tensor", "fp16", [-1, 1], [2, 3])
+BIAS = entry("", "tensor", "bf16", [0, 1], [3])
+ALPHA = entry("a", "scalar", "fp32", 2)
+DIMS = [entry("dims", "attrs", "int", 0), entry("dims", "attrs", "int", [1, 1])]
+MODE = entry("mode", "attr", "int", 3)
+
+
+def cases(*inputs, **fields):
+    rows = (json.dumps({"id": n, "aclnn_name": "Blend", "inputs": each, **fields}) for n, each in enumerate(inputs))
+    return "[\n" + ",\n".join(rows) + "\n]"
+
+
+def test_inputs_go_by_position_and_outputs_are_unknown(folder):
+    layout = entry("format", "attr", "non_param", "NCHW")
+    (call,) = folder.calls(FILE, cases([X, BIAS, ALPHA, DIMS, MODE, layout]))
+    assert (call.kind, call.line, call.name, call.products) == ("atk", 2, "case 0", ())
+    assert call.args == {
+        "self": Tensor((2, 3), "float16", None),
+        "bias": Tensor((3,), "bfloat16", None),
+        "alpha": Scalar(2, "float32"),
+        "dims": (0, 1),
+        "mode": 3,
+        "out": Tensor(None, None, None),
+    }
+
+
+def test_with_inputs_for_the_reference_the_rest_go_by_name(folder):
+    (call,) = folder.calls(FILE, cases([X, BIAS, entry("antialias", "attr", "bool", True), MODE, ALPHA, DIMS]))
+    assert (call.args["self"].shape, call.args["mode"], call.args["alpha"]) == ((2, 3), 3, Scalar(None, None))
+
+
+def test_a_value_that_is_drawn_is_unknown(folder):
+    inputs = [X, BIAS | {"range_values": "default"}, ALPHA, DIMS, MODE | {"range_values": [0, 5]}]
+    (call,) = folder.calls(FILE, cases(inputs))
+    assert (call.args["mode"], call.unsettled) == (Unknown(), ("bias",))
+
+
+@pytest.mark.parametrize(
+    ("statement", "known"),
+    [
+        ("input_args[1] = None", {"self"}),
+        ("data.kwargs['input'] = packed(data)", {"bias"}),
+        ("input_args[index] = None", set()),
+        ("print(data.kwargs['input'])", {"self", "bias"}),
+    ],
+)
+def test_what_the_executor_replaces_is_unknown(folder, statement, known):
+    executor = f"@register('mine')\nclass Mine:\n    def init_by_input_data(self, data):\n        {statement}\n"
+    folder.write("tests/st/aclnnBlend/executor_aclnnBlend.py", executor)
+    (call,) = folder.calls(FILE, cases([X, BIAS, ALPHA, DIMS, MODE], aclnn_api_type="mine"))
+    assert {name for name in ("self", "bias") if call.args[name].shape} == known
+
+
+def test_what_is_not_read_is_counted_by_cause(folder):
+    assert folder.causes(FILE, cases([X, BIAS, ALPHA, DIMS, MODE], 7)) == [(3, "the case has an unknown form")]
+    assert folder.causes(FILE, "[{") == [(1, "the file is not a JSON list of cases")]
+    assert folder.causes(FILE, cases([X], aclnn_name="Other")) == [(2, "no page describes what it calls")]
