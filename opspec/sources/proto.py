@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from opspec.catalog.dtypes import dtype_named
 from opspec.sources import syntax
-from opspec.sources.definition import attr_default, attr_type
-from opspec.sources.interpreter import Interpreter
+from opspec.sources.cann.run import HostRun
+from opspec.sources.definition import LIBRARY, attr_default, attr_type, simplified
+from opspec.sources.language.program import Program
+from opspec.sources.language.scope import Scope
+from opspec.sources.language.values import Undecided
+from opspec.sources.language.variables import constant
 from opspec.sources.model import Default, Definition, Presence, Role, Slot
 from opspec.sources.preprocessor import Reader, preprocess
 
@@ -68,6 +73,14 @@ def _dtypes(tensor_type: str) -> tuple[str, ...]:
 def _default(kind: str, expression: str) -> Default:
     if not 0 < len(expression) < _LONGEST_DEFAULT:
         return None
-    interpreter = Interpreter({})
-    list(interpreter.load(syntax.parse(f"auto value = {expression};")))
-    return attr_default(kind, interpreter.scope.get("value"))
+    try:
+        return attr_default(
+            kind, HostRun().execute(lambda: simplified(constant(syntax.expression(expression), _scope())))
+        )
+    except Undecided:
+        return None
+
+
+@cache
+def _scope() -> Scope:
+    return Program(LIBRARY, lambda _: None).unit(Path("proto.h"), "").scope

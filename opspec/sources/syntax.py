@@ -7,6 +7,7 @@ import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 LITERAL = r"""R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\(?s:.))*"|'(?:[^'\\\n]|\\.\w{0,3})\'"""
+MEMBER_POINTER = "__member"  # stands for `.*` and `->*`
 INDEX_METHOD = "__index"  # stands for an explicit `operator[]`
 
 # tree-sitter cannot know which names are types or templates. Where it would guess wrongly, the code is rewritten.
@@ -15,11 +16,16 @@ _AMBIGUOUS = re.compile(
     rf"{LITERAL}"
     r"|(?P<less>(?<=\s)<(?=\s)|(?<![<])<(?![<=])(?=[^<>;{}()]*(?:\|\||&&\s*[\w(!])))"
     r"|(?P<index>(?:(?<=->)|(?<=\.))operator\s*\[\s*\])"
-    r"|(?P<operand>(?<![\w>])\(\w+\)(?=\s*[-+*&]))"
+    r"|(?:(?<=->)|(?<=[^\d\s]\.))\*(?P<member>[\w.\[\]]+(?:->\w+)*)(?=\)\s*\()"
+    r"|(?P<of_class>(?<=\()\w+::(?=\*))"
 )
 _BEFORE_TEMPLATE = re.compile(r"(?:\b(?:template|operator|vector|FVector|initializer_list|map|tuple)|_cast)\s*\Z")
-_TYPE_WORD = re.compile(r"\((?:\w+_t|void|bool|char|short|int|long|unsigned|float|double)\)")
+_REPARSES = 8
+_BEFORE_SIGN = re.compile(rb"\)(?=\s*[-+*&])")
+_TYPE_LIKE = re.compile(r"[\w:<>\s]*(?:\b(?:\w+_t|void|bool|char|short|int|long|unsigned|float|double)|\*[\s*]*)\s*")
 _BRACE = re.compile(rf"{LITERAL}|(?P<body>\)(?:\s*(?:const|noexcept|override|final)\b)*\s*)?\{{|\}}")
+# A macro that no header defines, used as a declaration or an attribute. It would derail the parse of what follows.
+_STRAY_MACRO = re.compile(r"(?m)^[A-Z][A-Z\d]*_[A-Z_\d]+\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?=\s*[;\w])")
 _PUT_OFF = re.compile(rb"\{__body\((\d+)\);")
 _SYNONYMS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^", "compl": "~"}
 
@@ -36,13 +42,30 @@ def parse(code: str) -> Node:
 def _disambiguate(match: re.Match[str]) -> str:
     if match["less"] and not _BEFORE_TEMPLATE.search(match.string, max(match.start() - 24, 0), match.start()):
         return _LESS
-    if match["operand"] and not _TYPE_WORD.match(match[0]):
-        return f"({match[0]})"
-    return INDEX_METHOD if match["index"] else match[0]
+    if match["member"]:
+        return f"{MEMBER_POINTER}({match['member']})"
+    return INDEX_METHOD if match["index"] else "" if match["of_class"] else match[0]
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
 
 
 def _parse_code(code: str) -> Node:
-    return parse(_AMBIGUOUS.sub(_disambiguate, code))
+    data = _AMBIGUOUS.sub(_disambiguate, code).encode()
+    for _ in range(_REPARSES):
+        root = _parser().parse(data).root_node
+        # `(a[0]) - 1` is no cast, which a second pair of brackets makes plain.
+        closing = (root.descendant_for_byte_range(*mark.span()) for mark in _BEFORE_SIGN.finditer(data))
+        casts = [bracket.parent for bracket in closing if bracket and bracket.parent]
+        types = [child(cast, "type") for cast in casts if cast.type == "cast_expression"]
+        operands = [node for node in types if not _TYPE_LIKE.fullmatch(text(node))]
+        if not operands:
+            break
+        edits = [edit for node in operands for edit in ((node.start_byte, b"("), (node.end_byte, b")"))]
+        for position, bracket in sorted(edits, reverse=True):
+            data = data[:position] + bracket + data[position:]
+    return root
 
 
 def expression(code: str, first_line: int = 1) -> Node:
@@ -66,7 +89,7 @@ class Outline:
                 pieces += [code[position:start], f"{{__body({len(self._bodies)});", "\n" * body.count("\n"), "}"]
                 self._bodies.append(body)
                 position = mark.end()
-        self.root = _parse_code("".join(pieces) + code[position:])
+        self.root = _parse_code(_STRAY_MACRO.sub(_blank, "".join(pieces) + code[position:]))
 
     def body(self, block: Node) -> Node:
         """The block itself, or the one that it stands for."""

@@ -2,6 +2,9 @@
 
 import reprlib
 
+from msgspec.structs import replace
+
+from opspec.catalog.dtypes import DTYPES
 from opspec.errors import OpspecError
 from opspec.sources.cann import enums, tensors
 from opspec.sources.cann.shapes import DIMS, shape_of
@@ -10,6 +13,7 @@ from opspec.sources.language.values import Pointer, Text, Undecided, Unknown, Va
 from opspec.spec import call
 from opspec.validate.descriptions import dtype_of, format_of, unquoted
 
+_BLOCK_ROWS, _BLOCK_BITS = 16, 256
 _LISTED = {tensors.TENSOR_LIST: tensors.TENSOR, tensors.SCALAR_LIST: tensors.SCALAR}
 
 
@@ -43,6 +47,21 @@ def value_for(name: str, kind: Type, argument: call.Argument) -> Value:
     if target in (tensors.TENSOR, tensors.SCALAR, CHAR):
         raise _mismatch(name, kind, argument)
     return Pointer([Unknown(f"what {name} points to is not modelled")])
+
+
+def with_usual_storage(argument: call.Argument) -> call.Argument:
+    """Gives an NZ matrix the storage shape that the format's definition implies: blocks of 16 rows of 32 bytes."""
+    if isinstance(argument, tuple):
+        return tuple(map(with_usual_storage, argument))
+    if not isinstance(argument, call.Tensor) or argument.format != "FRACTAL_NZ" or argument.storage_shape is not None:
+        return argument
+    if argument.shape is None or len(argument.shape) < 2 or not (bits := DTYPES[argument.dtype or "undefined"].bits):
+        return argument
+    *batch, rows, columns = argument.shape
+    if argument.strides and argument.strides[-2] == 1 != argument.strides[-1]:
+        rows, columns = columns, rows
+    width = _BLOCK_BITS // bits
+    return replace(argument, storage_shape=(*batch, -(-columns // width), -(-rows // _BLOCK_ROWS), _BLOCK_ROWS, width))
 
 
 def _mismatch(name: str, kind: Type, argument: call.Argument) -> OpspecError:

@@ -13,10 +13,12 @@ from opspec.sources.checkout import Checkout
 from opspec.sources.find import operator_folder
 from opspec.sources.header import FIRST_PHASE
 from opspec.sources.language.functions import Function, definitions
+from opspec.sources.language.library import Library
 from opspec.sources.language.run import Fork, explore
 from opspec.sources.language.values import Crash, NullDereference, Pointer, Undecided, Unknown, Value
 from opspec.spec.call import Argument
-from opspec.wrapper.arguments import value_for
+from opspec.wrapper.arguments import value_for, with_usual_storage
+from opspec.wrapper.generated import Generated
 from opspec.wrapper.outcome import Kind, Outcome
 from opspec.wrapper.rejections import Rejection, reachable
 
@@ -32,7 +34,7 @@ class Wrappers:
 
     def __init__(self, root: Path) -> None:
         self._checkout = Checkout(root)
-        self._program = self._checkout.program(CANN)
+        self._program = self._checkout.program(CANN | Library(hooks=(Generated().hook,)))
 
     def find(self, page: Path, api: str) -> "Wrapper":
         """Raises `NoWrapper`, or `OpspecError` if its source cannot be read. Only the page's path is used."""
@@ -57,7 +59,14 @@ class Wrapper:
 
         Raises `OpspecError` if the arguments do not fit the parameters.
         """
-        return explore(partial(self._attempt, self._in_order(arguments), product, trace), _settled, _merged)
+        given = self._in_order(arguments)
+        outcome = explore(partial(self._attempt, given, product, trace), _settled, _merged)
+        if outcome.kind == "undecided" and (usual := list(map(with_usual_storage, given))) != given:
+            # A rejection would prove nothing: the caller's storage shape may be another.
+            second = explore(partial(self._attempt, usual, product, trace), _settled, _merged)
+            if second.kind == "accepted":
+                return replace(second, usual_storage=True, files=second.files | outcome.files)
+        return outcome
 
     def rejections(self) -> list[Rejection]:
         """The checks that can fail, in the wrapper and in the helpers that it can reach, on any product."""

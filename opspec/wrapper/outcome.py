@@ -21,6 +21,7 @@ class Outcome:
     stack: tuple[Site, ...] = ()  # the calls that lead to `site`, outermost first
     shortcut: Site | None = None  # an early success for an empty input, which skips the checks after it
     pending: Site | None = None  # a test of a kernel's or the runtime's result that was taken to go well
+    usual_storage: bool = False  # it was accepted with the usual blocks for an NZ tensor that gave no storage shape
     kernels: tuple[str, ...] = ()  # those that were called; any of them may still refuse the call
     warnings: tuple[Site, ...] = ()
     comparisons: tuple[Comparison, ...] = ()  # in order, if they were asked for

@@ -6,10 +6,12 @@ import pytest
 from opspec.errors import OpspecError
 from opspec.sources.definition import read_definitions
 
+ALIASES = "using D = ge::DataType; using V = std::vector<D>; "
+
 
 def source(body, before="", members=""):
     return f"""{before}
-class Demo : public OpDef {{
+{ALIASES}class Demo : public OpDef {{
 public:
     explicit Demo(const char* name) : OpDef(name)
     {{
@@ -62,7 +64,9 @@ def test_crlf_changes_nothing():
         ("#define T(...) {__VA_ARGS__}\n#define D(n) ge::DT_##n", "T(D(INT8), D(BOOL))"),
         ("#if 0\n#define T {ge::DT_FLOAT}\n#else\n#define T {ge::DT_INT8, ge::DT_BOOL}\n#endif", "T"),
         ('std::map<std::string, V> T = {{"a", {DT_FLOAT}}, {"b", {DT_INT8, DT_BOOL}}};', 'T.find("b")->second'),
-        ('Product T({{"a", {DT_INT8, DT_BOOL}}});', '{T.Column<ge::DataType>("a")}'),
+        ("struct P { V all; V Get() const { return all; } }; const P T{{DT_INT8, DT_BOOL}};", "{T.Get()}"),
+        ("const V T = {{DT_INT8, DT_BOOL}};", "T"),
+        ("V Make() { V t{size_t(2), DT_INT8}; t.push_back(DT_BOOL); return t; }", "Make()"),
         ("constexpr std::array T{DT_INT8, DT_BOOL};", "std::vector<ge::DataType>(T.begin(), T.end())"),
         (
             "const V A = {DT_INT8, DT_BOOL};"
@@ -146,7 +150,7 @@ def test_attribute_defaults(call, kind, default):
         ("TENSOR(x);", ":6: the macro TENSOR"),
         ("while (true) {}", "steps"),
         ("Demo(name);", "nested too deeply"),
-        ('this->Input("x" ..', "not valid C\\+\\+"),
+        ('this->Input("x" ..', "cannot be parsed"),
     ],
 )
 def test_positions_are_never_guessed(body, message):

@@ -52,6 +52,7 @@ NAMES: dict[str, Value] = {
     **{name: value for kind in _ENUMS[:4] for name, value in kind.values.items()},
     **{name: I32(code) for name, code in CODES.items()},
     **dict.fromkeys(_SUCCESSES, I32(0)),
+    "GRAPH_FAILED": I32(-1),
     "ACL_ERROR_INVALID_PARAM": I32(100000),
-    **dict.fromkeys(("aclnnStatus", "aclError", "rtError_t", "graphStatus", "HcclResult"), INT),
+    **dict.fromkeys(("aclnnStatus", "aclError", "rtError_t", "graphStatus", "HcclResult", "errno_t"), INT),
 }

@@ -8,6 +8,7 @@ from opspec.catalog.series import series_of
 from opspec.sources.cann import enums
 from opspec.sources.cann.enums import DATA_TYPE, DTYPE_NAMES, FORMAT, FORMAT_NAMES, NPU_ARCH, SOC_VERSION, dtype_value
 from opspec.sources.cann.executor import to_op_dtype, to_op_format
+from opspec.sources.cann.halves import BF16, FP16
 from opspec.sources.cann.run import current, out_of_view
 from opspec.sources.cann.shapes import dims_of
 from opspec.sources.cann.tensors import is_contiguous, is_private
@@ -128,6 +129,8 @@ _PLATFORM = Platform()
 NAMES: dict[str, Value] = {
     "PlatformInfo": HandleType("PlatformInfo"),
     "GetCurrentPlatformInfo": Native(lambda: _PLATFORM),
+    **{kind.name: kind for kind in (FP16, BF16)},
+    "IsNullptr": Native(lambda pointer, _: pointer is None),
     "AscendString": STRING,
     "ToString": Native(lambda value: String(spelled(value)), tolerant=True),
     "CheckType": Native(_check_type, tolerant=True),
@@ -144,6 +147,11 @@ NAMES: dict[str, Value] = {
     "ToAclDataType": _to_acl(enums.ACL_DATA_TYPE),
     "ToOpFormat": Native(to_op_format),
     "ToAclFormat": _to_acl(enums.ACL_FORMAT),
+    **{
+        f"TypeUtils::{kind}To{form}String": Native(lambda value: String(spelled(value)))
+        for kind in ("DataType", "Format")
+        for form in ("Serial", "Ascend")
+    },
     "IsPrivateFormat": Native(is_private),
     "GetPrimaryFormat": Native(lambda format_: type(format_)(format_ & 0xFF)),
     "GetSubFormat": Native(lambda format_: I32(format_ >> 8 & 0xFFFF)),

@@ -158,7 +158,7 @@ def _opaque(kind: Type, why: Unknown) -> Value:
     return why.derived().typed(None if kind is AUTO else kind)
 
 
-def _runtime(call: Call) -> Value:
+def runtime(call: Call) -> Value:
     """These are C functions, which take no references."""
     if call.declaration and call.declaration.body:
         return calls.proceed(call)
@@ -177,7 +177,7 @@ def _runtime(call: Call) -> Value:
 
 
 def hook(name: str) -> Hook | None:
-    return _kernel if "l0op::" in name else _runtime if _RUNTIME.fullmatch(name) else None
+    return _kernel if "l0op::" in name else runtime if _RUNTIME.fullmatch(name) else None
 
 
 NAMES: dict[str, Value] = {"__launch": Native(lambda: I32(0)), "__infer_shape": Native(_infer_shape, tolerant=True)}

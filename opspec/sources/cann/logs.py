@@ -10,7 +10,11 @@ from opspec.sources.stdlib.strings import formatted, shown
 
 ERROR_LOGS = ("__error", "__failed", "__report")  # the functions that the macros for errors expand to
 CHECKS_HEADER = "aclnn_kernels/common/op_error_check.h"
-_REPORT = re.compile(r"OP_LOGE_\w+")
+# A macro that no header defines is taken for a log by its name, unless that hints at a test or a jump.
+_LOG = re.compile(
+    r"(?!\w*(?:CHECK|ASSERT|RETURN|_RET\b|_IF|IF_|WHEN))[A-Z_]*(?:LOG(?:_?[DIWE])?(?![A-Z])|REPORT_)[A-Z_]*"
+)
+_ERROR = re.compile(r"LOG_?E|ERR")
 _SILENT = ("OP_LOGD", "OP_LOGI", "OP_EVENT", "L2_DFX_PHASE_2", "L0_DFX", "OP_TYPE_REGISTER", "RET_IF_NOT_SUCCESS")
 _SUBJECTS = (
     "SHAPE",
@@ -114,12 +118,19 @@ def _report(*parts: Part) -> None:
 
 
 def hook(name: str) -> Hook | None:
-    """For the reports that are not listed above."""
+    """For the logs that are not listed above."""
 
     def report(call: Call) -> None:
-        _report(*(lambda value=value: value for value in (name, *call.arguments[1:])))
+        values = call.arguments
+        start = next((at for at, value in enumerate(values) if isinstance(value, str) and " " in value), None)
+        if start is None or name.startswith(("OP_LOGE_FOR", "OP_LOGE_WITH_")):
+            _report(*(lambda value=value: value for value in (name, *values[1:])))
+        else:
+            current().log_error(lambda: formatted(values[start], values[start + 1 :]))
 
-    return report if _REPORT.fullmatch(name) else None
+    if not _LOG.fullmatch(name):
+        return None
+    return report if _ERROR.search(name) else lambda _: None
 
 
 NAMES: dict[str, Value] = {

@@ -5,6 +5,7 @@ import math
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
 from opspec.sources.cann.enums import DTYPE_NAMES, FORMAT, FORMAT_NAMES, ND
+from opspec.sources.cann.halves import BF16, FP16, Half, HalfType
 from opspec.sources.cann.run import out_of_view, saw_empty
 from opspec.sources.cann.shapes import DIMS, contiguous_strides, dims_of, shape_of
 from opspec.sources.language import numbers, operators
@@ -26,7 +27,6 @@ ARRAYS = {
     }.items()
 }
 INT_ARRAY, FLOAT_ARRAY, BOOL_ARRAY, TENSOR_LIST, SCALAR_LIST = ARRAYS
-_LARGEST = {"fp16_t": 65504.0, "bfloat16": (2 - 2.0**-7) * 2.0**127}
 _STORED_AS = {name: BUILT_IN[f"{name}_t"] for name in DTYPES if f"{name}_t" in BUILT_IN}
 _STORED_AS |= {"bool": BOOL, "float64": DOUBLE, "float32": FLOAT}
 
@@ -167,6 +167,7 @@ class Scalar(Object):
 
     def __init__(self, value: Value, dtype: Value) -> None:
         stored = None if isinstance(dtype, Unknown) else _STORED_AS.get(DTYPE_NAMES.get(dtype, ""))
+        value = FLOAT.convert(value) if isinstance(value, Half) else value
         self.value, self.dtype = stored.convert(value) if stored else value, dtype
 
     def GetDataType(self) -> Value:
@@ -182,7 +183,8 @@ class Scalar(Object):
         """`ToFloat`, `ToInt64` and the rest."""
         if not name.startswith("To"):
             return super().call_method(name, arguments)
-        kind = BUILT_IN.get(name[2:].lower()) or BUILT_IN.get(f"{name[2:].lower()}_t")
+        word = name[2:].lower()
+        kind = {"fp16": FP16, "bf16": BF16}.get(word) or BUILT_IN.get(word) or BUILT_IN.get(f"{word}_t")
         return kind.convert(self.value) if kind else out_of_view(f"what {name} gives")
 
     def CheckOverflows(self, target: Type) -> Value:
@@ -192,8 +194,8 @@ class Scalar(Object):
         target = target.arguments[0] if target.arguments else target  # a complex type
         if isinstance(target, NumberType):
             low, high = limits(target.cls)["lowest"], limits(target.cls)["max"]
-        elif target.name in _LARGEST:
-            low, high = -_LARGEST[target.name], _LARGEST[target.name]
+        elif isinstance(target, HalfType):
+            low, high = -target.largest, target.largest
         else:
             return Unknown(f"the range of {target.name} is not modelled")
         if isinstance(value, float) and not math.isfinite(value):

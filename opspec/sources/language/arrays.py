@@ -3,7 +3,7 @@
 from opspec.sources.language import operators
 from opspec.sources.language.numbers import COMPARISONS, U64
 from opspec.sources.language.types import AUTO, CHAR, CONVERTED, EXACT, NO_FIT, PointerType, Type, ValueType, type_of
-from opspec.sources.language.values import Braces, Copyable, Pointer, Text, Unknown, Value, bounded, clone
+from opspec.sources.language.values import Braces, Copyable, Pointer, Text, Unknown, Value, bounded, clone, plain
 
 
 class Row(Copyable):
@@ -44,7 +44,7 @@ class Row(Copyable):
             return NotImplemented
         if symbol in ("==", "!=") and len(self.items) != len(other.items):
             return symbol == "!="
-        for mine, theirs in zip(self.items, other.items, strict=False):
+        for mine, theirs in zip(map(plain, self.items), map(plain, other.items), strict=False):
             if not operators.equal(mine, theirs):
                 return symbol == "!=" if symbol in ("==", "!=") else operators.operate(symbol, mine, theirs)
         return COMPARISONS[symbol](len(self.items), len(other.items))
@@ -52,6 +52,9 @@ class Row(Copyable):
 
 class Array(Row):
     """A C array."""
+
+    def passed(self) -> Value:
+        return Pointer(self.items)
 
     def pointee(self) -> Value:
         return self.element(0)
@@ -103,7 +106,7 @@ class RowType(ValueType):
 
 class ArrayType(RowType):
     def __init__(self, element: Type, length: Value = None) -> None:
-        super().__init__(f"{element.name}[]", element, Array, None if length is None else bounded(length))
+        super().__init__(f"{element.name}[]", element, Array, bounded(length) if isinstance(length, int) else None)
 
     def bind(self, value: Value) -> Value:
         return value if isinstance(value, Text) and self.element is CHAR else super().bind(value)
@@ -118,4 +121,6 @@ class ArrayType(RowType):
 def size_of(value: Value) -> Value:
     if isinstance(value, Array):
         return operators.operate("*", U64(len(value.items)), size_of(value.items[0]) if value.items else 0)
+    if isinstance(value, Text):
+        return Unknown("the size of a string's array is not modelled")
     return (type_of(value) if value is not None else PointerType(AUTO)).size()

@@ -44,15 +44,16 @@ class Forgotten:
 
 class Arguments:
     def __init__(self, nodes: list[Node], scope: Scope) -> None:
-        self.nodes, self.scope = nodes, scope.inner()
+        self.nodes, self.scope = nodes, scope.inner() if nodes else scope
         self.values = [expressions.expression(node, scope) for node in nodes]
         self.packs = any(node.type == "parameter_pack_expansion" for node in nodes)
         self._places: dict[int, Code] = {}
 
     def evaluate(self, frame: Frame, references: Container[int] = ()) -> list[Value]:
         if self.packs:
-            values = [code(frame) for code in self.values]
-            return [each for value in values for each in (value if type(value) is Pack else [value])]
+            places = [self._place(index)(frame) for index in range(len(self.nodes))]
+            flat = [each for place in places for each in (place.get() if type(place.get()) is Pack else [place])]
+            return [place if index in references else place.get() for index, place in enumerate(flat)]
         if not references:
             return [code(frame) for code in self.values]
         return [(self._place(index) if index in references else code)(frame) for index, code in enumerate(self.values)]
@@ -155,11 +156,16 @@ def _own_method_call(name: Name, methods: functions.Overloads, arguments: Argume
 
 def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
     holder, name = syntax.child(callee, "argument"), name_of(syntax.child(callee, "field"))
-    word, what, owner = name.word, syntax.text(holder), expressions.expression(holder, scope)
+    word, owner = name.word, expressions.expression(holder, scope)
     arrow, evaluate = syntax.operator(callee) == "->", arguments.evaluate
+    what = syntax.text(holder) if arrow else ""
     if word == syntax.INDEX_METHOD:
         return lambda frame: operators.subscript(_target(owner(frame), arrow, what), evaluate(frame)[0])
-    given = [value for node in name.arguments or () for value in typenames.template_arguments(node, scope)]
+    if word == syntax.MEMBER_POINTER:
+        return lambda frame: classes.Bound(_target(owner(frame), arrow, what), evaluate(frame)[0])
+    if word in ("first", "second"):
+        return _value_call(lambda frame: field_of(_target(owner(frame), arrow, what), word).get(), arguments)
+    given = scope.arguments(name.arguments)
     named = scope.lookup(name_of(name.qualifiers[-1])) if name.qualifiers else expressions.type_of_code(owner)
     static: Value = named.target if isinstance(named, PointerType) else named
     fixed = isinstance(static, classes.ClassType) and (name.qualifiers or not static.is_virtual(word))
@@ -264,8 +270,9 @@ def _undeclared_call(name: Name, arguments: Arguments, scope: Scope) -> Code:
         return partial(function.call, None, given) if function else None
 
     def call(frame: Frame) -> Value:
-        if inherits and isinstance(frame[THIS], classes.Instance) and hook is proceed and not elsewhere():
-            return _foreign_method(frame[THIS].base, name.word, arguments, frame)
+        base = frame[THIS].base if inherits and frame[THIS] is not None else None
+        if isinstance(base, Object) and name.word in base.methods:
+            return _foreign_method(base, name.word, arguments, frame)
         given = arguments.evaluate(frame, ALL)
         return hook(Call(str(name), given, None, partial(definition, given)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,22 @@ from opspec.sources.language import calls, functions, operators, typenames, vari
 from opspec.sources.language.declarations import Declaration, Index, name_of, specifiers
 from opspec.sources.language.numbers import U64
 from opspec.sources.language.run import RUN, THIS, Code, Frame
-from opspec.sources.language.types import CONSTRUCTED, CONVERTED, EXACT, NO_FIT, PROMOTED, Type, ValueType
+from opspec.sources.language.types import (
+    AUTO,
+    CONSTRUCTED,
+    CONVERTED,
+    EXACT,
+    NO_FIT,
+    PROMOTED,
+    NumberType,
+    Type,
+    ValueType,
+)
 from opspec.sources.language.values import (
     CURRENT,
     Braces,
     Copyable,
+    Object,
     Pointer,
     Reference,
     Undecided,
@@ -44,7 +56,8 @@ class Instance(Copyable):
 
     def clone(self) -> Value:
         made = Instance(self.type)
-        made.fields, made.base = {key: clone(value) for key, value in self.fields.items()}, clone(self.base)
+        made.fields, made.base = copy(self.fields), clone(self.base)
+        made.fields.update({key: clone(value) for key, value in self.fields.items()})
         return made
 
     def overwrite(self, value: Value) -> bool:
@@ -75,11 +88,17 @@ class Instance(Copyable):
         return method.invoke([index], self) if method else super().element(index)
 
     def elements(self) -> list[Value]:
-        return operators.between(self.call_method("begin", []), self.call_method("end", []))
+        first = self.call_method("begin", [])
+        count = len(operators.between(first, self.call_method("end", [])))
+        return [operators.dereference(first.moved(index)) for index in range(count)]
 
     def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
         method = None if reflected else self.type.method(f"operator{symbol}")
-        return method.invoke([other], self) if method else NotImplemented
+        if method:
+            return method.invoke([other], self)
+        free = self.type.around.named(f"operator{symbol}")
+        operands = [other, self] if reflected else [self, other]
+        return free.invoke(operands) if free and any(each.fit(operands) for each in free.functions) else NotImplemented
 
     def pointee(self) -> Value:
         if self.type.method("operator->"):
@@ -101,6 +120,34 @@ class Instance(Copyable):
 
     def __bool__(self) -> bool:
         return bool(self.call_method("operator cast", []))
+
+
+class Bound(Object):
+    """`object.*method`."""
+
+    def __init__(self, this: Instance, method: functions.Overloads) -> None:
+        word = method.functions[0].word
+        self.this, self.method = this, (this.type.is_virtual(word) and this.type.method(word)) or method
+        self.references = self.method.references
+
+    def invoke(self, arguments: list[Value]) -> Value:
+        return self.method.invoke(arguments, self.this)
+
+
+class _Union(dict[str, Value]):
+    """The members of a union of numbers. Setting one makes the others unknown."""
+
+    def __init__(self, kinds: dict[str, Type]) -> None:
+        self.kinds = kinds
+
+    def __setitem__(self, key: str, value: Value) -> None:
+        other = Unknown("a union is read as another type")
+        self.update({name: kind.convert(value if name == key else other) for name, kind in self.kinds.items()})
+
+    def __copy__(self) -> _Union:
+        made = _Union(self.kinds)
+        made.update(self)
+        return made
 
 
 class ClassType(ValueType):
@@ -238,9 +285,17 @@ class ClassType(ValueType):
         return self._make(arguments, zeroed=True)
 
     def _make(self, arguments: list[Value], zeroed: bool) -> Instance:
-        if self.node.type == "union_specifier" or syntax.child(self.node, "body").has_error:
+        union = self.node.type == "union_specifier"
+        overlaid = union and not all(isinstance(field.declared.type, NumberType) for field in self.own_fields.values())
+        if overlaid or syntax.child(self.node, "body").has_error:
             raise Undecided(f"the type {self.word} cannot be read")
         instance = Instance(self)
+        if union:
+            instance.fields = _Union({field.key: field.declared.type for field in self.own_fields.values()})
+            instance.fields[next(iter(self.own_fields))] = (
+                plain(arguments[0]) if arguments else 0 if zeroed else AUTO.default()
+            )
+            return instance
         self.initialise(instance, arguments, zeroed)
         return instance
 

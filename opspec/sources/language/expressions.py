@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from opspec.sources.language.scope import Scope
 
 _ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|[0-7]{1,3}|[abfnrtv\\'\"])")
+_QUALIFIED = re.compile(r"(?:\w+::)+\w+")
+_QUALIFIED_LIST = re.compile(r"\{(?:\s*(?:ge|op)(?:::\w+)+\s*(?:,|(?=\})))+\s*\}")
 _ONE = I32(1)
 
 
@@ -133,6 +135,11 @@ def _characters(node: Node) -> str:
 
 
 def _braces(node: Node, scope: Scope) -> Code:
+    # Most lists are long lists of enumerators, which are quicker to read as text.
+    if _QUALIFIED_LIST.fullmatch(spelled := text(node)):
+        values = Braces(map(scope.named, _QUALIFIED.findall(spelled)))
+        if all(isinstance(value, int) for value in values):
+            return constant(values)
     nodes = node.named_children
     names = tuple(text(each.named_children[0]).lstrip(".") for each in nodes if each.type == "initializer_pair")
     arguments = calls.Arguments(
@@ -293,8 +300,8 @@ def _sizeof(node: Node, scope: Scope) -> Code:
     while operand.type == "parenthesized_expression":
         operand = operand.named_children[0]
     if node.children[1].type == "...":
-        pack = expression(operand, scope)
-        return lambda frame: numbers.U64(len(pack(frame)))
+        pack = scope.names.get(text(operand))
+        return lambda frame: numbers.U64(len(frame[pack]))
     if operand.type == "type_descriptor":
         if not isinstance(scope.lookup(name_of(child(operand, "type"))), variables.Variable):
             kind = typenames.resolve(operand, scope)
@@ -323,9 +330,9 @@ def _new(node: Node, scope: Scope) -> Code:
 
 
 def _each_of_pack(node: Node, scope: Scope) -> Callable[[Frame], Value]:
-    """Code that gives the expression's value for each member of the pack that it names, one at a time."""
+    """Code that gives the expression's value for each member of the pack that it names, as a `Reference`."""
     locals_ = [local for word in syntax.words(node) if isinstance(local := scope.names.get(word), variables.Local)]
-    code = expression(node, scope)
+    code = place(node, scope)
 
     def each(frame: Frame) -> Value:
         packs = {local: frame[local] for local in locals_ if type(frame.get(local)) is Pack}
@@ -353,8 +360,8 @@ def _fold(node: Node, scope: Scope) -> Code:
 
     def fold(frame: Frame) -> Value:
         if symbol in ("&&", "||"):
-            return (all if symbol == "&&" else any)(each(frame))
-        result, *rest = [*each(frame)] or [None]
+            return (all if symbol == "&&" else any)(map(plain, each(frame)))
+        result, *rest = [*map(plain, each(frame))] or [None]
         for value in rest:
             result = value if symbol == "," else operators.operate(symbol, result, value)
         return result

@@ -15,7 +15,7 @@ from opspec.sources.language.declarations import Declaration, Declarator, declar
 from opspec.sources.language.library import Call, Hook, Native
 from opspec.sources.language.numbers import U64
 from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
-from opspec.sources.language.types import AUTO, NO_FIT, VOID, PointerType, Type, type_of
+from opspec.sources.language.types import AUTO, NO_FIT, VOID, Excluded, PointerType, Type, type_of
 from opspec.sources.language.values import (
     CURRENT,
     Exhausted,
@@ -34,6 +34,8 @@ from opspec.sources.language.values import (
 if TYPE_CHECKING:
     from opspec.sources.language.program import Unit
     from opspec.sources.language.scope import Scope
+
+_LONGEST_PACK = 64
 
 
 class Parameter(NamedTuple):
@@ -91,9 +93,10 @@ class Function:
             if isinstance(declared.type, ArrayType) and not declared.reference:
                 declared = typenames.Declared(PointerType(declared.type.element))
             if "variadic" in node.type:
-                declared = typenames.Declared(AUTO, reference=True, const=True)
+                declared = declared._replace(type=AUTO, reference="&" in syntax.text(node))
             if declared.type is not VOID:
-                found.append(Parameter(declarator.word, variables.Local(declared, self.scope), node))
+                local = variables.Local(declared, self.scope, declared.writable or "variadic" in node.type)
+                found.append(Parameter(declarator.word, local, node))
         return found
 
     @cached_property
@@ -121,7 +124,8 @@ class Function:
 
     @cached_property
     def references(self) -> frozenset[int]:
-        return frozenset(index for index, parameter in enumerate(self.parameters) if parameter.declared.writable)
+        listed = self.parameters + self.parameters[-1:] * (_LONGEST_PACK * self.packs)
+        return frozenset(index for index, parameter in enumerate(listed) if parameter.declared.writable)
 
     @cached_property
     def hook(self) -> Hook | None:
@@ -158,11 +162,21 @@ class Function:
         """The declaration that has the body, from this unit or another."""
         if self.body is not None:
             return self
-        unit = self.outer.unit
+        unit, owner = self.outer.unit, self.outer.owner
+        if owner and owner.arguments:
+            return self._defined_for(owner)
         if found := self._defined_in(unit):
             return found
         key = "::".join(self.name.split("::")[-2:]) if self.outer.owner else self.word
         return next(filter(None, map(self._defined_in, unit.others(key, self.outer.file))), None)
+
+    def _defined_for(self, owner: classes.ClassType) -> Function | None:
+        """The method of a class template, defined outside it."""
+        for other in definitions(self.outer.unit, self.word, self.outer.namespace, exported=False):
+            scope = typenames.with_arguments(owner.inside(other.outer), other.template, list(owner.arguments))
+            if (function := Function(self.word, other.node, other.declarator, scope)).signature == self.signature:
+                return function
+        return None
 
     def _defined_in(self, unit: Unit) -> Function | None:
         own = unit is self.outer.unit
@@ -175,6 +189,12 @@ class Function:
         declared = (each for _, each in unit.declarations(self.word) if each.node.type != "function_definition")
         # A type can have two spellings, if only one of the units sees what it is.
         return same[0] if same else alike[0] if len(alike) == 1 and not own and len(list(declared)) < 2 else None
+
+    def is_enabled(self, given: list[Value], arguments: list[Value]) -> bool:
+        try:
+            return self._instance(given, arguments).result is not None
+        except Excluded:
+            return False
 
     def _instance(self, given: list[Value], arguments: list[Value]) -> Function:
         if self.template is None:
@@ -219,7 +239,9 @@ class Function:
         for (local, bind), argument in zip(self._binders, arguments, strict=False):
             frame[local] = bind(argument)
         if self.packs:
-            frame[self.parameters[-1].local] = Pack(map(plain, arguments[len(self.parameters) - 1 :]))
+            local, bind = self._binders[-1]
+            members = map(bind, arguments[len(self.parameters) - 1 :])
+            frame[local] = Pack(each if type(each) is Reference else Reference([each]) for each in members)
         run.units.add(self.outer.unit.paths)
         run.stack.append(run.site)
         self._code(frame)
@@ -252,9 +274,9 @@ def _deduce(parameter: Parameter, argument: Value) -> Iterator[tuple[str, Value]
         return
     name, kind = name_of(specifier), type_of(argument)
     for layer in reversed(declarator_of(parameter.node.child_by_field_name("declarator")).layers):
-        if layer.type == "array_declarator" and isinstance(argument, Row):
+        if layer.type.endswith("array_declarator") and isinstance(argument, Row):
             yield syntax.text(layer.child_by_field_name("size")), U64(len(argument.items))
-        if layer.type in ("pointer_declarator", "array_declarator"):
+        if layer.type.endswith(("pointer_declarator", "array_declarator")):
             pointee = type_of(argument.get()) if isinstance(argument, Pointer) else AUTO
             kind = kind.arguments[0] if kind.arguments else kind.target if isinstance(kind, PointerType) else AUTO
             kind = pointee if kind is AUTO else kind
@@ -288,7 +310,7 @@ class Overloads(Object):
             assert function.declarator.name is not None
             special = name_of(function.declarator.name).arguments
             if special is not None:
-                chosen = [value for node in special for value in typenames.template_arguments(node, function.scope)]
+                chosen = function.scope.arguments(special)
                 if self.given is not None and repr(chosen) == repr(self.given):
                     return [function]
                 if self.given is not None:
@@ -310,7 +332,9 @@ class Overloads(Object):
             return counted[0] if len(counted) == 1 and self.native is None else None
         tied = [function for function, rank in zip(candidates, ranks, strict=True) if rank == best]
         if len(tied) > 1 and tied[0].template and tied[0].body and tied[1].body and tied[0].name == tied[1].name:
-            raise Undecided(f"cannot choose among the templates called {tied[0].word}")
+            tied = [function for function in tied if function.is_enabled(self.given or [], arguments)]
+            if len(tied) != 1:
+                raise Undecided(f"cannot choose among the templates called {candidates[0].word}")
         return tied[0]
 
     def invoke(self, arguments: list[Value], this: Value = None) -> Value:

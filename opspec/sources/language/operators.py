@@ -14,7 +14,6 @@ from opspec.sources.language.values import (
     Undecided,
     Unknown,
     Value,
-    clone,
     first_unknown,
     plain,
 )
@@ -94,7 +93,7 @@ def assign(place: Pointer, value: Value) -> Value:
             value = (
                 value[0] if len(value) == 1 else None if old is None and not value else Unknown("a list has no type")
             )
-        value = clone(value) if kind is AUTO else kind.convert(value)
+        value = kind.convert(value)
     place.set(value)
     return value
 

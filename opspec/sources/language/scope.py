@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from opspec.sources.language import classes, functions, typenames, variables
 from opspec.sources.language.declarations import Declaration, Name, Namespace, name_of
 from opspec.sources.language.library import Native
 from opspec.sources.language.types import BUILT_IN, Type, UndefinedType
-from opspec.sources.language.values import Site, Value
+from opspec.sources.language.values import Site, Undecided, Value
 
 if TYPE_CHECKING:
     from opspec.sources.language.program import File, Found, Unit
@@ -27,13 +26,14 @@ class Scope:
         self.unit, self.file, self.namespace = unit, file, namespace
         self.owner: classes.ClassType | None = None
         self.names: dict[str, Value] = {}  # local variables and types, and the arguments of templates
+        self.deduced: frozenset[str] = frozenset()  # the parameters of the templates around it
         self.depth = 0  # of frames, in lambdas
         self.result: typenames.Declared | None = None  # of the function
         self.body: Node | None = None  # of the function
 
     def inner(self) -> Scope:
-        scope = copy(self)
-        scope.names = dict(self.names)
+        scope = object.__new__(Scope)
+        scope.__dict__.update(self.__dict__, names=dict(self.names))
         return scope
 
     def site(self, node: Node) -> Site:
@@ -43,18 +43,19 @@ class Scope:
         """A variable, a type, functions or a constant; None if nothing declares the name."""
         entity = self._entity(name, types_only)
         if isinstance(entity, typenames.Generic):
-            return entity.instance(self._arguments(name))
+            return entity.instance(self.arguments(name.arguments))
         if name.arguments is not None and isinstance(entity, functions.Overloads | Native):
-            return entity.specialised(self._arguments(name))
+            return entity.specialised(self.arguments(name.arguments))
         return entity
 
     def named(self, name: str) -> Value:
         """The same for a name such as `a::b`."""
         *qualifiers, word = name.split("::")
-        return self._global(tuple(qualifiers), word, False)
+        return self._known(tuple(qualifiers), word, False)
 
-    def _arguments(self, name: Name) -> list[Value]:
-        return [value for node in name.arguments or () for value in typenames.template_arguments(node, self)]
+    def arguments(self, nodes: list[Node] | None) -> list[Value]:
+        """Of a template."""
+        return [value for node in nodes or () for value in typenames.template_arguments(node, self)]
 
     def _entity(self, name: Name, types_only: bool) -> Value:
         word = name.word
@@ -69,9 +70,12 @@ class Scope:
                 near = self.owner.visible(word)
             if near is not None and (not types_only or isinstance(near, Type | typenames.Generic)):
                 return near
-        key = name.path, word, self.namespace, types_only
+        return self._known(name.path, word, types_only)
+
+    def _known(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
+        key = qualifiers, word, self.namespace, types_only
         if key not in self.unit.entities:
-            self.unit.entities[key] = self._global(name.path, word, types_only)
+            self.unit.entities[key] = self._global(qualifiers, word, types_only)
         return self.unit.entities[key]
 
     def _global(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
@@ -88,7 +92,19 @@ class Scope:
             return supplied
         # `typedef struct A A;` declares nothing new, and `extern` leaves the value to another declaration.
         best = min(found, key=lambda each: (-each.nearness, _is_second_hand(each.declaration)))
+        if special := [each for each in found if _specialises(each.declaration) is not None]:
+            general = [each for each in found if each not in special]
+            return typenames.Generic(partial(self._specialised, special, general))
         return supplied if supplied is not None and _is_forward(best.declaration) else self._declared(best)
+
+    def _specialised(self, special: list[Found], general: list[Found], given: list[Value]) -> Value:
+        for found in special:
+            if typenames.template_parameters(found.declaration.template):
+                raise Undecided(f"the partial specialisation of {found.declaration.word} is not modelled")
+            scope = Scope(self.unit, found.file, found.declaration.namespace)
+            if repr(scope.arguments(_specialises(found.declaration))) == repr(given):
+                return self._declared(found).instance(given)
+        return self._declared(general[0]).instance(given)
 
     def _supplied(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
         library = self.unit.program.library
@@ -103,7 +119,7 @@ class Scope:
 
     def entity(self, declaration: Declaration) -> Value:
         """What a declaration of this scope declares."""
-        key = declaration.node.id, declaration.word, declaration.kind, self.owner, id(self.file), self.body
+        key = declaration.node.id, declaration.word, declaration.kind, self.owner, self.file, self.result
         if key not in self.unit.entities:
             self.unit.entities[key] = self._make(declaration)
         return self.unit.entities[key]
@@ -112,14 +128,14 @@ class Scope:
         match declaration.kind:
             case "function":
                 return functions.declared_function(declaration, self)
-            case "variable":
-                return variables.Static(declaration, self)
             case "enumerator":
                 enumeration = self.entity(declaration._replace(kind="enum", word=typenames.tag(declaration.node)))
                 return enumeration.member(declaration.word)
             case "enum":
                 return typenames.enumeration(declaration.node, self)
-        make = classes.ClassType if declaration.kind == "class" else typenames.alias
+        make: Value = {"class": classes.ClassType, "alias": typenames.alias, "variable": variables.Static}[
+            declaration.kind
+        ]
         if declaration.template is None:
             return make(declaration, self)
         return typenames.Generic(partial(self._instantiate, make, declaration))
@@ -129,6 +145,12 @@ class Scope:
         if declaration.kind == "class":
             made.arguments = tuple(given)
         return made
+
+
+def _specialises(declaration: Declaration) -> list[Node] | None:
+    """The arguments after the name of a class or a variable."""
+    name = declaration.declarator.name if declaration.declarator else declaration.node.child_by_field_name("name")
+    return name_of(name).arguments if name and declaration.template else None
 
 
 def _is_forward(declaration: Declaration) -> bool:

@@ -152,11 +152,13 @@ def _declaration(node: Node, scope: Scope) -> Code:
             declarator.value or node.child_by_field_name("value"),
         )
         static = "static" in specifiers(node) and not declared.const
-        first = variables.initial(declared, value, scope, zeroed=static)
         if static:
-            codes.append(_static(declarator.word, declared, first, scope))
+            codes.append(
+                _static(declarator.word, declared, variables.initial(declared, value, scope, zeroed=True), scope)
+            )
             continue
         store = _binding(declarator, declared, scope)
+        first = variables.initial(declared, value, scope)
         codes.append(_stored(store, first))
         if isinstance(local := scope.names.get(declarator.word), variables.Local):
             local.initial = first if declared.const else None
@@ -295,7 +297,7 @@ def _range_loop(node: Node, scope: Scope) -> Code:
     start = statement(first.named_children[0], scope) if first else _nothing
     container = expressions.expression(child(node, "right"), scope)
     declarator = declarator_of(child(node, "declarator"))
-    declared = typenames.declared(node, declarator, scope)._replace(forwarded=False)
+    declared = typenames.declared(node, declarator, scope)
     bind, store = functions.binder(declared), _binding(declarator, declared, scope)
     round_ = _later(child(node, "body"), scope)
 
@@ -303,12 +305,12 @@ def _range_loop(node: Node, scope: Scope) -> Code:
         start(frame)
         whole, state = container(frame), frame[RUN]
         if isinstance(whole, Unknown) and (whole.deferred or state.deferring):
-            items = [] if whole.derived() == 0 else [whole.derived()]
+            items: list[Value] = [] if whole.derived() == 0 else [whole.derived()]
         else:
             items = operators.elements(whole)
         for index in range(len(items)):
             state.step()
-            store(frame, bind(Reference(items, index)))
+            store(frame, bind(item if type(item := items[index]) is Reference else Reference(items, index)))
             if (jump := round_(frame)) and jump is not CONTINUE:
                 return None if jump is BREAK else jump
         return None
@@ -320,7 +322,7 @@ def _return(node: Node, scope: Scope) -> Code:
     result, operand = scope.result or typenames.Declared(AUTO), next(iter(node.named_children), None)
     if operand is None:
         code: Code = _nothing
-    elif result.type is VOID or (result.type is AUTO and result.reference and not result.writable):
+    elif result.type is VOID:
         code = expressions.expression(operand, scope)
     else:
         code = variables.initial(result, operand, scope)

@@ -43,22 +43,21 @@ class Declared(NamedTuple):
     reference: bool = False
     const: bool = False
     length: Node | None = None  # of an array, which may be known only when the code runs
-    forwarded: bool = False  # a `&&`
 
     @property
     def writable(self) -> bool:
         """Whether it is a reference that can change what it was bound to."""
-        return self.reference and not self.const and not self.forwarded
+        return self.reference and not self.const
 
 
 class Generic:
-    """A template of types."""
+    """A template of types or of constants."""
 
-    def __init__(self, make: Callable[[list[Value]], Type]) -> None:
+    def __init__(self, make: Callable[[list[Value]], Value]) -> None:
         self._make = make
-        self._made: dict[str, Type] = {}
+        self._made: dict[str, Value] = {}
 
-    def instance(self, given: list[Value]) -> Type:
+    def instance(self, given: list[Value]) -> Value:
         key = repr(given)
         if key not in self._made:
             self._made[key] = self._make(given)
@@ -100,19 +99,22 @@ def declared(node: Node, declarator: Declarator, scope: Scope) -> Declared:
     """The type that a declaration gives one of its names."""
     words = specifiers(node)
     kind, const = resolve(node.child_by_field_name("type"), scope), "const" in words
-    reference, forwarded, length = False, False, None
+    reference, length = False, None
     for layer in declarator.layers:
         if length is not None and isinstance(kind, ArrayType):
             kind, length = ArrayType(kind.element, variables.constant(length, scope)), None
         if layer.type.endswith("pointer_declarator"):
             kind, const = PointerType(kind), "const" in specifiers(layer)
         elif layer.type.endswith("reference_declarator"):
-            reference, forwarded = True, layer.children[0].type == "&&"
+            reference = True
+            # `&&` takes a temporary, unless the type is deduced.
+            deduced = kind is AUTO or text(node.child_by_field_name("type")) in scope.deduced
+            const = const or (layer.children[0].type == "&&" and not deduced)
         elif layer.type.endswith("array_declarator"):
             kind, length = ArrayType(kind), layer.child_by_field_name("size")
         elif layer.type.endswith("function_declarator"):
             kind = AUTO
-    return Declared(kind, reference, const or "constexpr" in words, length, forwarded)
+    return Declared(kind, reference, const or "constexpr" in words, length)
 
 
 def alias(declaration: Declaration, scope: Scope) -> Type:
@@ -144,7 +146,8 @@ def template_arguments(node: Node, scope: Scope) -> list[Value]:
     specifier = syntax.child(node, "type")
     if specifier.type in NAMES and not isinstance(scope.lookup(name_of(specifier)), Type | None):
         return [variables.constant(syntax.expression(text(node), syntax.line(node)), scope)]
-    return [resolve(node, scope)]
+    kind = resolve(node, scope)
+    return [kind if (value := kind.member("value")) is None or not kind.name.endswith("_v") else value]
 
 
 def template_parameters(template: Node | None) -> dict[str, Node]:
@@ -163,7 +166,9 @@ def with_arguments(
 ) -> Scope:
     """The scope inside a template. A type that is neither given nor deduced is `auto`."""
     scope = scope.inner()
-    for position, (name, node) in enumerate(template_parameters(template).items()):
+    parameters = template_parameters(template)
+    scope.deduced |= frozenset(parameters)
+    for position, (name, node) in enumerate(parameters.items()):
         default = node.child_by_field_name("default_type") or node.child_by_field_name("default_value")
         if "variadic" in node.type:
             scope.names[name] = Pack(given[position:] or [AUTO])
@@ -173,6 +178,7 @@ def with_arguments(
             scope.names[name] = deduced[name]
         elif node.type.endswith("type_parameter_declaration"):
             scope.names[name] = resolve(default, scope)
-        elif default and name.isidentifier():
+        elif default:
+            resolve(node.child_by_field_name("type"), scope)  # it may be an `enable_if`
             scope.names[name] = variables.constant(default, scope)
     return scope

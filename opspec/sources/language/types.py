@@ -36,7 +36,7 @@ class Type:
 
     def convert(self, value: Value) -> Value:
         """`T copy = value`."""
-        return clone(value)
+        return value.passed() if isinstance(value, Object) else value
 
     def bind(self, value: Value) -> Value:
         """`const T& same = value`."""
@@ -58,6 +58,10 @@ class Type:
 
 AUTO = Type("auto")
 VOID = Type("void")
+
+
+class Excluded(Undecided):
+    """`enable_if` rules a template out."""
 
 
 class ValueType(Type):
@@ -92,7 +96,8 @@ class NumberType(Type):
         return Unknown("a variable is read before it is set").typed(self)
 
     def construct(self, arguments: list[Value]) -> Value:
-        return self.convert(plain(arguments[0]) if arguments else 0)
+        [value] = arguments or [0]
+        return self.convert(plain(value))
 
     def convert(self, value: Value) -> Value:
         if type(value) is self.cls:
@@ -118,7 +123,10 @@ class NumberType(Type):
         if isinstance(value, Unknown):
             return EXACT if value.type is self else CONVERTED
         if cls not in RANK:
-            return CONSTRUCTED if cls is Braces or (self.cls is bool and isinstance(value, Pointer | Text)) else NO_FIT
+            if cls is Braces:
+                return CONSTRUCTED if len(value) < 2 and all(map(self.fit, value)) else NO_FIT
+            address = isinstance(value, Pointer | Text) or (isinstance(value, Object) and value.handle)
+            return CONVERTED if self.cls is bool and address else NO_FIT
         if isinstance(self, EnumType):
             return NO_FIT
         return PROMOTED if (RANK[cls], self.cls) in ((0, numbers.I32), (numbers.FIRST_FLOAT, float)) else CONVERTED

@@ -230,6 +230,10 @@ class Object:
     def clone(self) -> Value:
         return self
 
+    def passed(self) -> Value:
+        """What an `auto` variable gets from it."""
+        return self.clone()
+
     def overwrite(self, value: Value) -> bool:
         """Assign in place, if this is the kind of object that can."""
         return False

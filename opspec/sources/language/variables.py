@@ -202,4 +202,5 @@ class _Constants(dict[Value, Value]):
 
 def constant(node: Node, scope: Scope) -> Value:
     """The value of an expression that a type depends on."""
-    return expressions.expression(node, scope)(_Constants({RUN: CURRENT.get(), THIS: None}))
+    run, code = CURRENT.get(), expressions.expression(node, scope)
+    return run.aside(lambda: code(_Constants({RUN: run, THIS: None})))  # what is compiled must hold on every path

@@ -7,7 +7,7 @@ from opspec.sources.language.calls import ALL, forget_through, references_of
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.operators import assign, between, equal, less, operate
 from opspec.sources.language.types import AUTO, HandleType, PointerType, Type, type_of
-from opspec.sources.language.values import Pointer, Reference, Unknown, Value, clone, first_unknown, plain
+from opspec.sources.language.values import Pointer, Reference, Unknown, Value, bounded, clone, first_unknown, plain
 
 Callback = Callable[..., Value]
 
@@ -165,7 +165,8 @@ TEMPLATES: dict[str, Template] = {
     },
 }
 NAMES: dict[str, Value] = {
-    **dict.fromkeys(("move", "forward", "make_move_iterator", "back_inserter", "cref"), _SAME),
+    **dict.fromkeys(("forward", "ref"), Native(lambda place: place, (0,), tolerant=True)),
+    **dict.fromkeys(("move", "make_move_iterator", "back_inserter", "cref"), _SAME),
     **dict.fromkeys(("make_unique", "make_shared"), Native(_make_pointer, ALL, tolerant=True, templated=True)),
     **dict.fromkeys(("memcpy", "memcpy_s", "memset", "memset_s"), Native(_copy_memory, tolerant=True)),
     "swap": Native(_swap, (0, 1), tolerant=True),
@@ -193,6 +194,7 @@ NAMES: dict[str, Value] = {
     "copy": _changing(lambda first, last, out: _write(out, between(first, last))),
     "copy_n": _changing(lambda first, count, out: _write(out, first.take(count))),
     "fill": _changing(lambda first, last, value: _write(first, [value] * len(between(first, last)))),
+    "fill_n": _changing(lambda first, count, value: _write(first, [value] * bounded(count))),
     "iota": _changing(lambda first, last, start: _write(first, range(start, start + len(between(first, last))))),
     "transform": _changing(_transform),
 }

@@ -134,7 +134,7 @@ class VectorType(RowType):
     def braced(self, arguments: Braces) -> Value:
         if len(arguments) == 1 and type(arguments[0]) is Braces and self.fit(arguments) < self.fit(arguments[0]):
             return self.braced(arguments[0])
-        if len(arguments) == 2 and isinstance(arguments[0], Pointer) and not self.element.fit(arguments[0]):
+        if len(arguments) == 2 and isinstance(arguments[0], Pointer | U64) and not self.element.fit(arguments[0]):
             return self.construct(arguments)
         if len(arguments) == 1 and isinstance(arguments[0], Row) and not self.element.fit(arguments[0]):
             return self.construct(arguments)

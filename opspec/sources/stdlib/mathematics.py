@@ -7,7 +7,17 @@ from collections.abc import Callable
 from opspec.sources.language import numbers
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.numbers import F32, I32
-from opspec.sources.language.types import AUTO, BUILT_IN, EnumType, NumberType, PointerType, Type, UndefinedType
+from opspec.sources.language.types import (
+    AUTO,
+    BUILT_IN,
+    VOID,
+    EnumType,
+    Excluded,
+    NumberType,
+    PointerType,
+    Type,
+    UndefinedType,
+)
 from opspec.sources.language.values import Unknown, Value
 
 _FLOATS = {
@@ -49,12 +59,24 @@ def _numeric_limits(given: list[Value]) -> Type:
     return Members("numeric_limits", **{name: Native(lambda value=value: value) for name, value in known.items()})
 
 
-def _trait(test: Callable[..., bool]) -> Template:
+def _complex(given: list[Value]) -> Type:
+    kind = UndefinedType("complex")
+    kind.arguments = tuple(given)
+    return kind
+
+
+def _enable_if(given: list[Value]) -> Type:
+    if not isinstance(given[0], Unknown) and not given[0]:
+        raise Excluded("a template is used although its condition fails")
+    return given[1] if given[1:] else VOID
+
+
+def _trait(name: str, test: Callable[..., bool]) -> Template:
     def make(given: list[Value]) -> Type:
         pointers = len(given) > 1 and all(isinstance(kind, PointerType) for kind in given)  # `const` is not tracked
         if any(kind is AUTO or isinstance(kind, UndefinedType) for kind in given) or (pointers and test(*given)):
-            return Members("trait", value=Unknown("a type trait is asked of a type that is not fully known"))
-        return Members("trait", value=test(*given))
+            return Members(name, value=Unknown("a type trait is asked of a type that is not fully known"))
+        return Members(name, value=test(*given))
 
     return make
 
@@ -79,16 +101,21 @@ _TRAITS: dict[str, Callable[..., bool]] = {
     "is_floating_point": lambda kind: isinstance(kind, NumberType) and kind.cls in _FLOATS,
     "is_integral": lambda kind: type(kind) is NumberType and kind.cls not in _FLOATS,
     "is_signed": lambda kind: type(kind) is NumberType and numbers.width(kind.cls)[1],
+    "is_unsigned": lambda kind: type(kind) is NumberType and not numbers.width(kind.cls)[1],
+    "is_arithmetic": lambda kind: type(kind) is NumberType,
+    "is_pointer": lambda kind: isinstance(kind, PointerType),
     "is_enum": lambda kind: isinstance(kind, EnumType),
 }
 _UNCHANGED = ("remove_const", "remove_cv", "remove_reference", "decay")
 TEMPLATES: dict[str, Template] = {
     "numeric_limits": _numeric_limits,
-    **{name + suffix: _trait(test) for name, test in _TRAITS.items() for suffix in ("", "_v")},
+    "complex": _complex,
+    **{name + suffix: _trait(name + suffix, test) for name, test in _TRAITS.items() for suffix in ("", "_v")},
     **{f"{name}_t": lambda given: given[0] for name in _UNCHANGED},
     **{name: lambda given: Members("trait", type=given[0]) for name in _UNCHANGED},
-    "enable_if_t": lambda given: given[1] if given[1:] else AUTO,
-    "conditional_t": lambda given: given[1] if given[0] else given[2],
+    "enable_if_t": _enable_if,
+    "enable_if": lambda given: Members("trait", type=_enable_if(given)),
+    "conditional_t": lambda given: AUTO if isinstance(given[0], Unknown) else given[1 if given[0] else 2],
     **dict.fromkeys(("tuple_size", "tuple_size_v"), lambda given: Members("trait", value=_length(given[0]))),
 }
 

@@ -1,6 +1,7 @@
 """`std::string`, string streams, and the C functions on text."""
 
 import re
+from functools import cached_property
 
 from opspec.sources.language import numbers
 from opspec.sources.language.library import Native
@@ -12,6 +13,7 @@ from opspec.sources.language.values import (
     Crash,
     NullDereference,
     Object,
+    Pointer,
     Reference,
     Text,
     Thrown,
@@ -83,10 +85,23 @@ class String(Copyable):
         return True
 
     def element(self, index: Value) -> Value:
-        return _Character(self).at(index)
+        return Reference(self._characters, index.__index__())
+
+    def field(self, name: str) -> Reference:
+        return Reference([NOT_FOUND]) if name == "npos" else super().field(name)
 
     def elements(self) -> list[Value]:
-        return [numbers.converter(CHAR)(byte) for byte in text_of(self).encode()]
+        return [self.element(index) for index in range(self.size())]
+
+    @cached_property
+    def _characters(self) -> "_Characters":
+        return _Characters(self)
+
+    def begin(self) -> Value:
+        return Pointer(self._characters)
+
+    def end(self) -> Value:
+        return Pointer(self._characters, int(self.size()))
 
     def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
         if symbol != "+" and symbol not in COMPARISONS:
@@ -155,20 +170,18 @@ def _content(value: Value) -> str | Unknown:
     return value.text if isinstance(value, String) else value if isinstance(value, Unknown) else text_of(value)
 
 
-class _Character:
+class _Characters:
     """Lets one character of a string be assigned."""
 
     def __init__(self, string: String) -> None:
         self.string = string
 
-    def at(self, index: Value) -> Value:
-        return Reference(self, index.__index__())
-
     def __getitem__(self, index: int) -> Value:
-        return [*self.string.elements(), CHAR(0)][index]
+        return numbers.converter(CHAR)((text_of(self.string).encode() + b"\0")[index])
 
     def __setitem__(self, index: int, value: Value) -> None:
-        old = text_of(self.string)
+        if not (old := text_of(self.string)).isascii():
+            raise Undecided("changing a byte of a string that is not ASCII is not modelled")
         self.string.text = value if isinstance(value, Unknown) else old[:index] + text_of(value) + old[index + 1 :]
 
 

@@ -1,0 +1,39 @@
+"""Runs small C++ programs in the interpreter and, where there is one, with a compiler."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from opspec.sources.language.program import Program
+from opspec.sources.language.run import Run
+from opspec.sources.stdlib import STANDARD
+
+HEADERS = "algorithm array bitset cmath cstdint cstdio cstring functional limits map memory numeric optional set"
+HEADERS += " sstream stdexcept string tuple type_traits unordered_map utility vector"
+
+
+def source(program):
+    """A program is declarations, `@`, and the body of a function that returns a number."""
+    declarations, _, body = program.rpartition("@")
+    return f"{declarations}\nint64_t Main() {{\n{body}\n}}\n"
+
+
+def interpreted(program):
+    run, unit = Run(), Program(STANDARD, lambda _: None).unit(Path("a.cpp"), source(program))
+    result = run.execute(lambda: unit.scope.named("Main").invoke([]))
+    assert not run.forks, run.forks[0].unknown.cause
+    assert type(result) is int, result.cause
+    return result
+
+
+def compiled(programs, folder):
+    if not (compiler := shutil.which("g++")):
+        pytest.skip("needs g++")
+    code = [f"#include <{name}>" for name in HEADERS.split()]
+    code += [f"namespace p{index} {{\n{source(program)}}}" for index, program in enumerate(programs)]
+    code += ["int main() {", *(f'printf("%ld\\n", (long)p{index}::Main());' for index in range(len(programs))), "}"]
+    (folder / "all.cpp").write_text("\n".join(code))
+    subprocess.run([compiler, "-std=c++17", "-w", "-fwrapv", "-fsigned-char", "all.cpp"], cwd=folder, check=True)
+    return list(map(int, subprocess.run(["./a.out"], cwd=folder, check=True, capture_output=True).stdout.split()))
