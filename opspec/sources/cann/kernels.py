@@ -132,8 +132,9 @@ def _kernel(call: Call) -> Value:
     run.deferring += 1
     try:
         if word in _MODELS:
-            required(call.arguments[0], f"the input of {word}")
-            return _MODELS[word](*call.arguments)
+            first, second, *_ = arguments = call.arguments
+            required(first, f"the input of {word}")
+            return second if isinstance(second, Tensor) else _MODELS[word](*arguments)  # some are given their output
         if body := call.definition():
             return body()
     except (Undecided, *MISUSE) as error:
