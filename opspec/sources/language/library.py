@@ -11,7 +11,11 @@ from opspec.sources.language.types import Type
 from opspec.sources.language.values import Object, Reference, Value, first_unknown, plain
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from opspec.sources.language.functions import Function
+    from opspec.sources.language.run import Code
+    from opspec.sources.language.scope import Scope
 
 # Makes a type from the arguments of a template, which are types and numbers.
 Template = Callable[[list[Value]], Type]
@@ -81,6 +85,7 @@ class Library:
     fixed_macros: frozenset[str] = frozenset()  # those that the sources cannot redefine
     own_headers: tuple[str, ...] = ()  # beginnings of the names of headers that are never looked for in the tree
     spare_headers: Mapping[str, str] = field(default_factory=dict)  # text for headers that the tree lacks
+    guard: Callable[[Node, Scope, Code], Code] | None = None  # wraps the code of each statement in a block
 
     def __or__(self, other: Library) -> Library:
         return Library(
@@ -92,6 +97,7 @@ class Library:
             self.fixed_macros | other.fixed_macros,
             self.own_headers + other.own_headers,
             {**self.spare_headers, **other.spare_headers},
+            other.guard or self.guard,
         )
 
     def key(self, qualifiers: tuple[str, ...], word: str) -> str:

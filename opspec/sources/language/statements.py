@@ -84,9 +84,11 @@ def _block(node: Node, scope: Scope) -> Code:
 
 def _sequence(nodes: list[Node], scope: Scope) -> Code:
     steps: list[_Step] = []
+    guard = scope.unit.program.library.guard
     for position, node in enumerate(nodes):
-        steps.append((scope.site(node), statement(node, scope)))
-        if guards := steps[-1][1].__dict__.get("destructible"):
+        code = statement(node, scope)
+        steps.append((scope.site(node), guard(node, scope, code) if guard else code))
+        if guards := code.__dict__.get("destructible"):
             steps.append((steps[-1][0], _guarded(guards, _sequence(nodes[position + 1 :], scope))))
             break
     return _in_order(steps)
