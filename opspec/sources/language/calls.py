@@ -186,6 +186,8 @@ def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
             if member is not None or target.base is None:
                 return _invoke(target.field(word).get(), arguments, frame)
             target = target.base
+        elif not arrow and word in ("get", "release") and isinstance(target, Object) and target.handle:
+            return target  # from a smart pointer
         elif not arrow and (target is None or isinstance(target, Pointer)):
             return _smart_pointer(
                 word,

@@ -160,6 +160,10 @@ class String(Copyable):
     def rfind(self, part: Value, last: Value = NOT_FOUND) -> Value:
         return numbers.converter(U64)(text_of(self)[: last + len(text_of(part))].rfind(text_of(part)))
 
+    def find_first_of(self, characters: Value, start: Value = 0) -> Value:
+        found = (self.find(Text(character), start) for character in text_of(characters))
+        return min(found, default=NOT_FOUND)
+
     def substr(self, start: Value = 0, count: Value = NOT_FOUND) -> Value:
         if start > self.size():
             raise Thrown
@@ -275,6 +279,7 @@ NAMES: dict[str, Value] = {
     **{name: _to_integer(int if "l" in name else I32, True) for name in ("stoi", "stol", "stoll")},
     **{name: _to_integer(int if "l" in name else I32, False) for name in ("atoi", "atol", "strtol")},
     "strtoul": _to_integer(U64, False),
+    **dict.fromkeys(("stoul", "stoull"), _to_integer(U64, True)),
     **dict.fromkeys(("printf", "fprintf", "puts"), Native(lambda *_: I32(0), tolerant=True)),
     "__typeid": Native(lambda: _TypeInfo()),
     "abi::__cxa_demangle": Native(lambda *arguments: arguments[-1].set(I32(-2)), tolerant=True),  # it gives no name
