@@ -1,16 +1,14 @@
 """Shows or writes the changes that `lint --fix` and `rename` have planned."""
 
-import re
 import sys
-from collections.abc import Iterator, Sequence
-from difflib import unified_diff
+from collections.abc import Iterable, Sequence
 
 from opspec.cli.output import Style, counted, inert, styled, warn
 from opspec.files import display_path
 from opspec.lint.fixing import Change, Plan, write_changes
+from opspec.patch import diff_lines
 from opspec.tree.pages import Tree
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")  # `splitlines` also cuts at characters that git does not.
 _STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -26,8 +24,10 @@ def carry_out(tree: Tree, plan: Plan, *, diff: bool) -> tuple[list[Change], list
 
 
 def print_diff(tree: Tree, change: Change) -> None:
-    """A patch that `git apply` takes."""
-    lines = _diff_lines(display_path(tree.path(change.path)), change)
+    print_patch(diff_lines(display_path(tree.path(change.path)), change.before, change.after))
+
+
+def print_patch(lines: Iterable[str]) -> None:
     if sys.stdout.isatty():
         for line in lines:
             shown = inert(line.rstrip("\r\n"))
@@ -40,10 +40,3 @@ def print_diff(tree: Tree, change: Change) -> None:
 def extent(changes: Sequence[Change], noun: str) -> str:
     """Such as `12 names in 3 pages`."""
     return f"{counted(sum(change.fixes for change in changes), noun)} in {counted(len(changes), 'page')}"
-
-
-def _diff_lines(path: str, change: Change) -> Iterator[str]:
-    path += "\t" * (" " in path)  # Tells patch(1) where the name ends.
-    old = f"a/{path}" if change.before else "/dev/null"
-    for line in unified_diff(_LINE.findall(change.before), _LINE.findall(change.after), old, f"b/{path}"):
-        yield from [line] if line.endswith("\n") else [f"{line}\n", "\\ No newline at end of file\n"]

@@ -12,12 +12,12 @@ from opspec.cpp.layout import INDENT, Code, Group, Prose, call, comment, flat, s
 from opspec.cpp.messages import message
 from opspec.cpp.named import NamedValues
 from opspec.cpp.selection import Selection
-from opspec.cpp.spelling import identifiers, string_literal
+from opspec.cpp.spelling import comment_line, identifiers, string_literal
 from opspec.expr import nodes
 from opspec.expr.nodes import Apply, Arg, Expr, Implies, Over
 from opspec.expr.types import TENSORS, Kind
 from opspec.spec.model import OpSpec, Rule
-from opspec.validate.checker import UNSUPPORTED_PRODUCT
+from opspec.validate.checker import NEGATIVE_DIM, UNSUPPORTED_PRODUCT
 
 _ABOUT = "// A check passes if it needs an argument that is absent, or a dim that is not known."
 
@@ -52,8 +52,8 @@ class RulesFunction:
     def text(self) -> str:
         nulls = [rule for rule in self.selection.rules if rule.code == PARAM_NULLPTR]
         others = [rule for rule in self.selection.rules if rule.code != PARAM_NULLPTR]
-        dims = [f"{INDENT}OPSPEC_CHECK_DIMS({self.variables[name]});" for name in self._dims_checked]
-        blocks = [self._named.declarations, *self._blocks(nulls), self._supported(), dims, *self._blocks(others)]
+        blocks = [self._named.declarations, *self._blocks(nulls), self._supported(), self._dims()]
+        blocks += self._blocks(others)
         body = ["\n".join(block) + "\n" for block in blocks if block]
         parameters = [
             parameter("const Reporter&", "reporter", bool(body)),
@@ -67,13 +67,23 @@ class RulesFunction:
         return f"{_ABOUT}\n" + definition(f"OPSPEC_RULES Status {self.name}", parameters, body)
 
     def _supported(self) -> list[str]:
-        if not self.selection.unsupported:
-            return []
         supported = " or ".join(filter(None, ", ".join(self.spec.supported).rsplit(", ", 1)))
         demand = f"the product must be {supported}" if supported else "no product is supported"
         pattern = Prose(demand.replace("{", "{{") + "; got {}")
-        condition = Group("!", (call("IsOneOf", "product", *map(product_constant, self.selection.unsupported)),))
-        return [statement(call("OPSPEC_CHECK", condition, string_literal(UNSUPPORTED_PRODUCT), pattern, "product"), 1)]
+        by_refutation: dict[str | None, list[str]] = {}
+        for product in self.selection.unsupported:
+            by_refutation.setdefault(self.selection.refuted.products.get(product), []).append(product)
+        lines = []
+        for place, products in by_refutation.items():
+            condition = Group("!", (call("IsOneOf", "product", *map(product_constant, products)),))
+            check = call(_macro(place), condition, string_literal(UNSUPPORTED_PRODUCT), pattern, "product")
+            lines += [*_why_log_only(place, 1), statement(check, 1)]
+        return lines
+
+    def _dims(self) -> list[str]:
+        place = self.selection.refuted.rules.get(NEGATIVE_DIM)
+        checks = [f"{INDENT}{_macro(place)}_DIMS({self.variables[name]});" for name in self._dims_checked]
+        return checks and [*_why_log_only(place, 1), *checks]
 
     def _blocks(self, rules: list[Rule]) -> Iterator[list[str]]:
         """Paragraphs of checks: those for every product, then one `if` for each set of products."""
@@ -96,21 +106,34 @@ class RulesFunction:
             yield from [_guarded(self._translator.code(condition), paragraphs, depth)] if condition else paragraphs
 
     def _check(self, rule: Rule, depth: int) -> str:
-        rule_id = string_literal(rule.id)
+        place = self.selection.refuted.rules.get(rule.id)
+        return "\n".join([*_why_log_only(place, depth), statement(self._test(rule, place), depth)])
+
+    def _test(self, rule: Rule, refuted_at: str | None) -> Code:
+        rule_id, macro = string_literal(rule.id), _macro(refuted_at)
         if required := required_name(rule):
-            return statement(call("OPSPEC_CHECK_REQUIRED", self.variables[required], rule_id), depth)
+            return call(f"{macro}_REQUIRED", self.variables[required], rule_id)
         tested = rule.tree.then if isinstance(rule.tree, Implies) else rule.tree
         translator, loop = self._translator, None
-        macro, leading = "OPSPEC_CHECK", []
-        if rule.code != PARAM_INVALID:
+        leading = []
+        if rule.code != PARAM_INVALID and not refuted_at:
             macro, leading = "OPSPEC_CHECK_WITH_STATUS", [status_constant(rule.code)]
         elif isinstance(tested, Over) and tested.fold == "all" and _outlives_statement(tested.source):
             translator, loop, tested = translator.inside(tested), tested, tested.body
-            macro, leading = "OPSPEC_CHECK_EACH", [translator.variables[loop.var], flat(translator.source(loop))]
+            macro, leading = f"{macro}_EACH", [translator.variables[loop.var], flat(translator.source(loop))]
         pattern, values = message(rule.tree, tested, translator.kinds, loop)
         shown = [code for value in values for code in _shown(value, translator)]
         arguments = (translator.code(tested), rule_id, Prose(pattern), *shown)
-        return statement(call(macro, *leading, *arguments), depth)
+        return call(macro, *leading, *arguments)
+
+
+def _macro(refuted_at: str | None) -> str:
+    return "OPSPEC_WARN" if refuted_at else "OPSPEC_CHECK"
+
+
+def _why_log_only(refuted_at: str | None, depth: int) -> list[str]:
+    """On one line, however long, so that an editor can follow the path."""
+    return [INDENT * depth + comment_line(f"Log-only: refuted by {refuted_at}")] if refuted_at else []
 
 
 def _shown(value: Expr, translator: Translator) -> list[Code]:

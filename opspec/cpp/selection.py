@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from opspec.catalog.products import PRODUCTS
 from opspec.expr.nodes import And, Apply, Expr, IfElse, Implies, Not, Or, Over, SetOf, applies, children
 from opspec.spec.model import OpSpec, Rule
+from opspec.validate.checker import NEGATIVE_DIM, UNSUPPORTED_PRODUCT
 
-Cause = Literal["unread", "contents", "duty", "left-out"]
+Cause = Literal["unread", "contents", "duty", "left-out", "refuted"]
 
 
 class Omission(NamedTuple):
@@ -17,10 +18,21 @@ class Omission(NamedTuple):
     rule: str | None = None
 
 
+class Refuted(NamedTuple):
+    """What is only logged, because the tree makes a call that breaks it. Each entry has that call's file and line."""
+
+    rules: Mapping[str, str] = {}  # by id
+    products: Mapping[str, str] = {}  # those that the page marks as unsupported
+
+
+NOTHING_REFUTED = Refuted()
+
+
 class Selection(NamedTuple):
     rules: list[Rule]
     unsupported: list[str]  # the products on which every call is rejected
     omissions: list[Omission]
+    refuted: Refuted = NOTHING_REFUTED
 
 
 def select(spec: OpSpec, left_out: Mapping[str, str] = {}) -> Selection:
@@ -43,6 +55,20 @@ def select(spec: OpSpec, left_out: Mapping[str, str] = {}) -> Selection:
             rules.append(rule)
     unsupported = [product for product in PRODUCTS.ids if spec.supports(product) is False]
     return Selection(rules, unsupported, omissions)
+
+
+def relaxed(selection: Selection, spec: OpSpec, refuted: Refuted) -> Selection:
+    """The selection with its refuted rules and products as log-only."""
+    lines = {NEGATIVE_DIM: spec.line} if spec.layer == "aclnn" else {}
+    lines |= {rule.id: rule.line for rule in selection.rules}
+    rules = {rule: place for rule, place in refuted.rules.items() if rule in lines}
+    listed = {product: spec.listed(product) or "" for product in selection.unsupported}
+    products = {product: refuted.products[name] for product, name in listed.items() if name in refuted.products}
+    notes = [Omission("refuted", place, lines[rule], rule) for rule, place in rules.items()]
+    for name in dict.fromkeys(listed[product] for product in products):
+        line = spec.product_lines.get(name, spec.line)
+        notes.append(Omission("refuted", refuted.products[name], line, f"{UNSUPPORTED_PRODUCT} {name}"))
+    return selection._replace(omissions=selection.omissions + notes, refuted=Refuted(rules, products))
 
 
 def _unknown_product(rule: Rule) -> str | None:

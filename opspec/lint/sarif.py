@@ -1,32 +1,22 @@
-"""Findings as SARIF 2.1.0, which code-review tools and editors read."""
+"""Lint findings as SARIF."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
-from urllib.parse import quote
 
 from opspec.lint.finding import Finding
 from opspec.lint.manual import explanation
 from opspec.lint.registry import rule_named
 from opspec.lint.rule import LintRule
+from opspec.sarif import Json, location, log
 
-_Json = dict[str, object]
 
-
-def sarif_log(findings: Sequence[Finding], errors: Sequence[str]) -> _Json:
+def sarif_log(findings: Sequence[Finding], errors: Sequence[str]) -> Json:
     """`errors` are the messages about files that could not be read."""
     names = sorted({finding.rule for finding in findings})
-    driver = {"name": "opspec", "version": version("opspec"), "rules": [_rule(rule_named(name)) for name in names]}
-    notifications = [{"level": "error", "message": {"text": error}} for error in errors]
-    run = {
-        "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": notifications}],
-        "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, names.index(finding.rule)) for finding in findings],
-    }
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    results = [_result(finding, names.index(finding.rule)) for finding in findings]
+    return log([_rule(rule_named(name)) for name in names], results, errors)
 
 
-def _rule(rule: LintRule) -> _Json:
+def _rule(rule: LintRule) -> Json:
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
@@ -35,7 +25,7 @@ def _rule(rule: LintRule) -> _Json:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> _Json:
+def _result(finding: Finding, rule_index: int) -> Json:
     region = {
         "startLine": finding.line,
         "startColumn": finding.column,
@@ -47,5 +37,5 @@ def _result(finding: Finding, rule_index: int) -> _Json:
         "ruleIndex": rule_index,
         "level": finding.severity,
         "message": {"text": f"{finding.message}: {finding.hint}" if finding.hint else finding.message},
-        "locations": [{"physicalLocation": {"artifactLocation": {"uri": quote(finding.path)}, "region": region}}],
+        "locations": [location(finding.path, region)],
     }

@@ -29,6 +29,10 @@ class Checkout:
     def program(self, library: Library) -> Program:
         return Program(library, read_source, self.header, self.sources_for)
 
+    def paths(self) -> list[str]:
+        """Every file that may be looked at."""
+        return [path for paths in self._files.values() for path in paths]
+
     @cached_property
     def _files(self) -> dict[str, list[str]]:
         """Paths by file name."""

@@ -9,8 +9,9 @@ import pytest
 import yaml
 
 from opspec.conformance.known_failures import load_known_failures
-from opspec.lint.baseline import BASELINE_FILE, load_baseline
+from opspec.lint.baseline import BASELINE_FILE
 from opspec.spec.reading import read_spec_file
+from opspec.tree.baseline import load_baseline
 from opspec.tree.settings import load_settings
 
 STORED = Path(__file__).parent / "v1"

@@ -2,6 +2,7 @@
 
 from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -14,6 +15,7 @@ from opspec.files import display_path, holds, read_bytes, write_if_changed
 if TYPE_CHECKING:
     from opspec.cpp.folder import Source
     from opspec.cpp.header import Header
+    from opspec.cpp.selection import Refuted
     from opspec.spec.model import Diagnostic
 
 State = Literal["written", "unchanged", "stale", "orphaned", "refused"]
@@ -39,6 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_output(parser, "the folder for the headers", required=True)
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if a header in DIR is stale")
+    parser.add_argument(
+        "--strict", action="store_true", help="also enforce the rules that the tree's tests and examples refute"
+    )
     parser.add_argument(
         "--cmake-module", action=_PrintCmakeModule, nargs=0, help="print the path of the CMake module, and exit"
     )
@@ -83,10 +88,11 @@ def _generate(sources: "list[Source]", args: Namespace, errors: list[str]) -> It
     from opspec.cpp.runtime import runtime_files
     from opspec.tree.workers import parallel_map
 
-    jobs = list(zip(sources, choose_titles(sources, generated_headers(args.output)), strict=True))
+    titles = choose_titles(sources, generated_headers(args.output))
+    jobs = list(zip(sources, titles, _refuted(sources, args), strict=True))
     rendered = progress(parallel_map(_render, jobs), len(jobs), "Generating headers")
     origins = {}
-    for (source, title), header in zip(jobs, rendered, strict=True):
+    for (source, title, _), header in zip(jobs, rendered, strict=True):
         if isinstance(header, str):
             errors.append(header)
         elif isinstance(header, list):
@@ -101,20 +107,41 @@ def _generate(sources: "list[Source]", args: Namespace, errors: list[str]) -> It
             errors.append(str(error))
 
 
-def _render(job: "tuple[Source, str]") -> "Header | str | list[Diagnostic]":
+def _refuted(sources: "list[Source]", args: Namespace) -> "list[Refuted]":
+    """For each source, what the calls of its tree refute."""
+    from opspec.cpp.selection import NOTHING_REFUTED
+
+    if args.strict:
+        return [NOTHING_REFUTED] * len(sources)
+    from opspec.audit.operators import by_folder
+    from opspec.audit.testimony import testimonies
+
+    found: dict[int, Refuted] = {}
+    for root in dict.fromkeys(source.root for source in sources):
+        jobs = by_folder(root, [source.spec for source in sources if source.root == root])
+        heard = testimonies(root, jobs, cache=args.cache, track=partial(progress, label="Reading tests and examples"))
+        for job, of_folder in zip(jobs, heard, strict=True):
+            found |= {id(spec): each.refuted for spec, each in zip(job.specs, of_folder, strict=True)}
+    return [found[id(source.spec)] for source in sources]
+
+
+def _render(job: "tuple[Source, str, Refuted]") -> "Header | str | list[Diagnostic]":
     """The header, or why there is none: an error, or the rules that would reject every call."""
+    from msgspec.structs import replace
+
     from opspec.cpp.header import render
     from opspec.spec.unsatisfiable import why_unsatisfiable
 
-    source, title = job
-    if reasons := why_unsatisfiable(source.spec):
+    source, title, refuted = job
+    enforced = tuple(rule for rule in source.spec.rules if rule.id not in refuted.rules)
+    if reasons := why_unsatisfiable(replace(source.spec, rules=enforced)):
         return reasons
     if source.spec.layer == "aclnn":
-        return render(source.spec, title)
+        return render(source.spec, title, None, refuted)
     from opspec.sources.find import definition_for
 
     try:
-        return render(source.spec, title, definition_for(source.page, source.spec.name))
+        return render(source.spec, title, definition_for(source.page, source.spec.name), refuted)
     except OpspecError as error:
         return str(error)
 
@@ -156,6 +183,8 @@ def _record(result: Result) -> dict[str, object]:
     if result.header:
         left_out = [{"rule": each.rule, "line": each.line, "reason": each.text} for each in result.header.left_out]
         record["left_out"] = left_out
+        log_only = result.header.log_only
+        record["log_only"] = [{"rule": each.rule, "line": each.line, "refuted_by": each.text} for each in log_only]
     return record
 
 
@@ -174,6 +203,9 @@ def _lines(result: Result, checking: bool) -> Iterator[str]:
             rules = [each.rule for each in header.left_out if each.text == reason and each.rule]
             what = f"{counted(len(rules), 'rule')} left out: " if rules else ""
             yield f"{display_path(source.page)}:{line}: {what}{reason}"
+        for each in header.log_only:
+            place = display_path(source.root / each.text)
+            yield f"{display_path(source.page)}:{each.line}: {each.rule} is log-only: refuted by {place}"
 
 
 def _summary(results: list[Result], args: Namespace) -> str:
@@ -188,4 +220,6 @@ def _summary(results: list[Result], args: Namespace) -> str:
         outcome = f"{counted(changed, 'file')} written"
     if refused := sum(result.state == "refused" for result in results):
         outcome += f"; {counted(refused, 'other')} refused, because no call could pass"
+    if relaxed := sum(len(result.header.log_only) for result in results if result.header):
+        outcome += f"; {counted(relaxed, 'refuted rule')} log-only (see `opspec audit`, or pass --strict)"
     return f"{headers} in {display_path(args.output)}: {outcome}"

@@ -13,10 +13,11 @@ from opspec.cli.options import add_format, add_no_cache, add_paths
 from opspec.cli.output import counted, note, progress, warn
 from opspec.errors import OpspecError
 from opspec.files import display_path, write_if_changed
-from opspec.lint.baseline import BASELINE_FILE, dump_baseline, load_baseline, new_findings, updated
+from opspec.lint.baseline import BASELINE_FILE, new_findings, updated
 from opspec.lint.engine import disk_of, lint_tree
 from opspec.lint.finding import Finding
 from opspec.lint.selection import Selection, selectors
+from opspec.tree.baseline import dump_baseline, load_baseline
 from opspec.tree.pages import Tree, find_trees, is_page
 
 

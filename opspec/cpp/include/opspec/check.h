@@ -26,6 +26,8 @@ struct Reporter {
     OnFailure onFailure = OnFailure::REJECT;
 };
 
+inline Reporter LogOnly(const Reporter& reporter) { return {reporter.log, reporter.context, OnFailure::LOG_ONLY}; }
+
 // Takes copies, and stays out of line, so that a valid call can keep its arguments in registers.
 template <typename... Values>
 [[gnu::cold, gnu::noinline]] void Report(Reporter reporter, Status status, const char* rule, const char* pattern,
@@ -58,23 +60,36 @@ template <typename... Values>
 #define OPSPEC_CHECK(condition, rule, ...) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_INVALID, condition, rule, __VA_ARGS__)
 
-// Checks each `item` of a list, up to the first that does not pass. The message has one more `{}`, for its position.
-#define OPSPEC_CHECK_EACH(item, list, condition, rule, ...)                            \
-    do {                                                                               \
-        const auto& items_ = list;                                                     \
-        ::opspec::Truth passes_(true, items_.IsComplete());                            \
-        for (size_t i_ = 0; i_ < items_.size && passes_; ++i_) {                       \
-            [[maybe_unused]] const auto item = items_.At(i_);                          \
-            passes_ = condition;                                                       \
-            OPSPEC_CHECK(passes_, rule, __VA_ARGS__, ::opspec::Int::FromUnsigned(i_)); \
-        }                                                                              \
+// For a rule that the tree's own calls refute: it is logged as a warning, and rejects nothing.
+#define OPSPEC_WARN(condition, rule, ...)                                                                     \
+    do {                                                                                                      \
+        if ((condition).IsFalse()) {                                                                          \
+            ::opspec::Report(::opspec::LogOnly(reporter), ::opspec::STATUS_PARAM_INVALID, rule, __VA_ARGS__); \
+        }                                                                                                     \
     } while (false)
+
+// Checks each `item` of a list, up to the first that does not pass. The message has one more `{}`, for its position.
+#define OPSPEC_FOR_EACH(check, item, list, condition, rule, ...)                \
+    do {                                                                        \
+        const auto& items_ = list;                                              \
+        ::opspec::Truth passes_(true, items_.IsComplete());                     \
+        for (size_t i_ = 0; i_ < items_.size && passes_; ++i_) {                \
+            [[maybe_unused]] const auto item = items_.At(i_);                   \
+            passes_ = condition;                                                \
+            check(passes_, rule, __VA_ARGS__, ::opspec::Int::FromUnsigned(i_)); \
+        }                                                                       \
+    } while (false)
+
+#define OPSPEC_CHECK_EACH(...) OPSPEC_FOR_EACH(OPSPEC_CHECK, __VA_ARGS__)
+#define OPSPEC_WARN_EACH(...) OPSPEC_FOR_EACH(OPSPEC_WARN, __VA_ARGS__)
 
 #define OPSPEC_CHECK_REQUIRED(argument, rule) \
     OPSPEC_CHECK_WITH_STATUS(::opspec::STATUS_PARAM_NULLPTR, IsPresent(argument), rule, #argument " must not be null")
+#define OPSPEC_WARN_REQUIRED(argument, rule) OPSPEC_WARN(IsPresent(argument), rule, #argument " must not be null")
 
-#define OPSPEC_CHECK_DIMS(argument)                                                                             \
-    OPSPEC_CHECK(HasNoNegativeDim(argument), "negative-dim", "no dim of " #argument " may be negative; got {}", \
-                 ShapeOf(argument))
+#define OPSPEC_DIMS(check, argument, name) \
+    check(HasNoNegativeDim(argument), "negative-dim", "no dim of " name " may be negative; got {}", ShapeOf(argument))
+#define OPSPEC_CHECK_DIMS(argument) OPSPEC_DIMS(OPSPEC_CHECK, argument, #argument)
+#define OPSPEC_WARN_DIMS(argument) OPSPEC_DIMS(OPSPEC_WARN, argument, #argument)
 
 #endif // OPSPEC_CHECK_H_

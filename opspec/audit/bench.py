@@ -1,0 +1,122 @@
+"""Puts calls to a page and to its wrapper, and keeps both answers."""
+
+import json
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+import msgspec
+
+from opspec.audit.finding import Witness
+from opspec.audit.values import without_data
+from opspec.errors import OpspecError
+from opspec.sources.cann import CANN
+from opspec.sources.cann.run import current
+from opspec.sources.language.library import Call, Hook, Library
+from opspec.sources.language.numbers import I32
+from opspec.sources.language.values import Site, Term, Unknown, Value
+from opspec.spec.call import Arguments
+from opspec.spec.model import OpSpec, Rule
+from opspec.validate.arguments import ArgumentReader
+from opspec.validate.checker import Checker
+from opspec.validate.descriptions import describe
+from opspec.wrapper.calls import as_in_code
+from opspec.wrapper.engine import Wrapper
+from opspec.wrapper.outcome import Outcome
+from opspec.wrapper.rejections import Rejection
+
+_ENFORCED = "opspec"  # among an outcome's kernels, once the generated check has been passed
+
+
+def _generated_check(call: Call) -> Value:
+    """It agrees with the page, so only what the wrapper does besides is of interest."""
+    last = call.arguments[-1] if call.arguments else None
+    mode = last.name if isinstance(last, Term) else getattr(type(last), "__name__", "")
+    if not (mode.endswith("LOG_ONLY") or (mode.endswith("OnFailure") and last == 1)):
+        current().kernels.append(_ENFORCED)
+    return I32(0)
+
+
+def _hook(name: str) -> Hook | None:
+    return _generated_check if name.lstrip(":").startswith("opspec::Check") else None
+
+
+LIBRARY = CANN | Library(hooks=(_hook,))
+
+
+class Trial(NamedTuple):
+    soc: str | None
+    args: Arguments
+    broken: tuple[Rule, ...]  # on the page
+    outcome: Outcome
+
+    @property
+    def accepted(self) -> bool:
+        return self.outcome.kind == "accepted"
+
+    @property
+    def rejected(self) -> bool:
+        """By a check that the arguments settle."""
+        last = self.outcome.comparisons[-1:] if self.outcome.pending else ()
+        return self.outcome.kind == "rejected" and not any(isinstance(each.result, Unknown) for each in last)
+
+    @property
+    def agreed(self) -> bool:
+        """Both sides take it, and the wrapper went all the way."""
+        return self.accepted and not self.broken and not self.outcome.shortcut
+
+    @property
+    def switched(self) -> bool:
+        return _ENFORCED in self.outcome.kernels
+
+    @property
+    def witness(self) -> Witness:
+        return Witness(self.soc, msgspec.json.encode(self.args).decode())
+
+
+class Bench:
+    def __init__(self, spec: OpSpec, wrapper: Wrapper) -> None:
+        self.spec, self.wrapper = spec, wrapper
+        self.checker = cache(partial(Checker, spec))
+        self._reader = ArgumentReader(spec)
+        self._trials: dict[object, Trial] = {}
+
+    def __len__(self) -> int:
+        return len(self._trials)
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list(self._trials.values())
+
+    @cached_property
+    def rejections(self) -> dict[Site, Rejection]:
+        return {each.site: each for each in self.wrapper.rejections()}
+
+    def put(self, soc: str | None, args: Arguments) -> Trial:
+        """Neither a wrapper nor a generated check sees the contents of a tensor, so those are dropped."""
+        args = {name: without_data(argument) for name, argument in args.items()}
+        key = soc, *args.values()
+        if (trial := self._trials.get(key)) is None:
+            trial = self._trials[key] = self._tried(soc, args, args)
+        return trial
+
+    def read(self, witness: Witness) -> Arguments | None:
+        try:
+            return self._reader.read(json.loads(witness.args))
+        except OpspecError:
+            return None
+
+    def replays(self, trial: Trial) -> bool:
+        """Whether `opspec check` gives the same two answers for the call as it is printed."""
+        try:
+            given = json.loads(trial.witness.args)
+            again = self._tried(trial.soc, self._reader.read(given), {name: describe(given[name]) for name in given})
+        except OpspecError:
+            return False
+        return (again.broken, again.outcome.kind) == (trial.broken, trial.outcome.kind)
+
+    def _tried(self, soc: str | None, for_page: Arguments, for_code: Arguments) -> Trial:
+        try:
+            outcome = self.wrapper.run(as_in_code(for_code, self.spec, self.wrapper), soc, trace=True)
+        except OpspecError as error:
+            outcome = Outcome("undecided", None, self.wrapper.site, str(error))
+        return Trial(soc, for_page, tuple(self.checker(soc).broken(for_page)), outcome)

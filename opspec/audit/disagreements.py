@@ -1,0 +1,286 @@
+"""From trials to findings, one for each cause."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from opspec.audit.bench import Bench, Trial
+from opspec.audit.clauses import clause_for
+from opspec.audit.excerpts import Excerpts, shortened
+from opspec.audit.finding import Finding, Kind, Line
+from opspec.audit.values import Change, has_empty
+from opspec.audit.witness import Minimal, Minimiser
+from opspec.catalog.codes import CODE_NAMES, PARAM_NULLPTR
+from opspec.expr.nodes import applies, arguments
+from opspec.expr.wording import describe
+from opspec.sources.language.values import Site, Unknown
+from opspec.spec.model import OpSpec, Rule
+from opspec.validate.descriptions import flattened
+
+_MAX_RANK = 8  # CANN's usual limit
+_LISTED = 3
+_SIZES = ("shape", "rank", "numel")
+
+
+class Cause(NamedTuple):
+    """A finding, with what an edit to the page would have to forbid."""
+
+    finding: Finding
+    changes: list[Change]
+
+
+def rule_line(spec: OpSpec, rule: Rule) -> Line:
+    return Line(spec.doc, rule.line or spec.line, shortened(rule.places[0].text if rule.places else rule.expr))
+
+
+def _grouped(trials: Iterable[Trial], key: Callable[[Trial], Hashable]) -> list[list[Trial]]:
+    groups: dict[Hashable, list[Trial]] = {}
+    for trial in trials:
+        groups.setdefault(key(trial), []).append(trial)
+    return list(groups.values())
+
+
+def _site(trial: Trial) -> Site:
+    assert trial.outcome.site
+    return trial.outcome.site
+
+
+def _plainness(trial: Trial) -> tuple[bool, int]:
+    return trial.outcome.shortcut is not None, len(trial.broken)
+
+
+def _status(code: int | None) -> str:
+    return f"{code} ({CODE_NAMES[code]})" if code in CODE_NAMES else str(code)
+
+
+def _in_words(changes: list[Change]) -> str:
+    return ", ".join(map(str, changes[:_LISTED])) + ", …" * (len(changes) > _LISTED)
+
+
+def _common_cause(changes: list[Change]) -> str | None:
+    """What several checks can share: one dtype or format, any rank above the usual limit, or being empty."""
+    causes = {
+        f"{aspect} {value}".strip() if aspect != "rank" else "rank limit" if int(value) > _MAX_RANK else None
+        for _, aspect, value in changes
+        if aspect in ("dtype", "format", "empty", "rank")
+    }
+    return causes.pop() if len(causes) == 1 and len({change.aspect for change in changes}) == 1 else None
+
+
+class Disagreements:
+    def __init__(self, bench: Bench, refuted: Collection[str], excerpts: Excerpts) -> None:
+        self._bench, self._spec, self._refuted, self._excerpts = bench, bench.spec, refuted, excerpts
+        self._minimal = Minimiser(bench)
+        self._trials = bench.trials
+        # Behind a generated check, a call that the page forbids goes no further.
+        self._forbidden = [trial for trial in self._trials if trial.broken and not trial.switched]
+        self._lacking = {_site(each) for each in self._trials if not each.broken and each.rejected}
+        self._checks = self._find_checks()
+        self.deferred: set[str] = set()  # the rules that may be checked by code which is out of view
+
+    def _find_checks(self) -> dict[str, Site]:
+        """By rule, where the wrapper rejects a call that breaks it and no rule that has a check of its own."""
+        checks: dict[str, Site] = {}
+        for trial in sorted(self._forbidden, key=lambda trial: len(trial.broken)):
+            ids = [rule.id for rule in trial.broken]
+            is_checked = trial.rejected and _site(trial) not in self._lacking
+            if is_checked and checks.keys().isdisjoint(ids) and not has_empty(trial.args):
+                checks |= dict.fromkeys(ids, _site(trial))
+        return checks
+
+    def _code_line(self, site: Site) -> Line:
+        """A line that only logs says less than the condition above it."""
+        line, rejection = self._excerpts.at(site), self._bench.rejections.get(site)
+        is_log = rejection and line.text.startswith(("OP_LOG", "return"))
+        return replace(line, text=shortened(f"if ({rejection.condition})")) if rejection and is_log else line
+
+    def causes(self) -> list[Cause]:
+        found = [*self._code_rejects(), *self._code_accepts(), *self._shortcuts(), *self._codes(), *self._nulls()]
+        merged: dict[tuple[str, str], Cause] = {}
+        for cause in found:
+            key = cause.finding.kind, cause.finding.key
+            merged[key] = _joined(merged[key], cause) if key in merged else cause
+        return list(merged.values())
+
+    def _cause(
+        self, kind: Kind, key: str, message: str, found: Minimal, site: Site, shows: Callable[[Trial], bool]
+    ) -> Cause:
+        trial, spec = found.trial, self._spec
+        rules = sorted(trial.broken, key=lambda rule: rule.id in self._refuted)
+        finding = Finding(
+            kind=kind,
+            message=message,
+            key=key,
+            witness=trial.witness,
+            source=self._code_line(site),
+            page=rule_line(spec, rules[0]) if rules else None,
+            rules=tuple(rule.id for rule in rules),
+            products=tuple(soc for soc in spec.supported if shows(self._bench.put(soc, trial.args))),
+        )
+        return Cause(finding, found.changes)
+
+    def _code_rejects(self) -> Iterator[Cause]:
+        rejected = (trial for trial in self._trials if not trial.broken and trial.rejected)
+        for group in sorted(_grouped(rejected, _site), key=lambda group: _site(group[0])):
+            site = _site(group[0])
+
+            def shows(trial: Trial, site: Site = site) -> bool:
+                return not trial.broken and trial.rejected and trial.outcome.site == site
+
+            if found := self._minimal(group, shows):
+                yield self._lacking_check(found, site, shows)
+
+    def _lacking_check(self, found: Minimal, site: Site, shows: Callable[[Trial], bool]) -> Cause:
+        spec, (trial, changes) = self._spec, found
+        logged = trial.outcome.message or f"returns {_status(trial.outcome.code)}"
+        source = self._code_line(site)
+        rejection = self._bench.rejections.get(site)
+        key = _common_cause(changes) or (f"{rejection.function}: {rejection.condition}" if rejection else source.text)
+        message = f"the wrapper rejects {_in_words(changes) or 'a call'}, which the page's rules allow: {logged}"
+        finding = self._cause("code-rejects", key, message, found, site, shows).finding
+        if clause := clause_for(spec, trial.soc, changes, f"{logged} {source.text}"):
+            page = Line(spec.doc, clause.line, shortened(clause.text))
+            return Cause(replace(finding, page=page, unread=clause.text), changes)
+        params = {param.name: param.line for param in spec.params}
+        line = params[changes[0].param] if changes else spec.product_lines.get(trial.soc or "")
+        return Cause(replace(finding, page=self._page_line(line) if line else None), changes)
+
+    def _page_line(self, line: int) -> Line:
+        return self._excerpts.at(Site(self._excerpts.root / self._spec.doc, line))
+
+    def _skips_checks(self, trial: Trial) -> bool:
+        return trial.outcome.shortcut is not None and any(rule.id in self._checks for rule in trial.broken)
+
+    def _code_accepts(self) -> Iterator[Cause]:
+        accepted = [trial for trial in self._forbidden if trial.accepted and not self._skips_checks(trial)]
+        self.deferred = {rule.id for trial in accepted if self._is_deferred(trial) for rule in trial.broken}
+        firm = sorted((trial for trial in accepted if not self._is_deferred(trial)), key=_plainness)
+        reported = set(self._refuted)
+        for group in _grouped(firm, lambda trial: (trial.broken, _plainness(trial))):
+            broken, early = group[0].broken, group[0].outcome.shortcut
+            if early and not all(self._forbids_empty(rule) for rule in broken):
+                continue
+
+            def shows(trial: Trial, first: Trial = group[0]) -> bool:
+                return trial.accepted and trial.broken == first.broken and _plainness(trial) == _plainness(first)
+
+            if reported.isdisjoint(rule.id for rule in broken) and (found := self._minimal(group, shows)):
+                reported.update(rule.id for rule in broken)
+                yield self._unchecked_rule(found, shows)
+        self.deferred -= reported
+
+    def _forbids_empty(self, rule: Rule) -> bool:
+        """Whether only calls with an empty tensor were seen to break it."""
+        return all(has_empty(trial.args) for trial in self._forbidden if rule in trial.broken)
+
+    def _unchecked_rule(self, found: Minimal, shows: Callable[[Trial], bool]) -> Cause:
+        outcome, rule = found.trial.outcome, found.trial.broken[0]
+        demand, what = describe(rule.tree), _in_words(found.changes) or "a call that breaks it"
+        usual = {site for trial in self._trials if trial.agreed for site in trial.outcome.warnings}
+        if warning := next((site for site in outcome.warnings if site not in usual), None):
+            site, how = warning, f"only warns of {what}"
+        elif outcome.shortcut:
+            site, how = outcome.shortcut, f"returns success for {what}"
+        elif rule.id in self._checks:
+            site, how = self._checks[rule.id], f"accepts {what}"
+        else:
+            site, how = self._bench.wrapper.site, f"does not check this, and accepts {what}"
+        is_format = all(applies(each.tree, "format") for each in found.trial.broken) and rule.id not in self._checks
+        key = "format" if is_format else _common_cause(found.changes) or rule.id
+        return self._cause("code-accepts", key, f"{demand}, but the wrapper {how}", found, site, shows)
+
+    def _is_deferred(self, trial: Trial) -> bool:
+        """Whether code that is out of view is known to look at what the call gets wrong."""
+        outcome = trial.outcome
+        if any("aclnnInner" in kernel for kernel in outcome.kernels):
+            return True
+        outputs = {param.name for param in self._spec.params if param.role in ("output", "inout")}
+        copied = "ViewCopy" in outcome.kernels
+        compared = any(isinstance(each.result, Unknown) and "Shape" in each.text for each in outcome.comparisons)
+        for rule in trial.broken:
+            names = set(arguments(rule.tree))
+            if names & outputs and len(names) > 1 and applies(rule.tree, *_SIZES) and (copied or compared):
+                return True
+            if names & outputs and applies(rule.tree, "dtype") and copied and "Cast" not in outcome.kernels:
+                return True
+        return False
+
+    def _shortcuts(self) -> Iterator[Cause]:
+        skipping = (trial for trial in self._forbidden if trial.accepted and self._skips_checks(trial))
+        for group in _grouped(skipping, lambda trial: trial.outcome.shortcut):
+            site = group[0].outcome.shortcut
+            assert site
+
+            def shows(trial: Trial, site: Site = site) -> bool:
+                return trial.accepted and trial.outcome.shortcut == site and self._skips_checks(trial)
+
+            if found := self._minimal(group, shows):
+                rule = next(rule for rule in found.trial.broken if rule.id in self._checks)
+                message = (
+                    f"with an empty input, the wrapper returns success before it checks that {describe(rule.tree)}"
+                )
+                finding = self._cause("empty-shortcut", "empty input", message, found, site, shows).finding
+                skipped = (each.id for trial in group for each in trial.broken if each.id in self._checks)
+                rules = tuple(dict.fromkeys([rule.id, *skipped]))
+                also = (self._code_line(self._checks[rule.id]),)
+                yield Cause(replace(finding, rules=rules, page=rule_line(self._spec, rule), also=also), [])
+
+    def _other_code(self, trial: Trial) -> bool:
+        outcome = trial.outcome
+        if not trial.rejected or len(trial.broken) != 1 or outcome.site in self._lacking:
+            return False
+        return outcome.code not in (None, trial.broken[0].code) and trial.broken[0].id not in self._refuted
+
+    def _codes(self) -> Iterator[Cause]:
+        differing = filter(self._other_code, self._forbidden)
+        for group in _grouped(differing, lambda trial: (trial.broken[0].code, trial.outcome.code)):
+            wanted, given = group[0].broken[0].code, group[0].outcome.code
+
+            def shows(trial: Trial, given: int | None = given) -> bool:
+                return self._other_code(trial) and trial.outcome.code == given
+
+            if found := self._minimal(group, shows):
+                demand = describe(found.trial.broken[0].tree)
+                message = (
+                    f"{demand}, and the page's status is {_status(wanted)}, but the wrapper returns {_status(given)}"
+                )
+                cause = self._cause("other-code", f"{wanted} {given}", message, found, _site(found.trial), shows)
+                yield self._with_rest(cause, group)
+
+    def _nulls(self) -> Iterator[Cause]:
+        def shows(trial: Trial) -> bool:
+            is_null = any(item is None for argument in trial.args.values() for item in flattened(argument))
+            return trial.outcome.kind == "null-dereference" and is_null and not (trial.broken and trial.switched)
+
+        def is_required(trial: Trial) -> bool:
+            return any(rule.code == PARAM_NULLPTR for rule in trial.broken)
+
+        crashing = (trial for trial in self._trials if shows(trial) and (is_required(trial) or not trial.broken))
+        for group in _grouped(crashing, is_required):
+            if found := self._minimal(group, shows):
+                nulls = [change.param for change in found.changes if change.value == "null"]
+                nulls = nulls or [name for name, argument in found.trial.args.items() if argument is None]
+                required = is_required(found.trial)
+                page = f"promises {_status(PARAM_NULLPTR)}" if required else "allows that"
+                message = f"the wrapper dereferences a null {' or '.join(nulls) or 'item'}; the page {page}"
+                key = "required" if required else "optional"
+                cause = self._cause("null-dereference", key, message, found, _site(found.trial), shows)
+                if not required and nulls:
+                    line = next(param.line for param in self._spec.params if param.name == nulls[0])
+                    cause = cause._replace(finding=replace(cause.finding, page=self._page_line(line)))
+                yield self._with_rest(cause, group)
+
+    def _with_rest(self, cause: Cause, group: list[Trial]) -> Cause:
+        """With the rules and the lines of the other trials that have the same cause."""
+        finding = cause.finding
+        rules = dict.fromkeys([*finding.rules, *(rule.id for trial in group for rule in trial.broken)])
+        lines = {self._code_line(site) for site in set(map(_site, group))} - {finding.source}
+        return cause._replace(finding=replace(finding, rules=tuple(rules), also=tuple(sorted(lines))))
+
+
+def _joined(first: Cause, other: Cause) -> Cause:
+    one, two = first.finding, other.finding
+    also = dict.fromkeys(line for line in (*one.also, two.source, *two.also) if line != one.source)
+    finding = replace(one, rules=tuple(dict.fromkeys(one.rules + two.rules)), also=tuple(also))
+    return Cause(finding, list(dict.fromkeys(first.changes + other.changes)))

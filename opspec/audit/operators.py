@@ -1,0 +1,84 @@
+"""Work for one operator's folder at a time: spread over the cores, and cached by the files that it read."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from opspec.files import relative_path
+from opspec.sources.find import operator_folder
+from opspec.spec.model import OpSpec
+from opspec.tree.cache import Cache, digest
+from opspec.tree.workers import Track, parallel_map
+
+T = TypeVar("T")
+_SERIAL_BELOW = 4
+
+
+class Job(NamedTuple):
+    folder: str
+    specs: list[OpSpec]  # each `doc` is relative to the root
+    given: object = None  # what else the work is given
+
+
+class Done(Struct, Generic[T], frozen=True, array_like=True):
+    value: T
+    files: list[str]  # that the value depends on
+    stamp: bytes
+
+
+def by_folder(root: Path, specs: Iterable[OpSpec]) -> list[Job]:
+    folders: dict[str, list[OpSpec]] = {}
+    for spec in specs:
+        folders.setdefault(relative_path(operator_folder(root / spec.doc), root), []).append(spec)
+    return [Job(*item) for item in folders.items()]
+
+
+def stamp_of(files: Iterable[str]) -> bytes:
+    """Changes when one of the files is written, made or removed."""
+    marks: list[object] = []
+    for file in files:
+        try:
+            found = os.stat(file)  # noqa: PTH116 - a tree has many thousands, and Path is slow
+        except OSError:
+            marks.append(None)
+        else:
+            marks.append((found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+    return digest(repr(marks).encode())
+
+
+def cached_map(
+    work: Callable[[Job], tuple[T, Iterable[Path]]],
+    jobs: Sequence[Job],
+    store: Cache[Done[T]],
+    track: Track | None,
+    still_holds: Callable[[T], bool] = lambda _: True,
+) -> list[T]:
+    """The value for each job. `work` gives it with the files that it looked at."""
+    keys = [digest(msgspec.json.encode(job)) for job in jobs]
+    values: dict[int, T] = {}
+    for at, job in enumerate(jobs):
+        known = store.get(job.folder, keys[at])
+        if known and known.stamp == stamp_of(known.files) and still_holds(known.value):
+            values[at] = known.value
+    missing = [at for at in range(len(jobs)) if at not in values]
+    results: Iterable[Done[T]] = parallel_map(
+        partial(_do, work), [jobs[at] for at in missing], serial_below=_SERIAL_BELOW
+    )
+    try:
+        for done, at in zip(track(iter(results), len(missing)) if track else results, missing, strict=True):
+            values[at] = done.value
+            store.put(jobs[at].folder, keys[at], done)
+    finally:  # An interrupted run need not start again.
+        store.save()
+    return [values[at] for at in range(len(jobs))]
+
+
+def _do(work: Callable[[Job], tuple[T, Iterable[Path]]], job: Job) -> Done[T]:
+    value, paths = work(job)
+    files = sorted(set(map(str, paths)))
+    return Done(value, files, stamp_of(files))

@@ -1,0 +1,175 @@
+"""The search for calls on which a page and its wrapper differ.
+
+It starts from generated cases and from the tree's own calls. A call that the page allows, and that makes the wrapper
+compare something new, is varied in turn. Effort is counted in calls, never in time, so results are repeatable.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from random import Random
+
+from opspec.audit.bench import Bench, Trial
+from opspec.audit.finding import Witness
+from opspec.audit.values import has_empty, size_of
+from opspec.audit.variations import mending, past_bounds, variations
+from opspec.cases.claims import make
+from opspec.cases.draft import Draft, Stuck
+from opspec.cases.finder import Finder
+from opspec.cases.problem import State
+from opspec.cases.rejected import rejected_calls
+from opspec.cases.search import Effort, Goal, solve
+from opspec.cases.valid import valid_calls
+from opspec.expr.nodes import Expr
+from opspec.spec.call import Arguments
+
+_FIRST_BUDGET = 240  # variations on the first product
+_LATER_BUDGET = 60  # on each other one that differs from it
+_CLIMBING_BUDGET = 120
+_MAX_UNDECIDED = 12  # in a row; each can take very many steps
+_REPAIR = Effort(rounds=1, plain_rounds=1, patience=2)
+
+
+def search(bench: Bench, samples: Sequence[Witness]) -> None:
+    """Leaves its trials on the bench."""
+    spec = bench.spec
+    calls = [(each.soc, args) for each in samples if each.soc in spec.targets and (args := bench.read(each))]
+    starts = sorted((args for _, args in calls), key=size_of)
+    finders: dict[object, Finder] = {}
+    ways: set[object] = set()
+    coverage = _Coverage()
+    for soc in spec.targets:
+        rules = tuple(rule.id for rule in spec.rules_for(soc))
+        finder = finders.get(rules) or finders.setdefault(rules, Finder(spec, soc))
+        if finder.conflicts:
+            continue
+        start, one = _start(bench, soc, finder, starts), _Search(bench, soc, finder, coverage)
+        # Products that have the same rules, and take much the same way through the wrapper, need one full search.
+        if (rules, _route(start)) not in ways:
+            start = one.run(start, _LATER_BUDGET if ways else _FIRST_BUDGET)
+        else:
+            one.repeat(with_valid_cases=(rules, _marks(start)) not in ways)
+        ways |= {(rules, _route(start)), (rules, _marks(start))}
+        if start.agreed:
+            starts.insert(0, start.args)
+    for soc, args in calls:
+        bench.put(soc, args)
+
+
+def _start(bench: Bench, soc: str | None, finder: Finder, samples: list[Arguments]) -> Trial:
+    """A call that both sides take, if there is one. Any other would hide the checks behind the one that it fails."""
+    basic = bench.put(soc, finder.basic.args)
+    allowed = (args for args in samples if not bench.checker(soc).broken(args))
+    return next((trial for trial in chain([basic], (bench.put(soc, args) for args in allowed)) if trial.agreed), basic)
+
+
+def _marks(trial: Trial) -> frozenset[object]:
+    """Each comparison with its result."""
+    return frozenset([(each.site, each.text, each.result is True) for each in trial.outcome.comparisons])
+
+
+def _route(trial: Trial) -> frozenset[object]:
+    """The statements that compare something, with the lists that they look in."""
+    comparisons = trial.outcome.comparisons
+    return frozenset((each.site, tuple(map(repr, each.right)) if each.symbol == "in" else None) for each in comparisons)
+
+
+class _Coverage:
+    """What the searches on all products have seen."""
+
+    def __init__(self) -> None:
+        self.marks: set[object] = set()
+        self.calls: list[Arguments] = []  # each was the first to show some mark
+        self.valid_cases: dict[Finder, list[Arguments]] = {}
+
+
+def _depth(trial: Trial) -> tuple[int, int]:
+    comparisons = trial.outcome.comparisons
+    return len({each.site for each in comparisons}), len(comparisons)
+
+
+class _Search:
+    def __init__(self, bench: Bench, soc: str | None, finder: Finder, coverage: _Coverage) -> None:
+        self._bench, self._soc, self._finder, self._coverage = bench, soc, finder, coverage
+        self._seeds: list[tuple[int, Trial]] = []  # with the number of comparisons that were new
+        self._random = Random(bench.spec.name)
+        self._undecided = 0
+
+    def run(self, start: Trial, budget: int) -> Trial:
+        """Gives the call that the others were made from."""
+        finder = self._finder
+        self._note(start)
+        if not start.agreed:
+            start = self._climb(start) or start
+        if start.agreed and start.args != self._bench.put(self._soc, finder.basic.args).args:
+            finder.basic = finder.problem.state(start.args)
+        valid = self._coverage.valid_cases[finder] = [found.args for found in valid_calls(finder)]
+        self._put_all(chain(valid, (found.args for found in rejected_calls(finder))))
+        self._vary(budget)
+        return start
+
+    def repeat(self, *, with_valid_cases: bool) -> None:
+        """Puts the calls that told most on other products."""
+        coverage = self._coverage
+        self._put_all([*coverage.calls, *(coverage.valid_cases[self._finder] if with_valid_cases else ())])
+
+    def _climb(self, start: Trial) -> Trial | None:
+        """Towards a call that both sides take: what gets furthest through the wrapper is changed next."""
+        bench, tried = self._bench, set()
+        limit, reached = len(bench) + _CLIMBING_BUDGET, [start]
+        while reached and len(bench) < limit:
+            seed = reached.pop(max(range(len(reached)), key=lambda at: (_depth(reached[at]), -at)))
+            state = self._finder.problem.state(seed.args)
+            claims = chain(mending(seed.args, seed.outcome.comparisons), variations(self._finder.space, seed.args))
+            for args in (args for claim in claims for args in self._varied(state, claim)):
+                trial = bench.put(self._soc, args)
+                self._note(trial)
+                if trial.agreed:
+                    return trial
+                if len(bench) >= limit or self._undecided >= _MAX_UNDECIDED:
+                    return None
+                if id(trial) not in tried and trial.outcome.kind == "rejected" and not has_empty(args):
+                    tried.add(id(trial))
+                    reached.append(trial)
+                    if _depth(trial) > _depth(seed):
+                        break
+        return None
+
+    def _put_all(self, calls: Iterable[Arguments]) -> None:
+        for args in calls:
+            if self._undecided >= _MAX_UNDECIDED:
+                return
+            self._note(self._bench.put(self._soc, args))
+
+    def _note(self, trial: Trial) -> None:
+        self._undecided = self._undecided + 1 if trial.outcome.kind == "undecided" else 0
+        if not trial.broken and not has_empty(trial.args) and (new := _marks(trial) - self._coverage.marks):
+            self._coverage.marks |= new
+            self._coverage.calls.append(trial.args)
+            self._seeds.append((len(new), trial))
+
+    def _vary(self, budget: int) -> None:
+        finder, limit = self._finder, len(self._bench) + budget
+        while self._seeds:
+            _, seed = best = max(self._seeds, key=lambda seed: (seed[1].agreed, seed[0]))
+            self._seeds = [other for other in self._seeds if other is not best]
+            state = finder.problem.state(seed.args)
+            claims = chain(past_bounds(seed.args, seed.outcome.comparisons), variations(finder.space, seed.args))
+            for claim in dict.fromkeys(claims):
+                if len(self._bench) >= limit or self._undecided >= _MAX_UNDECIDED:
+                    return
+                self._put_all(self._varied(state, claim))
+
+    def _varied(self, state: State, claim: Expr) -> Iterator[Arguments]:
+        """The change alone, then with what the page demands along with it, as far as the page allows these."""
+        finder = self._finder
+        problem, draft = finder.problem, Draft(finder.space, state.args, self._random, (), (), daring=False)
+        with suppress(Stuck):
+            make(draft, claim)
+        if not draft.changed:
+            return
+        if not problem.rules(problem.after(state, draft.args, draft.changed)):
+            yield draft.args
+        repaired = solve(problem, state, Goal((claim,)), self._random, _REPAIR)
+        if repaired and not problem.rules(repaired):
+            yield repaired.args

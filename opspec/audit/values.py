@@ -1,0 +1,101 @@
+"""Questions about the arguments of a call."""
+
+from collections.abc import Iterator
+from math import isfinite, prod
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
+from opspec.validate.descriptions import flattened
+
+
+class Change(NamedTuple):
+    """One way in which a call differs from another."""
+
+    param: str
+    aspect: str  # presence, dtype, format, rank, empty, shape, strides, length or value
+    value: str
+
+    def __str__(self) -> str:
+        if self.aspect == "presence":
+            return f"{self.param} {self.value}"
+        if self.aspect == "empty":
+            return f"an empty {self.param}"
+        if self.aspect == "value":
+            return f"{self.param} = {self.value}"
+        return f"{self.param} of {self.aspect} {self.value}"
+
+
+def tensors_in(args: Arguments) -> list[Tensor]:
+    return [item for argument in args.values() for item in flattened(argument) if isinstance(item, Tensor)]
+
+
+def has_empty(args: Arguments) -> bool:
+    return any(0 in (tensor.shape or ()) for tensor in tensors_in(args))
+
+
+def size_of(args: Arguments) -> tuple[bool, int]:
+    """Orders calls from the plainest. An empty tensor is small, but special."""
+    shapes = [tensor.shape or () for tensor in tensors_in(args)]
+    return any(0 in shape for shape in shapes), sum(len(shape) + abs(prod(shape)) for shape in shapes)
+
+
+def is_complete(args: Arguments) -> bool:
+    """Whether all that a wrapper can see is known, and JSON can hold it."""
+    for item in (item for argument in args.values() for item in flattened(argument)):
+        if isinstance(item, Tensor):
+            known = None not in (item.shape, item.dtype, item.format) and min(item.shape or (0,)) >= 0
+        else:
+            value = item.value if isinstance(item, Scalar) else item
+            known = not isinstance(value, Unknown) and (not isinstance(value, float) or isfinite(value))
+            known &= not isinstance(item, Scalar) or None not in (item.value, item.dtype)
+        if not known:
+            return False
+    return True
+
+
+def without_data(argument: Argument) -> Argument:
+    if isinstance(argument, tuple):
+        return tuple(map(without_data, argument))
+    return replace(argument, data=None) if isinstance(argument, Tensor) and argument.data is not None else argument
+
+
+def changes(before: Arguments, after: Arguments) -> list[Change]:
+    found = (Change(name, *each) for name in after for each in _differences(before[name], after[name]))
+    return list(dict.fromkeys(found))
+
+
+def _differences(old: Argument, new: Argument) -> Iterator[tuple[str, str]]:
+    if old == new:
+        return
+    if old is None or new is None:
+        yield "presence", "null" if new is None else "given"
+    elif isinstance(old, Tensor) and isinstance(new, Tensor):
+        yield from _tensor_differences(old, new)
+    elif isinstance(old, Scalar) and isinstance(new, Scalar):
+        yield ("dtype", str(new.dtype)) if old.dtype != new.dtype else ("value", str(new.value))
+    elif not isinstance(old, tuple) or not isinstance(new, tuple):
+        yield "value", f'"{new}"' if isinstance(new, str) else str(new).lower()
+    elif len(old) != len(new):
+        yield "length", str(len(new))
+    elif isinstance(new[0], int | float):
+        yield "value", str(list(new))
+    else:
+        yield from (each for pair in zip(old, new, strict=True) for each in _differences(*pair))
+
+
+def _tensor_differences(old: Tensor, new: Tensor) -> Iterator[tuple[str, str]]:
+    shape = new.shape or ()
+    if old.dtype != new.dtype:
+        yield "dtype", str(new.dtype)
+    if old.format != new.format:
+        yield "format", str(new.format)
+    if 0 in shape and 0 not in (old.shape or ()):
+        yield "empty", ""
+    elif len(old.shape or ()) != len(shape):
+        yield "rank", str(len(shape))
+    elif old.shape != shape:
+        yield "shape", str(list(shape))
+    elif old.strides != new.strides and new.strides:
+        yield "strides", str(list(new.strides))

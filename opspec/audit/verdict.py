@@ -1,0 +1,71 @@
+"""Whether an API's generated check can replace the hand-written one."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from opspec.audit.bench import Bench, Trial
+from opspec.audit.excerpts import Excerpts
+from opspec.audit.finding import Finding, Kept, Verdict
+from opspec.sources.language.values import Site
+from opspec.wrapper.rejections import Rejection
+
+_MOST_UNDECIDED = 0.2
+
+
+def verdict_on(
+    bench: Bench, findings: Sequence[Finding], refuted: Collection[str], deferred: Collection[str], excerpts: Excerpts
+) -> Verdict:
+    """`deferred` are the rules that the wrapper leaves to code which is out of view."""
+    trials, wrapper = bench.trials, excerpts.at(bench.wrapper.site)
+    agreed = [trial for trial in trials if trial.agreed]
+    if agreed and all(trial.switched for trial in agreed):
+        return Verdict("switched", wrapper=wrapper)
+    reasons = list(_obstacles(bench, findings, excerpts))
+    if not reasons and deferred and any("aclnnInner" in name for trial in agreed for name in trial.outcome.kernels):
+        reasons.append("the wrapper leaves rules to a function that the build generates, so they cannot be compared")
+    lines: dict[Site, str] = {}
+    for site, why in _lines_to_keep(bench, refuted):
+        lines.setdefault(site, why)
+    keep = tuple(Kept(excerpts.at(site), lines[site]) for site in sorted(lines)) if agreed else ()
+    return Verdict("not-yet" if reasons else "keep-lines" if keep else "safe", tuple(reasons), keep, wrapper)
+
+
+def _obstacles(bench: Bench, findings: Sequence[Finding], excerpts: Excerpts) -> Iterator[str]:
+    trials = bench.trials
+    undecided = [trial.outcome for trial in trials if trial.outcome.kind == "undecided"]
+    if undecided and len(undecided) > _MOST_UNDECIDED * len(trials):
+        (site, cause), _ = Counter((each.site, each.message) for each in undecided).most_common(1)[0]
+        line = excerpts.at(site or bench.wrapper.site)
+        yield f"the wrapper cannot be followed at {line.path}:{line.line}: {cause}"
+    elif lacking := [soc for soc in bench.spec.targets if not any(each.agreed and each.soc == soc for each in trials)]:
+        yield f"no call was found that both the page and the wrapper accept on {', '.join(map(str, lacking))}"
+    if unchecked := [rule for finding in findings if finding.kind == "code-accepts" for rule in finding.rules]:
+        yield f"the generated check would reject calls that the wrapper accepts: {', '.join(unchecked)}"
+
+
+def _lines_to_keep(bench: Bench, refuted: Collection[str]) -> Iterator[tuple[Site, str]]:
+    """The firmest reasons first."""
+    trials = sorted(bench.trials, key=lambda trial: len(trial.broken))
+    for trial in trials:
+        outcome = trial.outcome
+        if outcome.site and trial.rejected and _gets_by(trial, refuted):
+            yield outcome.site, "its rule is refuted, so is only logged" if trial.broken else "no rule covers it"
+        elif outcome.shortcut and not _gets_by(trial, refuted):
+            yield outcome.shortcut, "it lets empty inputs by, so the generated check must come after it"
+    for trial in trials:
+        if trial.outcome.site and trial.outcome.kind == "undecided" and _gets_by(trial, refuted):
+            yield trial.outcome.site, "opspec cannot follow it"
+    reached = {trial.outcome.site for trial in trials}
+    for rejection in bench.rejections.values():
+        if rejection.site not in reached and _checks_arguments(rejection):
+            yield rejection.site, "no call was found that it rejects"
+
+
+def _gets_by(trial: Trial, refuted: Collection[str]) -> bool:
+    """Whether the generated check lets the call by."""
+    return all(rule.id in refuted for rule in trial.broken)
+
+
+def _checks_arguments(rejection: Rejection) -> bool:
+    """A bare test for null is about something that the wrapper has made."""
+    return not rejection.forwards and bool(rejection.message or "nullptr" not in rejection.condition)

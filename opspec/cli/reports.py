@@ -1,0 +1,96 @@
+"""Prints the reports of an audit for people."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from opspec.audit.finding import ANSWERS, KINDS, Answer, Finding, Line, Report
+from opspec.audit.records import diff_of
+from opspec.cli.output import Style, counted, inert, one_line, styled
+from opspec.files import display_path
+
+_COLOURS: dict[Answer, Style] = {"switched": "green", "safe": "green", "keep-lines": "yellow", "not-yet": "red"}
+_MORE_LINES = 3
+
+
+def with_display_paths(reports: list[Report], root: Path) -> list[Report]:
+    """The reports with their paths as they are printed, in place of paths from the root."""
+    if display_path(root) == ".":
+        return reports
+    shown = cache(lambda path: display_path(root / path))
+
+    def moved(line: Line) -> Line:
+        return replace(line, path=shown(line.path))
+
+    def of_finding(each: Finding) -> Finding:
+        page, also = each.page and moved(each.page), tuple(map(moved, each.also))
+        return replace(each, source=moved(each.source), page=page, also=also)
+
+    def of_report(report: Report) -> Report:
+        if verdict := report.verdict:
+            keep = tuple(replace(each, source=moved(each.source)) for each in verdict.keep)
+            verdict = replace(verdict, keep=keep, wrapper=verdict.wrapper and moved(verdict.wrapper))
+        return replace(report, doc=shown(report.doc), findings=tuple(map(of_finding, report.findings)), verdict=verdict)
+
+    return list(map(of_report, reports))
+
+
+def finding_lines(report: Report) -> Iterator[str]:
+    for finding in report.findings:
+        label = styled(finding.kind, "red" if KINDS[finding.kind].level == "error" else "yellow")
+        place = f"{report.doc}:{finding.page.line}" if finding.page else report.doc
+        yield f"{styled(inert(place), 'bold')}: {label}: {one_line(report.api)}: {one_line(finding.message)}"
+        yield from (f"  {styled(f'{name:<8}', 'blue')} {one_line(text)}" for name, text in _details(finding))
+        yield from (f"    {inert(line)}" for line in (diff_of(report, finding) or "").replace("\r", "").splitlines())
+        yield ""
+
+
+def _details(finding: Finding) -> Iterator[tuple[str, str]]:
+    if finding.page:
+        yield "unread" if finding.unread else "page", finding.page.text
+    if finding.rules:
+        yield "rule", ", ".join(finding.rules)
+    yield "code", _located(finding.source)
+    yield from (("also", _located(line)) for line in finding.also[:_MORE_LINES])
+    if len(finding.also) > _MORE_LINES:
+        yield "also", counted(len(finding.also) - _MORE_LINES, "more line")
+    if finding.evidence:
+        yield "calls", ", ".join(f"{count:,} {kind}" for kind, count in finding.evidence.items())
+    if finding.products:
+        yield "products", ", ".join(finding.products)
+    yield "witness", finding.witness.args + (f" on {finding.witness.soc}" if finding.witness.soc else "")
+
+
+def _located(line: Line) -> str:
+    return f"{line.path}:{line.line}: {line.text}"
+
+
+def verdict_lines(report: Report) -> Iterator[str]:
+    if verdict := report.verdict:
+        answer = styled(ANSWERS[verdict.answer], _COLOURS[verdict.answer])
+        yield f"{styled(inert(report.doc), 'bold')}: {one_line(report.api)}: {answer}"
+        yield from (f"  {one_line(reason)}" for reason in verdict.reasons)
+        for kept in verdict.keep if verdict.answer == "keep-lines" else ():
+            yield f"  {inert(kept.source.path)}:{kept.source.line}: {kept.why}"
+        yield ""
+
+
+def totals(reports: Sequence[Report], hidden: int) -> str:
+    """`hidden` is the number of findings that the baseline accepts."""
+    kinds = Counter(finding.kind for report in reports for finding in report.findings)
+    answers = Counter(report.verdict.answer for report in reports if report.verdict)
+    scope = f"{counted(answers.total(), 'API')} and {counted(len(reports) - answers.total(), 'operator')}"
+    calls = f"{counted(sum(report.calls for report in reports), 'call')} of the tree"
+    found = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind])
+    lines = [f"Audited {scope}, with {calls}: {found or 'no findings'}."]
+    if answers:
+        words: dict[Answer, str] = ANSWERS | {"keep-lines": "safe if some lines stay"}
+        lines.append(f"Verdicts: {', '.join(f'{answers[each]:,} {words[each]}' for each in words if answers[each])}.")
+    if edits := sum(bool(finding.edits) for report in reports for finding in report.findings):
+        lines.append(f"--diff prints {counted(edits, 'proposed edit')} as a patch.")
+    if hidden:
+        lines.append(f"The baseline hides {counted(hidden, 'finding')}.")
+    return "\n".join(lines)

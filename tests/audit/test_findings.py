@@ -1,0 +1,131 @@
+"""Each kind of finding, its witness and its lines."""
+
+import random
+
+import pytest
+
+from tests.audit.conftest import CASES, PAGE, WRAPPER
+
+DIM = "self->GetViewShape().GetDim({})".format
+EARLY = "if (self->IsEmpty()) { return ACLNN_SUCCESS; }"
+
+
+def test_a_page_that_agrees_with_its_wrapper_is_clean(demo):
+    demo.cases(("fp32", [2, 3], 1))
+    outcome = demo.cli("audit")
+    assert (outcome.status, outcome.out.split()) == (0, f"{PAGE}: aclnnDemo: safe to switch".split())
+
+
+def test_a_refuted_rule_is_one_finding_with_the_smallest_call(demo):
+    demo.code("count > 64", "count > 99")
+    demo.cases(("fp32", [2], 3), ("fp32", [64, 64], 70), ("fp16", [2], 80))
+    (found,) = demo.findings()
+    assert (found["kind"], found["evidence"], found["line"]) == ("refuted", {"atk": 2}, demo.line(PAGE, "| count"))
+    assert (found["source"]["path"], found["source"]["line"], found["call"]["args"]["count"]) == (CASES, 4, 80)
+    assert [each["rule"] for each in demo.replay(found["call"], "python")["violations"]] == [found["rule"]]
+
+
+def test_generated_cases_refute_nothing(demo):
+    demo.cases(("fp32", [2], 70), file=CASES.replace(".json", "_opspec.json"))
+    assert demo.findings() == []
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "self->GetDataType() != out->GetDataType()",
+        "IsPrivateFormat(self->GetStorageFormat())",
+        f"{DIM(0)} > 5000",
+        f"{DIM(0)} % 2 != 0",
+        "self->GetViewShape().GetShapeSize() >= 1000000",
+        "self->IsEmpty()",
+        "count == 2",
+        "self->GetDataType() == DT_INT32 && count == 3",
+        "self->GetDataType() == DT_INT32 && GetCurrentPlatformInfo().GetSocVersion() == SocVersion::ASCEND910B",
+        "GetCurrentPlatformInfo().GetSocVersion() == SocVersion::ASCEND910B && self->GetDataType() == DT_INT32",
+    ],
+)
+def test_the_search_reaches_a_check_that_the_page_lacks(demo, condition):
+    demo.check(condition)
+    (found,) = demo.findings()
+    assert (found["kind"], found["source"]["line"]) == ("code-rejects", demo.line(WRAPPER, condition))
+    assert demo.replay(found["call"], "python")["status"] == "ok"
+    assert demo.replay(found["call"], "wrapper")["violations"][0]["line"] == found["source"]["line"]
+
+
+def test_a_check_that_every_generated_call_fails_hides_no_other(demo):
+    for condition in (f"{DIM(0)} != 7", "count != 5", "self->GetDataType() == DT_INT32"):
+        demo.check(condition)
+    assert len([each for each in demo.findings() if each["kind"] == "code-rejects"]) == 3
+
+
+def test_a_witness_differs_from_a_good_call_only_where_it_must(demo):
+    demo.check("count == 2")
+    (found,) = demo.findings()
+    assert "rejects count = 2, which" in found["message"]
+    assert found["call"]["args"]["self"] == {"shape": [4, 3], "dtype": "float32"}
+
+
+def test_checks_with_one_cause_are_one_finding(demo):
+    demo.check("IsPrivateFormat(self->GetStorageFormat())")
+    demo.check("IsPrivateFormat(out->GetStorageFormat())")
+    (found,) = demo.findings()
+    assert [line["line"] for line in found["also"]] == [found["source"]["line"] + 1]
+
+
+def test_a_check_that_the_page_states_points_at_the_unread_clause(demo):
+    demo.page("无。", "- out的用途请咨询我们的数据类型专家。\n- count的取值须避开那个不吉利的数。")
+    demo.check("count == 2")
+    (found,) = demo.findings()
+    assert (found["line"], found["unread"]) == (demo.line(PAGE, "不吉利"), "count的取值须避开那个不吉利的数")
+
+
+def test_a_rule_that_the_wrapper_does_not_check(demo):
+    demo.code("OP_CHECK_MAX_DIM(self, 4, return false);")
+    (found,) = demo.findings()
+    assert (found["kind"], found["line"]) == ("code-accepts", demo.line(PAGE, "| self"))
+    assert len(found["call"]["args"]["self"]["shape"]) == 5
+    assert [demo.replay(found["call"], engine)["status"] for engine in ("python", "wrapper")] == ["invalid", "ok"]
+
+
+def test_an_output_shape_that_the_final_copy_checks_is_no_finding(demo):
+    demo.code("OP_CHECK_SHAPE_NOT_EQUAL(self, out, return false);")
+    assert [each["kind"] for each in demo.findings()] == ["code-accepts"]
+    demo.code("    return ACLNN_SUCCESS;", "l0op::ViewCopy(self, out, nullptr); return ACLNN_SUCCESS;")
+    assert demo.findings() == []
+
+
+def test_another_status_for_several_arguments_is_one_finding(demo):
+    demo.code("out), ACLNN_ERR_PARAM_NULLPTR", "out), ACLNN_ERR_INNER_NULLPTR")
+    (found,) = demo.findings()
+    assert (found["kind"], len(found["rules"]), len(found["also"])) == ("other-code", 2, 1)
+    assert "561103" in found["message"]
+
+
+def test_a_null_dereference(demo):
+    demo.code("OP_CHECK_NULL(out, return false);")
+    (found,) = demo.findings()
+    assert (found["kind"], found["call"]["args"]["out"]) == ("null-dereference", None)
+    assert found["source"]["line"] == demo.line(WRAPPER, "(out, OUTPUTS")
+
+
+def test_an_early_return_that_skips_checks_is_one_finding(demo):
+    demo.code("// between", EARLY)
+    (found,) = demo.findings()
+    assert (found["kind"], found["source"]["line"]) == ("empty-shortcut", demo.line(WRAPPER, EARLY))
+    assert len(found["rules"]) > 1
+
+
+def test_an_early_return_after_the_checks_is_none(demo):
+    demo.code("    return ACLNN_SUCCESS;", f"{EARLY} return ACLNN_SUCCESS;")
+    assert demo.findings() == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_other_bound_in_the_wrapper_is_found(demo, seed):
+    bound = random.Random(seed).choice([*range(2, 64), *range(65, 200)])
+    demo.code("count > 64", f"count > {bound}")
+    (found,) = demo.findings()
+    page, code = (demo.replay(found["call"], engine)["status"] for engine in ("python", "wrapper"))
+    expected = ("code-rejects", "ok", "invalid") if bound < 64 else ("code-accepts", "invalid", "ok")
+    assert (found["kind"], page, code) == expected
