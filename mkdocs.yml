@@ -23,6 +23,7 @@ nav:
   - Checks:
       - checking.md
       - python-api.md
+      - audit.md
       - cpp.md
       - cpp-reference.md
   - Tests:

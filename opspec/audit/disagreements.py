@@ -9,7 +9,7 @@ from opspec.audit.bench import Bench, Trial
 from opspec.audit.clauses import clause_for
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Finding, Kind, Line
-from opspec.audit.values import Change, has_empty
+from opspec.audit.values import Change, has_empty, in_words
 from opspec.audit.witness import Minimal, Minimiser
 from opspec.catalog.codes import CODE_NAMES, PARAM_NULLPTR
 from opspec.expr.nodes import applies, arguments
@@ -19,7 +19,6 @@ from opspec.spec.model import OpSpec, Rule
 from opspec.validate.descriptions import flattened
 
 _MAX_RANK = 8  # CANN's usual limit
-_LISTED = 3
 _SIZES = ("shape", "rank", "numel")
 
 
@@ -52,10 +51,6 @@ def _plainness(trial: Trial) -> tuple[bool, int]:
 
 def _status(code: int | None) -> str:
     return f"{code} ({CODE_NAMES[code]})" if code in CODE_NAMES else str(code)
-
-
-def _in_words(changes: list[Change]) -> str:
-    return ", ".join(map(str, changes[:_LISTED])) + ", …" * (len(changes) > _LISTED)
 
 
 def _common_cause(changes: list[Change]) -> str | None:
@@ -137,17 +132,21 @@ class Disagreements:
         source = self._code_line(site)
         rejection = self._bench.rejections.get(site)
         key = _common_cause(changes) or (f"{rejection.function}: {rejection.condition}" if rejection else source.text)
-        message = f"the wrapper rejects {_in_words(changes) or 'a call'}, which the page's rules allow: {logged}"
+        message = f"the wrapper rejects {in_words(changes) or 'a call'}, which the page's rules allow: {logged}"
         finding = self._cause("code-rejects", key, message, found, site, shows).finding
         if clause := clause_for(spec, trial.soc, changes, f"{logged} {source.text}"):
             page = Line(spec.doc, clause.line, shortened(clause.text))
             return Cause(replace(finding, page=page, unread=clause.text), changes)
-        params = {param.name: param.line for param in spec.params}
-        line = params[changes[0].param] if changes else spec.product_lines.get(trial.soc or "")
-        return Cause(replace(finding, page=self._page_line(line) if line else None), changes)
+        return Cause(replace(finding, page=self._place_for(changes[0], trial.soc) if changes else None), changes)
 
-    def _page_line(self, line: int) -> Line:
-        return self._excerpts.at(Site(self._excerpts.root / self._spec.doc, line))
+    def _place_for(self, change: Change, soc: str | None) -> Line:
+        """Where the page limits that aspect of the parameter, or else where it describes the parameter."""
+        spec = self._spec
+        for rule in spec.rules_for(soc):
+            if arguments(rule.tree) == (change.param,) and applies(rule.tree, change.aspect):
+                return rule_line(spec, rule)
+        param = next(param for param in spec.params if param.name == change.param)
+        return Line(spec.doc, param.line, shortened(f"{param.name}: {param.description}"))
 
     def _skips_checks(self, trial: Trial) -> bool:
         return trial.outcome.shortcut is not None and any(rule.id in self._checks for rule in trial.broken)
@@ -176,7 +175,7 @@ class Disagreements:
 
     def _unchecked_rule(self, found: Minimal, shows: Callable[[Trial], bool]) -> Cause:
         outcome, rule = found.trial.outcome, found.trial.broken[0]
-        demand, what = describe(rule.tree), _in_words(found.changes) or "a call that breaks it"
+        demand, what = describe(rule.tree), in_words(found.changes) or "a call that breaks it"
         usual = {site for trial in self._trials if trial.agreed for site in trial.outcome.warnings}
         if warning := next((site for site in outcome.warnings if site not in usual), None):
             site, how = warning, f"only warns of {what}"
@@ -267,8 +266,8 @@ class Disagreements:
                 key = "required" if required else "optional"
                 cause = self._cause("null-dereference", key, message, found, _site(found.trial), shows)
                 if not required and nulls:
-                    line = next(param.line for param in self._spec.params if param.name == nulls[0])
-                    cause = cause._replace(finding=replace(cause.finding, page=self._page_line(line)))
+                    place = self._place_for(Change(nulls[0], "presence", "null"), found.trial.soc)
+                    cause = cause._replace(finding=replace(cause.finding, page=place))
                 yield self._with_rest(cause, group)
 
     def _with_rest(self, cause: Cause, group: list[Trial]) -> Cause:

@@ -1,6 +1,6 @@
 """Questions about the arguments of a call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isfinite, prod
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ from msgspec.structs import replace
 
 from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
 from opspec.validate.descriptions import flattened
+
+_LISTED = 3
+_PHRASES = {"presence": "{0} {2}", "empty": "an empty {0}", "value": "{0} = {2}"}
 
 
 class Change(NamedTuple):
@@ -17,14 +20,17 @@ class Change(NamedTuple):
     aspect: str  # presence, dtype, format, rank, empty, shape, strides, length or value
     value: str
 
-    def __str__(self) -> str:
-        if self.aspect == "presence":
-            return f"{self.param} {self.value}"
-        if self.aspect == "empty":
-            return f"an empty {self.param}"
-        if self.aspect == "value":
-            return f"{self.param} = {self.value}"
-        return f"{self.param} of {self.aspect} {self.value}"
+
+def in_words(found: Sequence[Change]) -> str:
+    """`x and out of rank 9, dim = 2`."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for param, aspect, value in found:
+        names.setdefault((aspect, value), []).append(param)
+    phrases = [
+        _PHRASES.get(aspect, "{0} of {1} {2}").format(" and ".join(", ".join(params).rsplit(", ", 1)), aspect, value)
+        for (aspect, value), params in names.items()
+    ]
+    return ", ".join(phrases[:_LISTED]) + ", …" * (len(phrases) > _LISTED)
 
 
 def tensors_in(args: Arguments) -> list[Tensor]:

@@ -14,7 +14,9 @@ from opspec.spec.call import Argument, Arguments, Tensor
 _MAX_ATTEMPTS = 24
 _CANDIDATES = 6
 _BASES = 40
+_NEAR = 256
 _SMALL_DIM = 4
+_SMALL_RANK = 5
 
 
 class Minimal(NamedTuple):
@@ -67,6 +69,10 @@ class Minimiser:
         for param in self._bench.spec.params:
             if param.optional and isinstance(args[param.name], Tensor | tuple):
                 yield args | {param.name: None}
+        if (rank := max((len(tensor.shape or ()) for tensor in tensors_in(args)), default=0)) > _SMALL_RANK:
+            yield {
+                name: _reshaped(argument, lambda shape: shape[len(shape) == rank :]) for name, argument in args.items()
+            }
         dims = {dim for tensor in tensors_in(args) for dim in tensor.shape or ()}
         for dim in sorted((dim for dim in dims if dim > _SMALL_DIM), reverse=True):
             unused = next(size for size in count(2) if size not in dims)
@@ -88,6 +94,13 @@ def _reverted(base: Arguments, args: Arguments) -> Iterator[Arguments]:
         if undone not in (args, base):
             yield undone
     yield from (args | {name: base[name]} for name in differing if len(differing) > 1)
+    for name in differing:
+        if type(given := args[name]) is int and type(good := base[name]) is int and abs(given - good) < _NEAR:
+            # Half of the way, a quarter, and so on.
+            distance, sign = abs(given - good), 1 if good > given else -1
+            yield from (
+                args | {name: given + sign * (distance >> halvings)} for halvings in range(1, distance.bit_length())
+            )
 
 
 def _with_fields(argument: Argument, base: Argument, fields: tuple[str, ...]) -> Argument:
@@ -99,9 +112,17 @@ def _with_fields(argument: Argument, base: Argument, fields: tuple[str, ...]) ->
 def _with_dim(argument: Argument, old: int, new: int) -> Argument:
     if isinstance(argument, tuple):
         return tuple(_with_dim(item, old, new) for item in argument)
+    if type(argument) is int:
+        return new if argument == old else argument
+    return _reshaped(argument, lambda shape: tuple(new if dim == old else dim for dim in shape))
+
+
+def _reshaped(argument: Argument, change: Callable[[tuple[int, ...]], tuple[int, ...]]) -> Argument:
+    if isinstance(argument, tuple):
+        return tuple(_reshaped(item, change) for item in argument)
     if isinstance(argument, Tensor) and argument.shape and not argument.strides and not argument.storage_shape:
-        return replace(argument, shape=tuple(new if dim == old else dim for dim in argument.shape))
-    return new if type(argument) is int and argument == old else argument
+        return replace(argument, shape=change(argument.shape))
+    return argument
 
 
 def _as_shrunk(found: list[Change], args: Arguments) -> list[Change]:
@@ -111,6 +132,8 @@ def _as_shrunk(found: list[Change], args: Arguments) -> list[Change]:
         argument = args[change.param]
         if change.aspect == "shape" and isinstance(argument, Tensor):
             change = change._replace(value=str(list(argument.shape or ())))
+        elif change.aspect == "rank" and isinstance(argument, Tensor):
+            change = change._replace(value=str(len(argument.shape or ())))
         elif change.aspect == "value" and type(argument) is int:
             change = change._replace(value=str(argument))
         elif change.aspect == "value" and isinstance(argument, tuple) and all(type(each) is int for each in argument):

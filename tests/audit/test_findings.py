@@ -129,3 +129,4 @@ def test_any_other_bound_in_the_wrapper_is_found(demo, seed):
     page, code = (demo.replay(found["call"], engine)["status"] for engine in ("python", "wrapper"))
     expected = ("code-rejects", "ok", "invalid") if bound < 64 else ("code-accepts", "invalid", "ok")
     assert (found["kind"], page, code) == expected
+    assert found["call"]["args"]["count"] == min(bound, 64) + 1
