@@ -3,6 +3,7 @@
 // The other files in this folder only put this one at CANN's include paths, and define the two OP_LOGE macros.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <map>
@@ -49,6 +50,10 @@ struct Shape {
     }
     size_t GetDimNum() const { return rank; }
     const int64_t& operator[](size_t i) const { return dims[i]; }
+    bool operator!=(const Shape& other) const
+    {
+        return !std::equal(dims, dims + rank, other.dims, other.dims + other.rank);
+    }
     void SetDim(size_t i, int64_t dim) { dims[i] = dim; }
 };
 
@@ -189,6 +194,7 @@ struct OpImplRegisterV2 {
 #define IMPL_OP_INFERSHAPE(type) gert::OpImplRegisterV2 g_inferShape##type = gert::OpImplRegisterV2{#type}
 
 namespace op {
+using DataType = ge::DataType;
 using Shape = gert::Shape;
 
 // In an order of their own, as in the unit tests of the operator repositories.

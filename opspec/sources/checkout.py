@@ -78,11 +78,15 @@ class Checkout:
         """The source files that seem to define a function or a variable, likeliest first."""
         pattern = re.compile(rf"\b{re.escape(name)}{_AFTER_NAME}".encode())
         word, twin = name.encode(), declared_in.with_suffix(".cpp")
-        if twin.is_file() and _defines(_content(twin), word, pattern):
-            yield twin
+        near = (
+            sorted(declared_in.parent.glob("*.cpp"), key=lambda path: (path != twin, path))
+            if "stub" not in twin.parts[len(self.root.parts) :]
+            else []
+        )
+        yield from (path for path in near if _defines(_content(path), word, pattern))
         if name not in self._defining:
             self._defining[name] = [path for path, data in self._linked.items() if _defines(data, word, pattern)]
-        yield from (path for path in self._nearest_first(self._defining[name], used_in) if path != twin)
+        yield from (path for path in self._nearest_first(self._defining[name], used_in) if path not in near)
 
     def sources_near(self, name: str, folder: Path) -> Iterator[Path]:
         """The same for a function of the operator in a folder."""

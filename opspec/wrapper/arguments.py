@@ -49,6 +49,12 @@ def value_for(name: str, kind: Type, argument: call.Argument) -> Value:
     return Pointer([Unknown(f"what {name} points to is not modelled")])
 
 
+def is_empty(argument: call.Argument) -> bool:
+    if isinstance(argument, tuple):
+        return any(map(is_empty, argument))
+    return isinstance(argument, call.Tensor) and 0 in (argument.shape or ())
+
+
 def with_usual_storage(argument: call.Argument) -> call.Argument:
     """Gives an NZ matrix the storage shape that the format's definition implies: blocks of 16 rows of 32 bytes."""
     if isinstance(argument, tuple):
@@ -71,7 +77,10 @@ def _mismatch(name: str, kind: Type, argument: call.Argument) -> OpspecError:
 def _number(name: str, kind: NumberType, argument: call.Argument) -> Value:
     number = unquoted(argument.value if isinstance(argument, call.Scalar) else argument)
     if isinstance(number, int | float):
-        return number
+        whole = kind.cls is not bool and issubclass(kind.cls, int)
+        if whole and (number % 1 != 0 or not -(1 << 63) <= number < 1 << 64):
+            raise _mismatch(name, kind, argument)
+        return int(number) if whole else number
     if not isinstance(number, str):
         raise _mismatch(name, kind, argument)
     if kind in (enums.FORMAT, enums.ACL_FORMAT):

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from opspec.errors import OpspecError, did_you_mean
+from opspec.files import display_path
 from opspec.sources.cann import CANN
-from opspec.sources.cann.logs import CHECKS_HEADER
+from opspec.sources.cann.logs import is_checks_header
 from opspec.sources.cann.run import Failure, HostRun
 from opspec.sources.checkout import Checkout
 from opspec.sources.find import operator_folder
@@ -17,7 +18,7 @@ from opspec.sources.language.library import Library
 from opspec.sources.language.run import Fork, explore
 from opspec.sources.language.values import Crash, NullDereference, Pointer, Undecided, Unknown, Value
 from opspec.spec.call import Argument
-from opspec.wrapper.arguments import value_for, with_usual_storage
+from opspec.wrapper.arguments import is_empty, value_for, with_usual_storage
 from opspec.wrapper.generated import Generated
 from opspec.wrapper.outcome import Kind, Outcome
 from opspec.wrapper.rejections import Rejection, reachable
@@ -40,16 +41,22 @@ class Wrappers:
         """Raises `NoWrapper`, or `OpspecError` if its source cannot be read. Only the page's path is used."""
         name = api + FIRST_PHASE
         for path in self._checkout.sources_near(name, operator_folder(page)):
-            for function in definitions(self._program.unit(path), name, (), exported=True):
-                return Wrapper(function)
+            try:
+                if found := HostRun().execute(partial(self._defined_in, path, name)):
+                    return found
+            except Undecided as error:
+                raise OpspecError(f"{display_path(path)}: {error}") from None
         raise NoWrapper(f"the tree does not define {name}; the build may generate it")
+
+    def _defined_in(self, path: Path, name: str) -> "Wrapper | None":
+        return next(map(Wrapper, definitions(self._program.unit(path), name, (), exported=True)), None)
 
 
 class Wrapper:
     def __init__(self, function: Function) -> None:
         self._function = function
         self.site = function.site
-        self._parameters = HostRun().execute(lambda: function.parameters)[:-_PLUMBING]
+        self._parameters = function.parameters[:-_PLUMBING]
         self.names = tuple(parameter.name for parameter in self._parameters)
 
     def run(
@@ -60,13 +67,14 @@ class Wrapper:
         Raises `OpspecError` if the arguments do not fit the parameters.
         """
         given = self._in_order(arguments)
-        outcome = explore(partial(self._attempt, given, product, trace), _settled, _merged)
-        if outcome.kind == "undecided" and (usual := list(map(with_usual_storage, given))) != given:
-            # A rejection would prove nothing: the caller's storage shape may be another.
-            second = explore(partial(self._attempt, usual, product, trace), _settled, _merged)
-            if second.kind == "accepted":
-                return replace(second, usual_storage=True, files=second.files | outcome.files)
-        return outcome
+        attempt = partial(self._attempt, given, product, trace)
+        if (usual := list(map(with_usual_storage, given))) != given:
+            run, first = attempt(())
+            if first.kind == "undecided" or not all(fork.deferred for fork in run.forks):
+                outcome = explore(partial(self._attempt, usual, product, trace), _settled, _merged)
+                if outcome.kind == "accepted":  # a rejection would prove nothing of the caller's storage shape
+                    return replace(outcome, usual_storage=True, files=outcome.files | first.files)
+        return explore(attempt, _settled, _merged)
 
     def rejections(self) -> list[Rejection]:
         """The checks that can fail, in the wrapper and in the helpers that it can reach, on any product."""
@@ -89,7 +97,7 @@ class Wrapper:
         run = HostRun(plan, product)
         run.site, run.comparisons = self.site, [] if trace else None
         try:
-            outcome = run.execute(lambda: _returned(run, self._call(arguments)))
+            outcome = run.execute(lambda: _returned(run, self._call(arguments), any(map(is_empty, arguments))))
         except Undecided as error:
             kind: Kind = (
                 "null-dereference"
@@ -116,12 +124,12 @@ class Wrapper:
         return self._function.call(None, [*values, Pointer([0]), Pointer([None])])
 
 
-def _returned(run: HostRun, status: Value) -> Outcome:
+def _returned(run: HostRun, status: Value, empty: bool) -> Outcome:
+    run.site = run.last_return.site if run.last_return else run.site
     if not status:
-        return Outcome("accepted", 0, shortcut=run.shortcut)
-    assert run.last_return is not None
-    site, stack, message = run.failure or Failure(run.last_return.site, (), None)
-    while stack and site.path.as_posix().endswith(CHECKS_HEADER):  # the use of the macro is what tells
+        return Outcome("accepted", 0, shortcut=(run.early_success or run.shortcut) if empty else None)
+    site, stack, message = run.failure or Failure(run.site, (), None)
+    while stack and is_checks_header(site.path):  # the use of the macro is what tells
         site, stack = stack[-1], stack[:-1]
     return Outcome("rejected", None if isinstance(status, Unknown) else int(status), site, message or "", stack[1:])
 

@@ -1,6 +1,7 @@
-"""The `aclnnInner…` functions that the build generates from an operator's definition.
+"""Functions that a build generates.
 
-Such a function refuses a null for a required tensor. The rest of what it does is the runtime's and tiling's.
+An `aclnnInner…` function comes from the operator's definition, and refuses a null for a required tensor. The rest of
+what it does is the runtime's and tiling's. opspec's own checks come from the page, which a wrapper's verdict must not.
 """
 
 import re
@@ -14,9 +15,10 @@ from opspec.sources.cann.run import current
 from opspec.sources.find import OperatorSources, source_folder
 from opspec.sources.language.library import Call, Hook
 from opspec.sources.language.numbers import I32
-from opspec.sources.language.values import Value
+from opspec.sources.language.values import Term, Unknown, Value
 from opspec.sources.model import Definition
 
+_LOG_ONLY = "LOG_ONLY"
 _INNER = re.compile(r"(?:.*::)?aclnnInner(\w+)GetWorkspaceSize")
 
 
@@ -25,6 +27,8 @@ class Generated:
         self._definition = lru_cache(32)(_definition)
 
     def hook(self, name: str) -> Hook | None:
+        if name.startswith("opspec::Check"):
+            return _own_check
         return self._call if _INNER.fullmatch(name) else None
 
     def _call(self, call: Call) -> Value:
@@ -40,6 +44,15 @@ class Generated:
                     run.log_error(lambda: f"{name} is defined to need {slot.name}, which is null")  # noqa: B023
                     return I32(PARAM_NULLPTR)
         return kernels.runtime(call)
+
+
+def _own_check(call: Call) -> Value:
+    """In log-only mode it changes nothing."""
+    last = call.arguments[-1]
+    kind = call.declaration.parameters[-1].declared.type if call.declaration else None
+    if (last.name == _LOG_ONLY) if isinstance(last, Term) else (kind is not None and kind.member(_LOG_ONLY) == last):
+        return I32(0)
+    return Unknown(f"{call.name} is generated from the page; the default engine gives its verdict")
 
 
 def _definition(folder: Path, name: str) -> Definition | None:

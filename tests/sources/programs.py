@@ -10,8 +10,8 @@ from opspec.sources.language.program import Program
 from opspec.sources.language.run import Run
 from opspec.sources.stdlib import STANDARD
 
-HEADERS = "algorithm array bitset cmath cstdint cstdio cstring functional limits map memory numeric optional set"
-HEADERS += " sstream stdexcept string tuple type_traits unordered_map utility vector"
+HEADERS = "algorithm array atomic bitset cmath cstdarg cstdint cstdio cstring functional limits map"
+HEADERS += " memory numeric optional set sstream stdexcept string tuple type_traits unordered_map utility vector"
 
 
 def source(program):

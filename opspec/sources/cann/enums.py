@@ -29,8 +29,16 @@ SOC_VERSION = EnumType(
     {f"ASCEND{chip}": value for value, chip in enumerate(_CHIPS)}
     | {"ASCEND910_95": 3, "KIRINX90": 10, "KIRIN9030": 11, "ASCEND350": 12, "RESERVED_VERSION": 99999},
 )
-_ARCHES = (1001, 2002, 2102, 2201, 3002, 3003, 3004, 3102, 3103, 3113, 3505, 3510, 5102)
-NPU_ARCH = EnumType("NpuArch", {f"DAV_{number}": number for number in _ARCHES} | {"DAV_RESV": 0xFFFF})
+
+
+class _ArchType(EnumType):
+    def member(self, name: str) -> Value:
+        """An enumerator's value is the number in its name."""
+        number = name.removeprefix("DAV_")
+        return self.convert(int(number)) if number.isdecimal() else super().member(name)
+
+
+NPU_ARCH = _ArchType("NpuArch", {"DAV_RESV": 0xFFFF})
 
 DTYPE_NAMES = {info.value: name for name, info in DTYPES.items()}
 FORMAT_NAMES = {value: name for name, value in _GE_FORMATS.items()}

@@ -134,6 +134,8 @@ NAMES: dict[str, Value] = {
     **{f"aclGet{kind}Size": _getter(Array.Size) for kind in _KINDS},
     "aclGetDataType": _getter(Tensor.GetDataType),
     "aclGetFormat": _getter(Tensor.GetViewFormat),
+    "aclGetViewOffset": _getter(Tensor.GetViewOffset),
+    "aclGetViewStrides": _getter(lambda it: it.GetViewStrides().clone().data(), lambda it: it.GetViewStrides().size()),
     "aclGetViewShape": _shape_getter("view"),
     "aclGetStorageShape": _shape_getter("storage"),
 }

@@ -21,7 +21,7 @@ from opspec.sources.language.values import Braces, NullDereference, Pointer, Und
 from opspec.sources.stdlib.containers import TupleType
 
 _RUNTIME = re.compile(
-    r"(?:\w+::)*(?:acl(?!nn)[a-z]*[A-Z]|rt[A-Z]|Nnopbase|Hccl|Hcom|aclnnInner|CopyToNpu|CopyNpuToNpu)\w*"
+    r"(?:\w+::)*(?:acl(?!nn)[a-z]*[A-Z]|rt[A-Z]|Nnopbase|Hccl|Hcom|aclnnInner|dlopen|dlsym|CopyToNpu|CopyNpuToNpu)\w*"
 )
 MACROS = definitions(
     {

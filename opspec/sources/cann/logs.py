@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from opspec.sources.cann.run import current
 from opspec.sources.language.library import Call, Hook, Lazy, Native
 from opspec.sources.language.values import Value
-from opspec.sources.stdlib.strings import formatted, shown
+from opspec.sources.stdlib.printing import formatted
+from opspec.sources.stdlib.strings import shown
 
-ERROR_LOGS = ("__error", "__failed", "__report")  # the functions that the macros for errors expand to
+GENERIC_LOG = "__failed"
+_ERROR_LOGS = ("__error", GENERIC_LOG, "__report")  # the functions that the macros for errors expand to
 CHECKS_HEADER = "aclnn_kernels/common/op_error_check.h"
 # A macro that no header defines is taken for a log by its name, unless that hints at a test or a jump.
 _LOG = re.compile(
@@ -38,6 +41,14 @@ _LOGS = {
     "L2_DFX_PHASE_1_WITHOUT_CACHE(...)": "",
 }
 FIXED = frozenset(name.partition("(")[0] for name in _LOGS)
+
+
+def is_error_log(function: str) -> bool:
+    return function in _ERROR_LOGS or bool(_LOG.fullmatch(function) and _ERROR.search(function))
+
+
+def is_checks_header(path: Path) -> bool:
+    return path.as_posix().endswith(CHECKS_HEADER)
 
 
 def _unless(condition: str, then: str) -> str:
@@ -136,6 +147,6 @@ def hook(name: str) -> Hook | None:
 NAMES: dict[str, Value] = {
     "__error": Lazy(_error),
     "__report": Lazy(_report),
-    "__failed": Native(lambda condition: current().log_error(lambda: f"check {condition} failed", generic=True)),
+    GENERIC_LOG: Native(lambda condition: current().log_error(lambda: f"check {condition} failed", generic=True)),
     "__warning": Native(lambda: current().warnings.append(current().site)),
 }

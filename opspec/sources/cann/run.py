@@ -24,12 +24,18 @@ class HostRun(Run):
         self.shortcut: Site | None = None  # the first early success that followed a test for an empty tensor
         self.last_return: Return | None = None
         self._failure: Failure | None = None
-        self._failed_at = self._empty_at = -2  # in branches
+        self._early_success: Site | None = None
+        self._failed_at = self._succeeded_at = self._empty_at = -2  # in branches
         self._facts: dict[str, Unknown] = {}
 
     @property
     def failure(self) -> Failure | None:
         return self._failure if self.branches - self._failed_at <= 1 else None
+
+    @property
+    def early_success(self) -> Site | None:
+        """The early `return` of a success that is being passed up."""
+        return self._early_success if self.branches - self._succeeded_at <= 1 else None
 
     def log_error(self, message: Callable[[], str], *, generic: bool = False) -> None:
         failure = self.failure
@@ -49,9 +55,14 @@ class HostRun(Run):
             if failure is None or not (logged_here or (failed and failure.message is not None)):
                 failure = Failure(statement.site, tuple(self.stack), None) if failed else None
         self._failure, self._failed_at = failure, self.branches
-        if statement.early and self.shortcut is None and self.branches - self._empty_at <= 2 and not self.deferring:
-            succeeded = value is True or (type(value) is not bool and isinstance(value, int) and value == 0)
-            self.shortcut = statement.site if succeeded else None
+        zero = type(value) is not bool and isinstance(value, int) and value == 0
+        if statement.early and not self.deferring and (zero or value is True):
+            if zero and self.early_success is None:
+                self._early_success = statement.site
+            if self.shortcut is None and self.branches - self._empty_at <= 2:
+                self.shortcut = statement.site
+        if zero and (statement.early or self.early_success):
+            self._succeeded_at = self.branches
         self.last_return = statement
 
     def fact(self, cause: str, *, deferred: bool) -> Unknown:

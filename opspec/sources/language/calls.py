@@ -291,6 +291,18 @@ def proceed(call: Call) -> Value:
     return term if kind is AUTO else term.typed(kind)
 
 
+def unmodelled(target: Object, name: str, arguments: list[Value]) -> Unknown:
+    """A method of a library's class that is not written. It may change the object, and what it is given."""
+    why = Unknown(f"the method {name} of {target.describe()} is not modelled")
+    target.overwrite(why)
+    for argument in arguments:
+        if isinstance(argument, Object) and not argument.handle:
+            argument.overwrite(why)
+        forget_through(argument, why)
+    Forgotten.count += 1
+    return why
+
+
 def forget_arguments(call: Call, why: Unknown) -> None:
     """Make unknown all that the function could change."""
     parameters = call.declaration.parameters if call.declaration else []

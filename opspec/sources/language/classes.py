@@ -201,6 +201,12 @@ class ClassType(ValueType):
         return functions.Overloads([self.scope.entity(each) for each in declared]) if declared else None
 
     @cached_property
+    def _inherited(self) -> Type | None:
+        """The base in `using Base::Base`."""
+        used = {path[-1].partition("<")[0] for path in self.index.used if path}
+        return next((base for base in self.bases if base.name in used), None)
+
+    @cached_property
     def references(self) -> frozenset[int]:
         """The arguments of a constructor that it may keep or change."""
         if self.constructors:
@@ -303,8 +309,8 @@ class ClassType(ValueType):
         constructor = self.constructors and self.constructors.choose(arguments)
         if constructor:
             constructor.call(instance, arguments)
-        elif arguments and any(path[-1:] == (base.name,) for path in self.index.used for base in self.bases):
-            self.fill(instance, {self.bases[0].name: lambda _: arguments}, zeroed)  # `using Base::Base`
+        elif arguments and self._inherited:
+            self.fill(instance, {self._inherited.name: lambda _: arguments}, zeroed)
         elif arguments and self.constructors:
             raise Undecided(f"no constructor of {self.word} takes these arguments")
         else:
@@ -319,7 +325,13 @@ class ClassType(ValueType):
         makers: dict[str, Value] = {}
         for name, value in given.items():
             field = self.own_fields.get(name)
-            made = functions.binder(field.declared._replace(type=field.sized_type))(value) if field else value
+            made = (
+                functions.binder(field.declared._replace(type=field.sized_type))(value)
+                if field
+                else value
+                if type(value) is Braces
+                else [value]
+            )
             makers[name] = lambda _, made=made: made
         self.fill(instance, makers, zeroed)
 

@@ -213,18 +213,35 @@ class Function:
 
     @cached_property
     def _code(self) -> Code:
-        assert self.body is not None
         scope = self.scope.inner()
         scope.names |= {parameter.name: parameter.local for parameter in self.parameters}
         scope.names["__func__"] = scope.names["__FUNCTION__"] = Text(self.word)
-        scope.result, scope.body = self.result, scope.file.outline.body(self.body)
+        scope.names["__rest"] = self._rest
+        scope.result, scope.body = self.result, self.body and scope.file.outline.body(self.body)
         for part in (self.declarator.function, scope.body):
             if part is not None and part.has_error:
                 return statements.failing(syntax.first_error(part), scope, "this code cannot be parsed")
-        body = statements.statement(scope.body, scope)
+        body = statements.statement(scope.body, scope) if scope.body else expressions.constant(None)  # `= default`
         if scope.owner and self.word == scope.owner.word:
             return classes.constructor(self.node, scope, body)
         return body
+
+    @cached_property
+    def _rest(self) -> variables.Local:
+        """The arguments for a plain `...`."""
+        return variables.Local(typenames.Declared(AUTO), self.scope)
+
+    @cached_property
+    def _only_makes_text(self) -> bool:
+        """Such a function serves messages, so a text that depends on unknown values is no reason to fork or to stop."""
+        if self.result.type.name != "string" or self.result.reference or self.word == "(lambda)":
+            return False
+        const = self.outer.owner is None or syntax.text(self.declarator.layers[-1]).endswith("const")
+        readers = (
+            not each.declared.writable and ("*" not in (code := syntax.text(each.node)) or code.startswith("const"))
+            for each in self.parameters
+        )
+        return const and all(readers)
 
     @cached_property
     def _binders(self) -> list[tuple[variables.Local, Callable[[Value], Value]]]:
@@ -232,6 +249,8 @@ class Function:
 
     def _enter(self, this: Value, arguments: list[Value], outer: Value) -> Value:
         run = CURRENT.get()
+        if self._only_makes_text and not run.is_aside:
+            return self.result.type.bind(run.aside(partial(self._enter, this, arguments, outer)))
         run.step()
         if len(run.stack) >= MAX_DEPTH:
             raise Exhausted("the code is nested too deeply")
@@ -242,6 +261,8 @@ class Function:
             local, bind = self._binders[-1]
             members = map(bind, arguments[len(self.parameters) - 1 :])
             frame[local] = Pack(each if type(each) is Reference else Reference([each]) for each in members)
+        elif len(self.counts) > len(self.parameters) + 1:
+            frame[self._rest] = list(map(plain, arguments[len(self.parameters) :]))
         run.units.add(self.outer.unit.paths)
         run.stack.append(run.site)
         self._code(frame)

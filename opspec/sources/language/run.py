@@ -62,7 +62,7 @@ class Run:
         self.deferring = 0  # above 0 inside code whose every unknown counts as deferred
         self.comparisons: list[Comparison] | None = None  # set a list to have them recorded
         self.units: set[frozenset[Path]] = set()  # the files of each translation unit that code was run from
-        self._forbidden = False  # to fork
+        self.is_aside = False
         self._assumed: dict[Unknown, dict[int, bool]] = {}
 
     def execute(self, action: Callable[[], _Result]) -> _Result:
@@ -79,14 +79,14 @@ class Run:
 
     def aside(self, action: Callable[[], Value]) -> Value:
         """A value that does not bear on the result, such as a part of a message. It is unknown rather than a fork."""
-        site, depth, comparisons, forbidden = self.site, len(self.stack), self.comparisons, self._forbidden
-        self.comparisons, self._forbidden = None, True
+        site, depth, comparisons, was_aside = self.site, len(self.stack), self.comparisons, self.is_aside
+        self.comparisons, self.is_aside = None, True
         try:
             return action()
         except (Undecided, *MISUSE) as error:
             return Unknown(str(error))
         finally:
-            self.site, self.comparisons, self._forbidden = site, comparisons, forbidden
+            self.site, self.comparisons, self.is_aside = site, comparisons, was_aside
             del self.stack[depth:]
 
     def step(self) -> None:
@@ -103,7 +103,7 @@ class Run:
 
     def _fork(self, unknown: Unknown, likely: bool) -> bool:
         position = len(self.forks)
-        if position >= MAX_FORKS or self._forbidden:
+        if position >= MAX_FORKS or self.is_aside:
             raise Exhausted(unknown.cause)
         choice = self.plan[position] if position < len(self.plan) else likely
         self.forks.append(Fork(self.site, unknown, unknown.deferred or self.deferring > 0, choice))
@@ -115,7 +115,7 @@ class Run:
 
 
 # What Python raises when a modelled function or an operator gets a value of a kind that it was not written for.
-MISUSE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
+MISUSE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError, StopIteration)
 
 
 def explore(

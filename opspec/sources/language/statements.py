@@ -13,13 +13,14 @@ from opspec.sources.language import classes, expressions, functions, operators, 
 from opspec.sources.language.declarations import CLASSES, Declarator, Index, declarator_of, declarators, specifiers
 from opspec.sources.language.run import RESULT, RUN, Code, Frame, Return
 from opspec.sources.language.types import AUTO, VOID
-from opspec.sources.language.values import Object, Reference, Site, Thrown, Undecided, Unknown, Value, plain
+from opspec.sources.language.values import Exhausted, Object, Reference, Site, Thrown, Undecided, Unknown, Value, plain
 from opspec.sources.syntax import child
 
 if TYPE_CHECKING:
     from opspec.sources.language.scope import Scope
 
 BREAK, CONTINUE, RETURN = "break", "continue", "return"
+_GUESSED_ROUNDS = 10  # of a loop whose end is unknown
 _LEAVES_LOOP = re.compile(rb"\b(?:break|continue)\s*;")
 _Step = tuple[Site, Code]
 
@@ -281,9 +282,11 @@ def _loop(node: Node, scope: Scope) -> Code:
     def run(frame: Frame) -> Value:
         state = frame[RUN]
         start(frame)
-        going = not tested_first or test(frame)
+        going, guesses = not tested_first or test(frame), 0
         while going:
             state.step()
+            if isinstance(going, Unknown) and (guesses := guesses + 1) > _GUESSED_ROUNDS:
+                raise Exhausted(going.cause)
             if (jump := round_(frame)) and jump is not CONTINUE:
                 return None if jump is BREAK else jump
             state.site = site

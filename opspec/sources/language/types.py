@@ -236,6 +236,8 @@ class HandleType(Type):
         return self.make(*map(plain, arguments))
 
     def convert(self, value: Value) -> Value:
+        if self.make and type(value) in RANK:
+            return self.construct([value])
         return self.construct(value) if type(value) is Braces else clone(value)
 
     def fit(self, value: Value) -> int:

@@ -1,7 +1,7 @@
 """The part of the C++ standard library that operator sources use."""
 
 from opspec.sources.language.library import Library
-from opspec.sources.stdlib import algorithms, containers, mathematics, strings
+from opspec.sources.stdlib import algorithms, containers, mathematics, printing, strings
 
 _PRINTED = "".join(f'#define PRI{letter}{bits} "{letter}"\n' for letter in "diux" for bits in (8, 16, 32, 64))
 _MACROS = """
@@ -13,12 +13,16 @@ _MACROS = """
 #define __restrict
 #define __restrict__
 #define typeid(...) __typeid()
+#define va_list auto
+#define va_start(list, last) list = __rest
+#define va_end(list)
+#define thread_local
 #define assert(...)
 #define static_assert(...)
 """
 
 STANDARD = Library(
-    names=containers.NAMES | strings.NAMES | algorithms.NAMES | mathematics.NAMES,
+    names=containers.NAMES | strings.NAMES | algorithms.NAMES | mathematics.NAMES | printing.NAMES,
     templates=containers.TEMPLATES | algorithms.TEMPLATES | mathematics.TEMPLATES,
     namespaces=frozenset({"std"}),
     macros=_MACROS + _PRINTED,

@@ -7,7 +7,17 @@ from opspec.sources.language.calls import ALL, forget_through, references_of
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.operators import assign, between, equal, less, operate
 from opspec.sources.language.types import AUTO, HandleType, PointerType, Type, type_of
-from opspec.sources.language.values import Pointer, Reference, Unknown, Value, bounded, clone, first_unknown, plain
+from opspec.sources.language.values import (
+    Object,
+    Pointer,
+    Reference,
+    Unknown,
+    Value,
+    bounded,
+    clone,
+    first_unknown,
+    plain,
+)
 
 Callback = Callable[..., Value]
 
@@ -147,6 +157,24 @@ class _SmartPointerType(PointerType):
         return super().construct(arguments[:1])
 
 
+class _Atomic(Object):
+    def __init__(self, value: Value) -> None:
+        self.place = Pointer([value])
+
+    def __bool__(self) -> bool:
+        return bool(self.load())
+
+    def load(self, *_: Value) -> Value:
+        return self.place.get()
+
+    def exchange(self, value: Value, *_: Value) -> Value:
+        old = self.load()
+        assign(self.place, value)
+        return old
+
+    store = exchange
+
+
 def _copy_memory(target: Value, *rest: Value) -> Value:
     why = Unknown("memory is copied as bytes")
     forget_through(PointerType(AUTO).convert(target), why)
@@ -157,7 +185,7 @@ _SAME = Native(lambda value: value, tolerant=True)
 TEMPLATES: dict[str, Template] = {
     **dict.fromkeys(("unique_ptr", "shared_ptr"), lambda given: _SmartPointerType(given[0] if given else AUTO)),
     "function": lambda _: _FunctionType(AUTO),
-    "atomic": lambda given: given[0],
+    "atomic": lambda given: HandleType("_Atomic", lambda first=0: _Atomic(given[0].convert(first))),
     **dict.fromkeys(("lock_guard", "unique_lock", "scoped_lock"), lambda _: AUTO),
     **{
         name: _operator_object(symbol)
@@ -169,6 +197,7 @@ NAMES: dict[str, Value] = {
     **dict.fromkeys(("move", "make_move_iterator", "back_inserter", "cref"), _SAME),
     **dict.fromkeys(("make_unique", "make_shared"), Native(_make_pointer, ALL, tolerant=True, templated=True)),
     **dict.fromkeys(("memcpy", "memcpy_s", "memset", "memset_s"), Native(_copy_memory, tolerant=True)),
+    "call_once": Native(lambda _, action, *rest: action.invoke(list(rest)), tolerant=True),
     "swap": Native(_swap, (0, 1), tolerant=True),
     "min": _min_or_max(False),
     "max": _min_or_max(True),

@@ -2,7 +2,7 @@
 
 from opspec.sources.language import operators
 from opspec.sources.language.arrays import Row, RowType
-from opspec.sources.language.calls import ALL
+from opspec.sources.language.calls import ALL, unmodelled
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.numbers import RANK, U64
 from opspec.sources.language.operators import between, equal, less
@@ -26,6 +26,9 @@ from opspec.sources.language.values import (
 
 class Container(Row):
     type: RowType
+
+    def call_method(self, name: str, arguments: list[Value]) -> Value:
+        return unmodelled(self, name, arguments)
 
     def size(self) -> Value:
         return U64(len(self.items))

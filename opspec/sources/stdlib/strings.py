@@ -4,10 +4,13 @@ import re
 from functools import cached_property
 
 from opspec.sources.language import numbers
+from opspec.sources.language.arrays import Array
+from opspec.sources.language.calls import unmodelled
 from opspec.sources.language.library import Native
 from opspec.sources.language.numbers import CHAR, COMPARISONS, I32, U64
-from opspec.sources.language.types import CONSTRUCTED, HandleType, ValueType
+from opspec.sources.language.types import CONSTRUCTED, HandleType, ValueType, type_of
 from opspec.sources.language.values import (
+    CURRENT,
     Braces,
     Copyable,
     Crash,
@@ -24,7 +27,6 @@ from opspec.sources.language.values import (
 )
 
 NOT_FOUND = U64((1 << 64) - 1)
-_DIRECTIVE = re.compile(r"%([-+ #0]*\d{0,2}(?:\.\d{1,2})?)[hlzjtL]*([a-zA-Z%])")
 _LEADING_INTEGER = re.compile(r"\s*[-+]?\d{1,30}")
 
 
@@ -38,35 +40,25 @@ def text_of(value: Value) -> str:
         raise NullDereference("a C string")
     if isinstance(value, int):
         return chr(value % 256)
-    if not isinstance(value, str):
-        raise Undecided("characters in an array are not modelled")
-    return value
+    if isinstance(value, str):
+        return value
+    start, data = Pointer(value.elements()) if isinstance(value, Object) else value, bytearray()
+    while byte := start.moved(len(data)).get().__index__():
+        data.append(byte % 256)
+    return data.decode(errors="replace")
 
 
 def shown(value: Value) -> str:
     """A value as a stream prints it, with `?` for what is not known."""
     if isinstance(value, String):
         value = value.text
+    if isinstance(value, Array) and type_of(value).name == "char[]":
+        return shown(CURRENT.get().aside(lambda: text_of(value)))
     if isinstance(value, float):
         return f"{value:g}"
     if isinstance(value, int):
         return text_of(value) if type(value) is CHAR else str(int(value))
     return str(value) if isinstance(value, str) else "(null)" if value is None else "?"
-
-
-def formatted(template: str, arguments: list[Value]) -> str:
-    """What `printf` prints."""
-    pending = iter(arguments)
-
-    def fill(directive: re.Match[str]) -> str:
-        if directive[2] == "%":
-            return "%"
-        value = next(pending, "?")
-        if isinstance(value, int | float) and directive[2] in ("feg" if isinstance(value, float) else "dxX"):
-            return f"%{directive[1]}{directive[2]}" % value
-        return shown(value)
-
-    return _DIRECTIVE.sub(fill, template)
 
 
 class String(Copyable):
@@ -118,7 +110,7 @@ class String(Copyable):
         return self.text if isinstance(self.text, Text | Unknown) else Text(self.text)
 
     def size(self) -> Value:
-        return U64(len(text_of(self).encode()))
+        return self.text.derived() if isinstance(self.text, Unknown) else U64(len(self.text.encode()))
 
     data, length, GetString, GetLength = c_str, size, c_str, size  # `ge::AscendString` is one too
 
@@ -136,6 +128,12 @@ class String(Copyable):
         return self
 
     push_back = append
+
+    def assign(self, *parts: Value) -> None:
+        self.overwrite(STRING.construct(list(parts)))
+
+    def call_method(self, name: str, arguments: list[Value]) -> Value:
+        return unmodelled(self, name, arguments)
 
     def pop_back(self) -> None:
         self.text = text_of(self)[:-1]
@@ -171,6 +169,8 @@ class String(Copyable):
 
 
 def _content(value: Value) -> str | Unknown:
+    if isinstance(value, Array) and value.items and isinstance(value.items[0], Unknown):
+        return value.items[0].derived()
     return value.text if isinstance(value, String) else value if isinstance(value, Unknown) else text_of(value)
 
 
@@ -204,7 +204,7 @@ class _StringType(ValueType):
         return self.construct(only) if type(only) is Braces else String(_content(only))
 
     def fit(self, value: Value) -> int:
-        return CONSTRUCTED if isinstance(value, Text) else super().fit(value)
+        return CONSTRUCTED if isinstance(value, Text | Array) else super().fit(value)
 
     def member(self, name: str) -> Value:
         return NOT_FOUND if name == "npos" else None
@@ -243,6 +243,11 @@ def _compare(left: Value, right: Value, count: Value = None) -> Value:
     return I32((first > second) - (first < second))
 
 
+def _from(text: Value, part: str) -> Value:
+    start = text_of(text).find(part)
+    return None if start < 0 else Text(text_of(text)[start:])
+
+
 def _to_integer(cls: type, throws: bool) -> Native:
     def parse(text: Value, end: Value = None, base: Value = 10) -> Value:
         if end is not None or base != 10:
@@ -268,6 +273,8 @@ NAMES: dict[str, Value] = {
     "strcmp": Native(_compare),
     "strncmp": Native(_compare),
     "strcasecmp": Native(lambda left, right: _compare(text_of(left).lower(), text_of(right).lower())),
+    "strstr": Native(lambda text, part: _from(text, text_of(part))),
+    "strchr": Native(lambda text, character: _from(text, text_of(character))),
     "strlen": Native(lambda text: U64(len(text_of(text).encode()))),
     "strnlen": Native(lambda text, most: U64(min(len(text_of(text).encode()), most))),
     **{
@@ -280,7 +287,6 @@ NAMES: dict[str, Value] = {
     **{name: _to_integer(int if "l" in name else I32, False) for name in ("atoi", "atol", "strtol")},
     "strtoul": _to_integer(U64, False),
     **dict.fromkeys(("stoul", "stoull"), _to_integer(U64, True)),
-    **dict.fromkeys(("printf", "fprintf", "puts"), Native(lambda *_: I32(0), tolerant=True)),
     "__typeid": Native(lambda: _TypeInfo()),
     "abi::__cxa_demangle": Native(lambda *arguments: arguments[-1].set(I32(-2)), tolerant=True),  # it gives no name
     "free": Native(lambda _: None, tolerant=True),
