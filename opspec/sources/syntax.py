@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 LITERAL = r"""R"(?P<fence>\w*)\((?s:.*?)\)(?P=fence)"|"(?:[^"\\\n]|\\(?s:.))*"|'(?:[^'\\\n]|\\.\w{0,3})\'"""
 MEMBER_POINTER = "__member"  # stands for `.*` and `->*`
+BARE_BRACES = "__braces"  # stands for the type that a list in braces does not have
 INDEX_METHOD = "__index"  # stands for an explicit `operator[]`
 
 # tree-sitter cannot know which names are types or templates. Where it would guess wrongly, the code is rewritten.
@@ -21,6 +22,7 @@ _AMBIGUOUS = re.compile(
 )
 _BEFORE_TEMPLATE = re.compile(r"(?:\b(?:template|operator|vector|FVector|initializer_list|map|tuple)|_cast)\s*\Z")
 _REPARSES = 8
+_BRACES_AFTER_EQUALS = re.compile(rb"=\s*\{")
 _BEFORE_SIGN = re.compile(rb"\)(?=\s*[-+*&])")
 _TYPE_LIKE = re.compile(r"[\w:<>\s]*(?:\b(?:\w+_t|void|bool|char|short|int|long|unsigned|float|double)|\*[\s*]*)\s*")
 _BRACE = re.compile(rf"{LITERAL}|(?P<body>\)(?:\s*(?:const|noexcept|override|final)\b)*\s*)?\{{|\}}")
@@ -51,6 +53,18 @@ def _blank(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n")
 
 
+def _bare_defaults(root: Node, data: bytes) -> list[int]:
+    """Where a parameter's default is a list in braces, which the grammar wants a type for."""
+    marks = _BRACES_AFTER_EQUALS.finditer(data) if root.has_error else ()
+    braces = (root.descendant_for_byte_range(mark.end() - 1, mark.end()) for mark in marks)
+    holders = (brace.parent.parent for brace in braces if brace and brace.parent and brace.parent.parent)
+    return [
+        holder.children[1].start_byte
+        for holder in holders
+        if holder.type == "compound_literal_expression" and holder.children[0].is_missing
+    ]
+
+
 def _parse_code(code: str) -> Node:
     data = _AMBIGUOUS.sub(_disambiguate, code).encode()
     for _ in range(_REPARSES):
@@ -60,9 +74,10 @@ def _parse_code(code: str) -> Node:
         casts = [bracket.parent for bracket in closing if bracket and bracket.parent]
         types = [child(cast, "type") for cast in casts if cast.type == "cast_expression"]
         operands = [node for node in types if not _TYPE_LIKE.fullmatch(text(node))]
-        if not operands:
-            break
         edits = [edit for node in operands for edit in ((node.start_byte, b"("), (node.end_byte, b")"))]
+        edits += [(position, BARE_BRACES.encode()) for position in _bare_defaults(root, data)]
+        if not edits:
+            break
         for position, bracket in sorted(edits, reverse=True):
             data = data[:position] + bracket + data[position:]
     return root

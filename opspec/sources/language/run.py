@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from opspec.sources.language.values import CURRENT, Exhausted, Site, Undecided, Unknown, Value
+from opspec.sources.language.values import CURRENT, MAX_LENGTH, Exhausted, Site, Undecided, Unknown, Value
 
 MAX_STEPS = 200_000  # calls and rounds of loops
 MAX_DEPTH = 64
@@ -49,6 +49,7 @@ class Run:
     """The state of one path through the code. A subclass can keep more, and watch the returns."""
 
     forgets = True  # whether code that is out of view is taken to change the variables that it is given
+    max_length = MAX_LENGTH
 
     def __init__(self, plan: Sequence[bool] = ()) -> None:
         self.site = Site(Path(), 0)  # the statement being run

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from opspec.sources.language import numbers
 from opspec.sources.language.numbers import RANK
 from opspec.sources.language.values import Braces, Object, Pointer, Term, Text, Undecided, Unknown, Value, clone, plain
+from opspec.sources.syntax import BARE_BRACES
 
 # How well an argument fits a parameter, for choosing among overloads.
 NO_FIT, CONSTRUCTED, CONVERTED, PROMOTED, EXACT = range(5)
@@ -158,6 +159,9 @@ BUILT_IN: dict[str, Type] = {
     "auto": AUTO,
     "void": VOID,
     "int": INT,
+    "float_t": FLOAT,
+    "double_t": DOUBLE,
+    BARE_BRACES: Type("auto"),
     "size_t": SIZE,
     "uintptr_t": SIZE,
     "uint": NUMBERS[numbers.U32],

@@ -52,8 +52,9 @@ class Thrown(Crash):
 
 
 def bounded(length: Value) -> int:
-    if not 0 <= length.__index__() <= MAX_LENGTH:
-        raise Exhausted(f"a container or a string is longer than {MAX_LENGTH:,}")
+    limit = run.max_length if (run := CURRENT.get(None)) else MAX_LENGTH
+    if not 0 <= length.__index__() <= limit:
+        raise Exhausted(f"a container or a string is longer than {limit:,}")
     return int(length)
 
 
