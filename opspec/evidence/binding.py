@@ -63,8 +63,23 @@ class Operator:
     def __init__(self, spec: OpSpec, definition: Definition) -> None:
         self.spec, self.definition = spec, definition
         self._placed = place(definition, [(param.name, param.role, param.ir_name) for param in spec.params])
+        for role, slots in (("input", definition.inputs), ("output", definition.outputs)):
+            self._place_by_order(role, slots)
+
+    def _place_by_order(self, role: str, slots: Sequence[Slot]) -> None:
+        """READMEs often call tensors by other names. The order tells, if the counts and all shared names agree."""
+        roles = ("input", "inout") if role == "input" else ("output",)
+        params = [param for param in self.spec.params if param.role in roles]
+        if len(params) == len(slots) and all(param.kind in TENSORS for param in params):
+            pairs, taken = list(zip(params, slots, strict=True)), list(self._placed.values())
+            free = [(param, slot) for param, slot in pairs if self._placed.get(param.name) != slot]
+            if all(p.name not in self._placed and p.ir_name is None and slot not in taken for p, slot in free):
+                # Among several, the order alone is too weak a proof.
+                self._placed |= {param.name: slot for param, slot in free if len(free) == 1}
 
     def bind(self, slots: Slots) -> Bound:
+        if not self._placed:
+            raise NotRead("the page's parameters are not in the definition", self.spec.name)
         given = {name: self._argument(name, slot, slots) for name, slot in self._placed.items()}
         return by_name(self.spec, given)
 

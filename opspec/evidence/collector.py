@@ -14,8 +14,8 @@ from opspec.spec.model import OpSpec
 class Collector:
     """Gathers the calls of one file after another, drops repeats, and counts what is not read."""
 
-    def __init__(self, pages: Pages) -> None:
-        self.pages = pages
+    def __init__(self, root: Path, pages: Pages) -> None:
+        self.root, self.pages = root, pages
         self.evidence = Evidence()
         self.path = Path()  # the file being read
         self.borrowed = False  # whether it is another operator's, whose other calls are no concern here

@@ -10,8 +10,17 @@ from opspec.evidence.binding import Pages
 from opspec.evidence.collector import Collector
 from opspec.evidence.finding import Callers, Form, form_of, own_files
 from opspec.evidence.model import Evidence, Kind, NotRead
+from opspec.evidence.programs.files import read_page, read_program, read_tests
 from opspec.evidence.ttk import read_ttk
 from opspec.spec.model import OpSpec
+
+_READERS: dict[Form, tuple[Kind, Callable[[Collector, str], None]]] = {
+    "gtest": ("op_api", read_tests),
+    "program": ("example", read_program),
+    "page": ("example", read_page),
+    "atk": ("atk", read_atk),
+    "ttk": ("ttk", read_ttk),
+}
 
 
 class EvidenceReader:
@@ -21,10 +30,6 @@ class EvidenceReader:
         """Each spec's `doc` is relative to `base`. Paths in the results are absolute."""
         self.root, self._base = _absolute(root), _absolute(base)
         self._callers = Callers(self.root)
-        self._readers: dict[Form, tuple[Kind, Callable[[Collector, str], None]]] = {
-            "atk": ("atk", read_atk),
-            "ttk": ("ttk", read_ttk),
-        }
 
     def sources(self, specs: Sequence[OpSpec]) -> list[Path]:
         """The files that `read` starts from, found without reading C++.
@@ -41,7 +46,7 @@ class EvidenceReader:
 
     def read(self, specs: Sequence[OpSpec]) -> Evidence:
         """The calls to these specs, which are usually all those of one operator's folder. No file makes it fail."""
-        collector = Collector(Pages(specs, self._base))
+        collector = Collector(self.root, Pages(specs, self._base))
         folders = set(map(collector.pages.folder, specs))
         for path in self.sources(specs):
             collector.borrowed = folders.isdisjoint(path.parents)
@@ -52,13 +57,13 @@ class EvidenceReader:
         """The same for each of some files, given by absolute paths."""
         pages = Pages(specs, self._base)
         for path in files:
-            self._read_file(collector := Collector(pages), path)
+            self._read_file(collector := Collector(self.root, pages), path)
             yield collector.evidence
 
     def _read_file(self, collector: Collector, path: Path) -> None:
         collector.path = path
-        if (form := form_of(path)) in self._readers:
-            kind, read = self._readers[form]
+        if (form := form_of(path)) in _READERS:
+            kind, read = _READERS[form]
             try:
                 read(collector, collector.read(path) or "")
             except NotRead as error:

@@ -29,10 +29,13 @@ class Folder:
         self.root = root
         self.write("op_host/blend_def.cpp", DEFINITION)
         # The README's order is not the definition's, and it has its own name for the bias.
-        readme = make_spec("offset? x sizes? axes:int_list keepDims:bool? >y", layer="operator", products=PRODUCTS)
-        params = tuple(replace(p, ir_name="bias") if p.name == "offset" else p for p in readme.params)
-        self.readme = replace(readme, name="Blend", doc="math/blend/README.md", params=params)
+        self.describe_operator("offset? x sizes? axes:int_list keepDims:bool? >y")
         self.describe("self bias? alpha:scalar dims:int_list mode:int >out")
+
+    def describe_operator(self, params):
+        spec = make_spec(params, layer="operator", products=PRODUCTS)
+        named = tuple(replace(p, ir_name="bias") if p.name == "offset" else p for p in spec.params)
+        self.readme = replace(spec, name="Blend", doc="math/blend/README.md", params=named)
 
     def describe(self, params, *rules):
         spec = make_spec(params, *rules, products=PRODUCTS)
