@@ -174,7 +174,7 @@ def test_without_its_csv_file_a_test_is_counted_and_depends_on_the_file(folder):
         ("while (true) mode++;", Unknown()),
         ("mode = [] { if (Somewhere()) return 2; return 3; }();", Unknown()),
         ('if (Somewhere() > mode) printf("far");', 1),
-        ("std::vector<float> data(1 << 30); for (int i = 0; i < mode << 30; i++) data[i] = 1;", 1),
+        ("std::vector<float> data(1 << 30); for (int i = 0; i < mode * 1000000; i++) data[i] = 1;", 1),
     ],
 )
 def test_what_a_statement_that_is_not_followed_could_change_is_unknown(folder, statement, mode):
