@@ -24,6 +24,8 @@ from opspec.wrapper.engine import Wrapper
 from opspec.wrapper.outcome import Outcome
 from opspec.wrapper.rejections import Rejection
 
+_MAX_STEPS = 5_000  # More than this is a loop over a large dim, or very many paths.
+_STEPS_PER_CALL = 50  # About what it costs to make a call and to start on it.
 _ENFORCED = "opspec"  # among an outcome's kernels, once the generated check has been passed
 
 
@@ -76,12 +78,18 @@ class Trial(NamedTuple):
 class Bench:
     def __init__(self, spec: OpSpec, wrapper: Wrapper) -> None:
         self.spec, self.wrapper = spec, wrapper
+        wrapper.max_steps = _MAX_STEPS
         self.checker = cache(partial(Checker, spec))
         self._reader = ArgumentReader(spec)
         self._trials: dict[object, Trial] = {}
 
     def __len__(self) -> int:
         return len(self._trials)
+
+    @property
+    def effort(self) -> int:
+        """What has been spent so far, in plain calls. One call of a large wrapper counts as many."""
+        return len(self._trials) + self.wrapper.steps // _STEPS_PER_CALL
 
     @property
     def trials(self) -> list[Trial]:

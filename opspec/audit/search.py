@@ -1,7 +1,7 @@
 """The search for calls on which a page and its wrapper differ.
 
 It starts from generated cases and from the tree's own calls. A call that the page allows, and that makes the wrapper
-compare something new, is varied in turn. Effort is counted in calls, never in time, so results are repeatable.
+compare something new, is varied in turn. Effort is counted in steps, never in time, so results are repeatable.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,9 +23,12 @@ from opspec.cases.valid import valid_calls
 from opspec.expr.nodes import Expr
 from opspec.spec.call import Arguments
 
-_FIRST_BUDGET = 240  # variations on the first product
-_LATER_BUDGET = 60  # on each other one that differs from it
-_CLIMBING_BUDGET = 120
+# In the units of `Bench.effort`.
+_BUDGET = 3000  # for an API; past it, each further product gets only a few calls
+_CASES_BUDGET = 700  # for the valid cases of one product, and again for its rejected ones
+_FIRST_BUDGET = 500  # for variations on the first product
+_LATER_BUDGET = 100  # on each other one that differs from it
+_CLIMBING_BUDGET = 250
 _MAX_UNDECIDED = 12  # in a row; each can take very many steps
 _REPAIR = Effort(rounds=1, plain_rounds=1, patience=2)
 
@@ -45,7 +48,7 @@ def search(bench: Bench, samples: Sequence[Witness]) -> None:
             continue
         start, one = _start(bench, soc, finder, starts), _Search(bench, soc, finder, coverage)
         # Products that have the same rules, and take much the same way through the wrapper, need one full search.
-        if (rules, _route(start)) not in ways:
+        if (rules, _route(start)) not in ways and bench.effort < _BUDGET:
             start = one.run(start, _LATER_BUDGET if ways else _FIRST_BUDGET)
         else:
             one.repeat(with_valid_cases=(rules, _marks(start)) not in ways)
@@ -104,20 +107,22 @@ class _Search:
         if start.agreed and start.args != self._bench.put(self._soc, finder.basic.args).args:
             finder.basic = finder.problem.state(start.args)
         valid = self._coverage.valid_cases[finder] = [found.args for found in valid_calls(finder)]
-        self._put_all(chain(valid, (found.args for found in rejected_calls(finder))))
+        self._put_all(valid, _CASES_BUDGET)
+        self._put_all((found.args for found in rejected_calls(finder)), _CASES_BUDGET)
         self._vary(budget)
         return start
 
     def repeat(self, *, with_valid_cases: bool) -> None:
         """Puts the calls that told most on other products."""
         coverage = self._coverage
-        self._put_all([*coverage.calls, *(coverage.valid_cases[self._finder] if with_valid_cases else ())])
+        valid = coverage.valid_cases.get(self._finder, []) if with_valid_cases else []
+        self._put_all(coverage.calls + valid, _LATER_BUDGET * (2 if self._bench.effort < _BUDGET else 1))
 
     def _climb(self, start: Trial) -> Trial | None:
         """Towards a call that both sides take: what gets furthest through the wrapper is changed next."""
         bench, tried = self._bench, set()
-        limit, reached = len(bench) + _CLIMBING_BUDGET, [start]
-        while reached and len(bench) < limit:
+        limit, reached = bench.effort + _CLIMBING_BUDGET, [start]
+        while reached and bench.effort < limit:
             seed = reached.pop(max(range(len(reached)), key=lambda at: (_depth(reached[at]), -at)))
             state = self._finder.problem.state(seed.args)
             claims = chain(mending(seed.args, seed.outcome.comparisons), variations(self._finder.space, seed.args))
@@ -126,7 +131,7 @@ class _Search:
                 self._note(trial)
                 if trial.agreed:
                     return trial
-                if len(bench) >= limit or self._undecided >= _MAX_UNDECIDED:
+                if bench.effort >= limit or self._undecided >= _MAX_UNDECIDED:
                     return None
                 if id(trial) not in tried and trial.outcome.kind == "rejected" and not has_empty(args):
                     tried.add(id(trial))
@@ -135,9 +140,10 @@ class _Search:
                         break
         return None
 
-    def _put_all(self, calls: Iterable[Arguments]) -> None:
+    def _put_all(self, calls: Iterable[Arguments], budget: int) -> None:
+        limit = self._bench.effort + budget
         for args in calls:
-            if self._undecided >= _MAX_UNDECIDED:
+            if self._bench.effort >= limit or self._undecided >= _MAX_UNDECIDED:
                 return
             self._note(self._bench.put(self._soc, args))
 
@@ -149,16 +155,16 @@ class _Search:
             self._seeds.append((len(new), trial))
 
     def _vary(self, budget: int) -> None:
-        finder, limit = self._finder, len(self._bench) + budget
+        finder, limit = self._finder, self._bench.effort + budget
         while self._seeds:
             _, seed = best = max(self._seeds, key=lambda seed: (seed[1].agreed, seed[0]))
             self._seeds = [other for other in self._seeds if other is not best]
             state = finder.problem.state(seed.args)
             claims = chain(past_bounds(seed.args, seed.outcome.comparisons), variations(finder.space, seed.args))
             for claim in dict.fromkeys(claims):
-                if len(self._bench) >= limit or self._undecided >= _MAX_UNDECIDED:
+                if self._bench.effort >= limit or self._undecided >= _MAX_UNDECIDED:
                     return
-                self._put_all(self._varied(state, claim))
+                self._put_all(self._varied(state, claim), budget)
 
     def _varied(self, state: State, claim: Expr) -> Iterator[Arguments]:
         """The change alone, then with what the page demands along with it, as far as the page allows these."""

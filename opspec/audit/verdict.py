@@ -1,5 +1,6 @@
 """Whether an API's generated check can replace the hand-written one."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
@@ -10,6 +11,7 @@ from opspec.sources.language.values import Site
 from opspec.wrapper.rejections import Rejection
 
 _MOST_UNDECIDED = 0.2
+_NULL_TESTS = frozenset({"nullptr", "IsNullptr"})
 
 
 def verdict_on(
@@ -55,10 +57,24 @@ def _lines_to_keep(bench: Bench, refuted: Collection[str]) -> Iterator[tuple[Sit
     for trial in trials:
         if trial.outcome.site and trial.outcome.kind == "undecided" and _gets_by(trial, refuted):
             yield trial.outcome.site, "opspec cannot follow it"
-    reached = {trial.outcome.site for trial in trials}
-    for rejection in bench.rejections.values():
-        if rejection.site not in reached and _checks_arguments(rejection):
-            yield rejection.site, "no call was found that it rejects"
+    yield from ((site, "no call was found that it rejects") for site in _unreached(bench, refuted))
+
+
+def _unreached(bench: Bench, refuted: Collection[str]) -> Iterator[Site]:
+    """A check that an earlier one hides is not among them if the page covers the same check of another parameter."""
+    trials, names = bench.trials, bench.wrapper.names
+    reached = {site for trial in trials if not trial.accepted for site in (trial.outcome.site, *trial.outcome.stack)}
+    covered = {trial.outcome.site for trial in trials if trial.rejected}
+    covered -= {trial.outcome.site for trial in trials if _gets_by(trial, refuted)}
+    parameter = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
+
+    def form(rejection: Rejection) -> str:
+        return parameter.sub("_", rejection.condition)
+
+    forms = {form(each) for site, each in bench.rejections.items() if site in covered}
+    for site, rejection in bench.rejections.items():
+        if site not in reached and form(rejection) not in forms and _checks_arguments(rejection, names):
+            yield site
 
 
 def _gets_by(trial: Trial, refuted: Collection[str]) -> bool:
@@ -66,6 +82,8 @@ def _gets_by(trial: Trial, refuted: Collection[str]) -> bool:
     return all(rule.id in refuted for rule in trial.broken)
 
 
-def _checks_arguments(rejection: Rejection) -> bool:
-    """A bare test for null is about something that the wrapper has made."""
-    return not rejection.forwards and bool(rejection.message or "nullptr" not in rejection.condition)
+def _checks_arguments(rejection: Rejection, names: Collection[str]) -> bool:
+    """Not a test for null of something that the wrapper has made, or of the pointers for its results."""
+    words = set(re.findall(r"\w+", rejection.condition))
+    is_about_null = words & _NULL_TESTS and not re.search(r"->|\.|\[", rejection.condition)
+    return not rejection.forwards and not (is_about_null and words.isdisjoint(names))

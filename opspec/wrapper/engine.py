@@ -15,7 +15,7 @@ from opspec.sources.find import operator_folder
 from opspec.sources.header import FIRST_PHASE
 from opspec.sources.language.functions import Function, definitions
 from opspec.sources.language.library import Library
-from opspec.sources.language.run import Fork, explore
+from opspec.sources.language.run import MAX_STEPS, Fork, explore
 from opspec.sources.language.values import Crash, NullDereference, Pointer, Undecided, Unknown, Value
 from opspec.spec.call import Argument
 from opspec.wrapper.arguments import is_empty, value_for, with_usual_storage
@@ -58,6 +58,8 @@ class Wrapper:
         self.site = function.site
         self._parameters = function.parameters[:-_PLUMBING]
         self.names = tuple(parameter.name for parameter in self._parameters)
+        self.max_steps = MAX_STEPS  # for one call; a lower bound can only make an outcome undecided
+        self.steps = 0  # of all calls so far
 
     def run(
         self, arguments: Mapping[str, Argument] | Sequence[Argument], product: str | None, *, trace: bool = False
@@ -95,7 +97,7 @@ class Wrapper:
         self, arguments: list[Argument], product: str | None, trace: bool, plan: Sequence[bool]
     ) -> tuple[HostRun, Outcome]:
         run = HostRun(plan, product)
-        run.site, run.comparisons = self.site, [] if trace else None
+        run.site, run.comparisons, run.max_steps = self.site, [] if trace else None, self.max_steps
         try:
             outcome = run.execute(lambda: _returned(run, self._call(arguments), any(map(is_empty, arguments))))
         except Undecided as error:
@@ -107,6 +109,7 @@ class Wrapper:
                 else "undecided"
             )
             outcome = Outcome(kind, None, run.site, str(error), tuple(run.stack[1:]))
+        self.steps += run.steps
         return run, replace(
             outcome,
             pending=next((fork.site for fork in run.forks if fork.deferred), None),

@@ -54,7 +54,7 @@ class Run:
     def __init__(self, plan: Sequence[bool] = ()) -> None:
         self.site = Site(Path(), 0)  # the statement being run
         self.stack: list[Site] = []  # the statements that made the calls in progress, outermost first
-        self.steps = 0
+        self.steps, self.max_steps = 0, MAX_STEPS
         self.branches = 0  # the `if` statements so far
         self.statics: dict[object, list[Value]] = {}
         self.particulars = 0  # rises when something is read that may differ in another run
@@ -92,8 +92,8 @@ class Run:
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise Exhausted(f"the code takes more than {MAX_STEPS:,} steps")
+        if self.steps > self.max_steps:
+            raise Exhausted(f"the code takes more than {self.max_steps:,} steps")
 
     def assume(self, unknown: Unknown, number: int, likely: bool) -> bool:
         """Whether the value equals the number on this path."""
@@ -139,7 +139,7 @@ def explore(
             fork = run.forks[position]
             if not settled(fork, result):
                 other = [*(earlier.choice for earlier in run.forks[:position]), not fork.choice]
-                result = merge(fork, result, search(other) if paths < MAX_PATHS and steps < MAX_STEPS else None)
+                result = merge(fork, result, search(other) if paths < MAX_PATHS and steps < run.max_steps else None)
         return result
 
     return search([])
