@@ -9,7 +9,6 @@ import msgspec
 from opspec.audit.finding import Witness
 from opspec.audit.values import without_data
 from opspec.errors import OpspecError
-from opspec.sources.cann import CANN
 from opspec.sources.cann.run import current
 from opspec.sources.language.library import Call, Hook, Library
 from opspec.sources.language.numbers import I32
@@ -42,7 +41,7 @@ def _hook(name: str) -> Hook | None:
     return _generated_check if name.lstrip(":").startswith("opspec::Check") else None
 
 
-LIBRARY = CANN | Library(hooks=(_hook,))
+LIBRARY = Library(hooks=(_hook,))
 
 
 class Trial(NamedTuple):

@@ -29,6 +29,7 @@ from opspec.tree.pages import is_page
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import UNSUPPORTED_PRODUCT, Checker
 
+_CARELESS = ("tiling", "infershape")  # These tests often give any dtype to a tensor that their code does not look at.
 _NOT_DTYPES = ("undefined",)
 
 
@@ -53,7 +54,7 @@ class Editor:
             return self._with(finding, [edit]) if after and after.supports(soc) else finding
         rule = next((rule for rule in spec.rules if rule.id == refutation.rule), None)
         dtypes = [dtype for dtype in refutation.dtypes if dtype not in _NOT_DTYPES]
-        if rule is None or not dtypes or not (listed := dtype_list(rule.tree)):
+        if rule is None or not dtypes or refutation.kind in _CARELESS or not (listed := dtype_list(rule.tree)):
             return finding
         edit = next(self._allowing(rule, set(listed[1]), dtypes), None)
         after = self._read([edit])

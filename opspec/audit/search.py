@@ -21,16 +21,20 @@ from opspec.cases.rejected import rejected_calls
 from opspec.cases.search import Effort, Goal, solve
 from opspec.cases.valid import valid_calls
 from opspec.expr.nodes import Expr
+from opspec.sources.language.values import Site
 from opspec.spec.call import Arguments
 
 # In the units of `Bench.effort`.
-_BUDGET = 3000  # for an API; past it, each further product gets only a few calls
+_BUDGET = 1500  # for an API; past it, each further product gets only a few calls
 _CASES_BUDGET = 700  # for the valid cases of one product, and again for its rejected ones
-_FIRST_BUDGET = 500  # for variations on the first product
-_LATER_BUDGET = 100  # on each other one that differs from it
+_FIRST_BUDGET = 400  # for variations on the first product
+_LATER_BUDGET = 80  # on each other one that differs from it
 _CLIMBING_BUDGET = 250
 _MAX_UNDECIDED = 12  # in a row; each can take very many steps
 _REPAIR = Effort(rounds=1, plain_rounds=1, patience=2)
+_FEW_COMPARISONS = 4
+
+_Mark = tuple[Site, str, bool]
 
 
 def search(bench: Bench, samples: Sequence[Witness]) -> None:
@@ -66,7 +70,7 @@ def _start(bench: Bench, soc: str | None, finder: Finder, samples: list[Argument
     return next((trial for trial in chain([basic], (bench.put(soc, args) for args in allowed)) if trial.agreed), basic)
 
 
-def _marks(trial: Trial) -> frozenset[object]:
+def _marks(trial: Trial) -> frozenset[_Mark]:
     """Each comparison with its result."""
     return frozenset([(each.site, each.text, each.result is True) for each in trial.outcome.comparisons])
 
@@ -81,9 +85,15 @@ class _Coverage:
     """What the searches on all products have seen."""
 
     def __init__(self) -> None:
-        self.marks: set[object] = set()
+        self.marks: set[_Mark] = set()
         self.calls: list[Arguments] = []  # each was the first to show some mark
         self.valid_cases: dict[Finder, list[Arguments]] = {}
+
+
+def _named_in(comparisons: list[str], args: Arguments) -> Arguments:
+    """The arguments that some comparisons seem to be about; all, if they name none."""
+    text = " ".join(comparisons).lower()
+    return {name: argument for name, argument in args.items() if name.lower() in text} or args
 
 
 def _depth(trial: Trial) -> tuple[int, int]:
@@ -94,7 +104,7 @@ def _depth(trial: Trial) -> tuple[int, int]:
 class _Search:
     def __init__(self, bench: Bench, soc: str | None, finder: Finder, coverage: _Coverage) -> None:
         self._bench, self._soc, self._finder, self._coverage = bench, soc, finder, coverage
-        self._seeds: list[tuple[int, Trial]] = []  # with the number of comparisons that were new
+        self._seeds: list[tuple[list[str], Trial]] = []  # with the comparisons that were new
         self._random = Random(bench.spec.name)
         self._undecided = 0
 
@@ -150,17 +160,20 @@ class _Search:
     def _note(self, trial: Trial) -> None:
         self._undecided = self._undecided + 1 if trial.outcome.kind == "undecided" else 0
         if not trial.broken and not has_empty(trial.args) and (new := _marks(trial) - self._coverage.marks):
+            # Where the other result was seen before, there is nothing left to reach.
+            untried = [text for site, text, result in new if (site, text, not result) not in self._coverage.marks]
             self._coverage.marks |= new
             self._coverage.calls.append(trial.args)
-            self._seeds.append((len(new), trial))
+            self._seeds += [(untried, trial)] if untried else []
 
     def _vary(self, budget: int) -> None:
         finder, limit = self._finder, self._bench.effort + budget
         while self._seeds:
-            _, seed = best = max(self._seeds, key=lambda seed: (seed[1].agreed, seed[0]))
+            texts, seed = best = max(self._seeds, key=lambda seed: (seed[1].agreed, len(seed[0])))
             self._seeds = [other for other in self._seeds if other is not best]
             state = finder.problem.state(seed.args)
-            claims = chain(past_bounds(seed.args, seed.outcome.comparisons), variations(finder.space, seed.args))
+            varied = _named_in(texts, seed.args) if len(texts) <= _FEW_COMPARISONS else seed.args
+            claims = chain(past_bounds(seed.args, seed.outcome.comparisons), variations(finder.space, varied))
             for claim in dict.fromkeys(claims):
                 if self._bench.effort >= limit or self._undecided >= _MAX_UNDECIDED:
                     return

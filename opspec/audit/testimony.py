@@ -8,8 +8,9 @@ from typing import NamedTuple, cast
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from opspec.audit.excerpts import Excerpts
+from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Line, Witness
 from opspec.audit.operators import Done, Job, cached_map
 from opspec.audit.values import is_complete, size_of
@@ -36,7 +37,7 @@ class Refutation(Struct, frozen=True):
     source: Line
     kind: str  # of the source
     counts: dict[str, int]  # of the refuting calls, by kind
-    products: dict[str, Line]  # each with a call that refutes the rule there
+    products: dict[str, Line]  # those that a refuting call is known to run on, each with such a call
     dtypes: tuple[str, ...]  # that the calls have and a plain list of dtypes lacks
 
 
@@ -124,11 +125,14 @@ def _refutation(spec: OpSpec, rule: str, breaches: list[_Breach], excerpts: Exce
         return masked, call.kind not in ON_DEVICE, len(breach.rules), size_of(call.args), str(call.path), call.line
 
     def place(breach: _Breach) -> Line:
-        return excerpts.at(Site(breach.call.path, breach.call.line))
+        call = breach.call
+        line = excerpts.at(Site(call.path, call.line))
+        # A whole case file can be one line.
+        return replace(line, text=shortened(call.name)) if call.kind == "atk" else line
 
     ranked = sorted(breaches, key=rank)
     best = ranked[0]
-    firsts = {breach.soc: breach for breach in reversed(ranked)}
+    firsts = {breach.soc: breach for breach in reversed(ranked) if breach.call.products or breach.mask}
     return Refutation(
         rule,
         _witness(best.call, best.soc),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -39,28 +40,39 @@ def with_display_paths(reports: list[Report], root: Path) -> list[Report]:
 
 
 def finding_lines(report: Report) -> Iterator[str]:
-    for finding in report.findings:
-        label = styled(finding.kind, "red" if KINDS[finding.kind].level == "error" else "yellow")
-        place = f"{report.doc}:{finding.page.line}" if finding.page else report.doc
-        yield f"{styled(inert(place), 'bold')}: {label}: {one_line(report.api)}: {one_line(finding.message)}"
-        yield from (f"  {styled(f'{name:<8}', 'blue')} {one_line(text)}" for name, text in _details(finding))
-        yield from (f"    {inert(line)}" for line in (diff_of(report, finding) or "").replace("\r", "").splitlines())
+    """The rules that one call refutes are printed together."""
+    groups: dict[object, list[Finding]] = {}
+    for each in report.findings:
+        groups.setdefault((each.source, each.witness) if each.kind == "refuted" else id(each), []).append(each)
+    for group in groups.values():
+        for finding in group:
+            label = styled(finding.kind, "red" if KINDS[finding.kind].level == "error" else "yellow")
+            place = f"{report.doc}:{finding.page.line}" if finding.page else report.doc
+            yield f"{styled(inert(place), 'bold')}: {label}: {one_line(report.api)}: {one_line(finding.message)}"
+            details = chain(_page_details(finding), _code_details(finding) if finding is group[-1] else ())
+            yield from (f"  {styled(f'{name:<8}', 'blue')} {one_line(text)}" for name, text in details)
+            yield from (
+                f"    {inert(line)}" for line in (diff_of(report, finding) or "").replace("\r", "").splitlines()
+            )
         yield ""
 
 
-def _details(finding: Finding) -> Iterator[tuple[str, str]]:
+def _page_details(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.page:
         yield "unread" if finding.unread else "page", finding.page.text
     if finding.rules:
         yield "rule", ", ".join(finding.rules)
-    yield "code", _located(finding.source)
-    yield from (("also", _located(line)) for line in finding.also[:_MORE_LINES])
-    if len(finding.also) > _MORE_LINES:
-        yield "also", counted(len(finding.also) - _MORE_LINES, "more line")
     if finding.evidence:
         yield "calls", ", ".join(f"{count:,} {kind}" for kind, count in finding.evidence.items())
     if finding.products:
         yield "products", ", ".join(finding.products)
+
+
+def _code_details(finding: Finding) -> Iterator[tuple[str, str]]:
+    yield "code", _located(finding.source)
+    yield from (("also", _located(line)) for line in finding.also[:_MORE_LINES])
+    if len(finding.also) > _MORE_LINES:
+        yield "also", counted(len(finding.also) - _MORE_LINES, "more line")
     yield "witness", finding.witness.args + (f" on {finding.witness.soc}" if finding.witness.soc else "")
 
 

@@ -33,9 +33,10 @@ class NoWrapper(OpspecError):
 class Wrappers:
     """The wrappers of one tree. They share what is read and compiled, so ask for those of one folder in a row."""
 
-    def __init__(self, root: Path, library: Library = CANN) -> None:
+    def __init__(self, root: Path, additions: Library | None = None) -> None:
+        """`additions` come before what is built in."""
         self._checkout = Checkout(root)
-        self._program = self._checkout.program(library | Library(hooks=(Generated().hook,)))
+        self._program = self._checkout.program(CANN | Library(hooks=(Generated().hook,)) | (additions or Library()))
 
     def find(self, page: Path, api: str) -> "Wrapper":
         """Raises `NoWrapper`, or `OpspecError` if its source cannot be read. Only the page's path is used."""
