@@ -15,6 +15,7 @@ from opspec.audit.finding import Line, Witness
 from opspec.audit.operators import Done, Job, cached_map
 from opspec.audit.values import is_complete, size_of
 from opspec.cpp.selection import Refuted
+from opspec.errors import OpspecError
 from opspec.evidence.model import ON_DEVICE, Observed
 from opspec.evidence.reader import EvidenceReader
 from opspec.sources.language.values import Site
@@ -97,7 +98,7 @@ def _testimony(spec: OpSpec, calls: list[Observed], excerpts: Excerpts) -> Testi
 
 def _breaches(spec: OpSpec, calls: list[Observed]) -> Iterator[_Breach]:
     """Each passing call that the page takes on none of its products, on the one where it breaks least."""
-    checker = cache(partial(Checker, spec))
+    checker = cache(partial(_checker, spec))
     for call in calls:
         found = []
         for soc in call.targets if call.succeeds else ():
@@ -106,6 +107,14 @@ def _breaches(spec: OpSpec, calls: list[Observed]) -> Iterator[_Breach]:
                 break
         if found and found[-1].rules:
             yield min(found, key=lambda breach: len(breach.rules))
+
+
+def _checker(spec: OpSpec, soc: str | None) -> Checker:
+    """A test may name any chip. On one that opspec does not know, only the general rules hold."""
+    try:
+        return Checker(spec, soc)
+    except OpspecError:
+        return Checker(spec)
 
 
 def _breach(call: Observed, checker: Checker) -> _Breach:

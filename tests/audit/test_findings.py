@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from opspec.evidence.model import Observed
 from tests.audit.conftest import CASES, PAGE, WRAPPER
 
 DIM = "self->GetViewShape().GetDim({})".format
@@ -130,3 +131,9 @@ def test_any_other_bound_in_the_wrapper_is_found(demo, seed):
     expected = ("code-rejects", "ok", "invalid") if bound < 64 else ("code-accepts", "invalid", "ok")
     assert (found["kind"], page, code) == expected
     assert found["call"]["args"]["count"] == min(bound, 64) + 1
+
+
+def test_a_call_on_a_chip_that_is_not_known_meets_the_general_rules(demo, monkeypatch):
+    monkeypatch.setattr(Observed, "targets", ("nova1",))
+    demo.cases(("fp32", [2], 70))
+    assert [(each["kind"], each["call"]["soc"]) for each in demo.findings()] == [("refuted", None)]
