@@ -1,10 +1,13 @@
 """The wrapper's verdicts on the lines of a call file."""
 
+import os
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 
 from opspec.catalog.codes import CODE_NAMES
+from opspec.catalog.products import PRODUCTS
 from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.sources.language.values import Site
@@ -17,43 +20,50 @@ from opspec.wrapper.engine import Wrapper, Wrappers
 from opspec.wrapper.outcome import Outcome
 
 RULE = "wrapper"  # stands where a rule's id would
+_KEPT_WRAPPERS = 128
 _PLUMBING = ("workspaceSize", "executor")
 
 
 class WrapperChecker:
-    """The page tells where the operator is, and what its parameters are called there. Its rules are not used."""
+    """A page's path tells where the operator is. Its text is read only for names that the C++ does not have."""
 
-    def __init__(self, find_spec: SpecFinder, root_of: Callable[[Path], Path], default_soc: str | None = None) -> None:
-        self._find_spec, self._root_of, self._default_soc = find_spec, root_of, default_soc
+    def __init__(
+        self, root: Path, find_spec: SpecFinder, root_of: Callable[[Path], Path], default_soc: str | None = None
+    ) -> None:
+        self._root, self._find_spec, self._root_of, self._default_soc = root, find_spec, root_of, default_soc
         self._trees = lru_cache(4)(Wrappers)
-        self._wrapper = lru_cache(32)(self._find)
+        self._wrapper = lru_cache(_KEPT_WRAPPERS)(self._find)
 
     def answer(self, line: bytes) -> Answer:
         return answer_by(self._verdict, line)
 
-    def _find(self, doc: str | None, api: str) -> tuple[OpSpec, Wrapper | str]:
+    def _find(self, doc: str | None, api: str) -> Wrapper | str:
+        """The cause, where there is none."""
+        if doc and api.startswith("aclnn") and os.path.isfile(page := self._root / doc):  # noqa: PTH113 - never raises
+            with suppress(OpspecError):
+                return self._trees(self._root_of(page)).find(page, api)
         spec = self._find_spec(doc, api)
         if spec.layer != "aclnn":
-            return spec, f"{spec.name} is not an aclnn API, so it has no wrapper"
+            return f"{spec.name} is not an aclnn API, so it has no wrapper"
         try:
-            return spec, self._trees(self._root_of(Path(spec.doc))).find(Path(spec.doc), spec.name)
+            return self._trees(self._root_of(Path(spec.doc))).find(Path(spec.doc), spec.name)
         except OpspecError as error:
-            return spec, str(error)
+            return str(error)
 
     def _verdict(self, call: Call, given: dict[str, object] | list[object]) -> Verdict:
-        spec, wrapper = self._wrapper(call.doc or None, call.api)
-        soc = call.soc or self._default_soc
-        product = product_id(soc, spec.products) if soc else None
+        wrapper, spec = self._wrapper(call.doc or None, call.api), partial(self._find_spec, call.doc or None, call.api)
+        product = call.soc or self._default_soc or None
+        if product and product not in PRODUCTS:
+            product = product_id(product, spec().products)
         if isinstance(wrapper, str):
             return Verdict("undecided", (), (), cause=wrapper)
         if isinstance(given, list):
-            return verdict_of(wrapper.run([describe(value) for value in given], product))
-        named = {
-            name: _described(name, value)
-            for name, value in given.items()
-            if name not in _PLUMBING or name in wrapper.names
-        }
-        return verdict_of(wrapper.run(as_in_code(named, spec, wrapper), product))
+            arguments = [_described(f"argument {position}", value) for position, value in enumerate(given, 1)]
+            return verdict_of(wrapper.run(arguments, product))
+        named = {name: _described(name, value) for name, value in given.items() if name not in _PLUMBING}
+        if not named.keys() <= set(wrapper.names):
+            named = as_in_code(named, spec(), wrapper)
+        return verdict_of(wrapper.run(named, product))
 
 
 def _described(name: str, value: object) -> Argument:

@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
         if is_page(name) or Path(name).is_dir():
             raise OpspecError(f"{display_path(name)}: not a file of calls; the folder of pages goes after --root")
     library = Library(args.root, load_inputs, cache=args.cache)
-    engine = _engine(args.engine, library, args.soc)
+    engine = _engine(args.engine, args.root, library, args.soc)
     tally: Counter[Status] = Counter()
     for name in args.calls:
         shown = "<stdin>" if name == _STDIN else display_path(name)
@@ -71,11 +71,11 @@ def run(args: Namespace) -> int:
     return BAD_INPUT if tally["error"] else CLEAN if tally["ok"] == tally.total() else FINDINGS
 
 
-def _engine(engine: str, library: Library, soc: str | None) -> Callable[[str], _Answers]:
+def _engine(engine: str, root: Path, library: Library, soc: str | None) -> Callable[[str], _Answers]:
     if engine == "wrapper":
         from opspec.wrapper.calls import WrapperChecker
 
-        return partial(_as_they_come, WrapperChecker(library.find, find_root, soc).answer)
+        return partial(_as_they_come, WrapperChecker(root, library.find, find_root, soc).answer)
     checker = CallChecker(library.find, soc)
     return partial(_as_they_come, checker.answer) if engine == "python" else partial(_compiled, checker)
 
