@@ -20,7 +20,7 @@ _LISTED = {tensors.TENSOR_LIST: tensors.TENSOR, tensors.SCALAR_LIST: tensors.SCA
 def value_for(name: str, kind: Type, argument: call.Argument) -> Value:
     """Raises `OpspecError` for an argument of the wrong kind."""
     if isinstance(argument, call.Unknown):
-        return Unknown(f"the value of {name} is not given")
+        return _unknown(kind, Unknown(f"the value of {name} is not given"))
     if isinstance(kind, NumberType):
         if argument is None:
             raise Undecided(f"{name} is passed by value, so it cannot be null or absent")
@@ -47,6 +47,16 @@ def value_for(name: str, kind: Type, argument: call.Argument) -> Value:
     if target in (tensors.TENSOR, tensors.SCALAR, CHAR):
         raise _mismatch(name, kind, argument)
     return Pointer([Unknown(f"what {name} points to is not modelled")])
+
+
+def _unknown(kind: Type, why: Unknown) -> Value:
+    """A value that was given, so a handle is not null."""
+    target = kind.target if isinstance(kind, PointerType) else None
+    if target is tensors.TENSOR:
+        return tensors.Tensor.unknown(why)
+    if target is tensors.SCALAR:
+        return tensors.Scalar(why, why.derived())
+    return tensors.Array(target, why) if target in tensors.ARRAYS else why
 
 
 def is_empty(argument: call.Argument) -> bool:

@@ -11,7 +11,7 @@ from opspec.catalog.products import PRODUCTS
 from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.sources.language.values import Site
-from opspec.spec.call import Argument, Call, Verdict, Violation
+from opspec.spec.call import Argument, Call, Unknown, Verdict, Violation
 from opspec.spec.model import OpSpec
 from opspec.validate.calls import Answer, SpecFinder, answer_by
 from opspec.validate.checker import product_id
@@ -20,7 +20,7 @@ from opspec.wrapper.engine import Wrapper, Wrappers
 from opspec.wrapper.outcome import Outcome
 
 RULE = "wrapper"  # stands where a rule's id would
-_KEPT_WRAPPERS = 128
+_KEPT_WRAPPERS = 32
 _PLUMBING = ("workspaceSize", "executor")
 
 
@@ -67,6 +67,8 @@ class WrapperChecker:
 
 
 def _described(name: str, value: object) -> Argument:
+    if isinstance(value, dict) and value.get("unknown") is True:
+        return Unknown()
     try:
         return describe(value)
     except OpspecError as error:

@@ -49,6 +49,13 @@ def test_undecided_calls_give_the_cause_and_do_not_pass(check):
     assert "ApplyFtrl is not an aclnn API" in outcome.out
 
 
+def test_an_unknown_argument_matters_only_where_it_is_read(check):
+    unknown = {"unknown": True}
+    rows = check([call(X, unknown, 0, None), call(X, X, unknown, X)], "--format", "jsonl").rows
+    assert [row["status"] for row in rows] == ["nullptr", "undecided"]
+    assert "the value of dim is not given" in rows[1]["cause"]
+
+
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [

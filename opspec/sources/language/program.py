@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -43,6 +44,7 @@ class Program:
         self.library, self.link = library, link
         self._read, self._locate = read, locate
         self._preprocessor = Preprocessor(self._text, self._header, library.macros, library.fixed_macros)
+        self._loads = 0
         self._file = lru_cache(_KEPT_FILES)(File)
         self._unit = lru_cache(_KEPT_UNITS)(self._load)
 
@@ -53,6 +55,9 @@ class Program:
     def _load(self, path: Path, text: str | None) -> Unit:
         if text is None and (text := self._read(path)) is None:
             raise OpspecError(f"{path}: no such file")
+        self._loads += 1
+        if self._loads % _KEPT_UNITS == 0:
+            gc.collect()  # dropped units are cycles, and Python does not see how much their syntax trees hold
         *headers, main = self._preprocessor.run(path, text)
         files = {self._file(header.path, header.code): header.included_at for header in headers}
         return Unit(self, files | {File(path, main.code): 0})
