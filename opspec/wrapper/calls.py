@@ -1,7 +1,8 @@
 """The wrapper's verdicts on the lines of a call file."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from opspec.wrapper.outcome import Outcome
 
 RULE = "wrapper"  # stands where a rule's id would
 _KEPT_WRAPPERS = 32
+_WHERE = re.compile(rb'"(?:doc|api)"\s*:\s*"[^"]*"')
 _PLUMBING = ("workspaceSize", "executor")
 
 
@@ -34,8 +36,11 @@ class WrapperChecker:
         self._trees = lru_cache(4)(Wrappers)
         self._wrapper = lru_cache(_KEPT_WRAPPERS)(self._find)
 
-    def answer(self, line: bytes) -> Answer:
-        return answer_by(self._verdict, line)
+    def answers(self, lines: Sequence[bytes]) -> list[Answer]:
+        """In the order of the lines. Those for one operator are answered in a row, so that it is read once."""
+        order = sorted(range(len(lines)), key=lambda position: sorted(_WHERE.findall(lines[position]), reverse=True))
+        found = {position: answer_by(self._verdict, lines[position]) for position in order}
+        return [found[position] for position in range(len(lines))]
 
     def _find(self, doc: str | None, api: str) -> Wrapper | str:
         """The cause, where there is none."""

@@ -24,6 +24,7 @@ from opspec.tree.workers import worker_count
 from opspec.validate.calls import Answer, CallChecker, batches
 
 _STDIN = "-"
+_PART = 50_000  # calls
 _Answers = Iterator[tuple[list[int], list[Answer]]]  # with the numbers of their lines
 _COLOURS: dict[Status, Style] = {"ok": "green", "error": "yellow", "undecided": "yellow"}
 
@@ -75,7 +76,7 @@ def _engine(engine: str, root: Path, library: Library, soc: str | None) -> Calla
     if engine == "wrapper":
         from opspec.wrapper.calls import WrapperChecker
 
-        return partial(_as_they_come, WrapperChecker(root, library.find, find_root, soc).answer)
+        return partial(_by_wrapper, WrapperChecker(root, library.find, find_root, soc).answers)
     checker = CallChecker(library.find, soc)
     return partial(_as_they_come, checker.answer) if engine == "python" else partial(_compiled, checker)
 
@@ -83,6 +84,17 @@ def _engine(engine: str, root: Path, library: Library, soc: str | None) -> Calla
 def _as_they_come(answer: Callable[[bytes], Answer], name: str) -> _Answers:
     for batch in _numbered_lines(name):
         yield list(batch), list(map(answer, batch.values()))
+
+
+def _by_wrapper(answers: Callable[[list[bytes]], list[Answer]], name: str) -> _Answers:
+    """A pipe is answered as it comes. A file is taken in large parts, since its calls may be in any order."""
+    lines: dict[int, bytes] = {}
+    for batch in _numbered_lines(name):
+        lines |= batch
+        if len(lines) >= _PART or not Path(name).is_file() or name == _STDIN:
+            yield list(lines), answers(list(lines.values()))
+            lines = {}
+    yield list(lines), answers(list(lines.values()))
 
 
 def _compiled(checker: CallChecker, name: str) -> _Answers:

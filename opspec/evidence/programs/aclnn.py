@@ -13,10 +13,10 @@ from opspec.sources.cann.enums import NPU_ARCH, SOC_VERSION
 from opspec.sources.cann.executor import Executor, to_op_dtype, to_op_format
 from opspec.sources.cann.shapes import DIMS, shape_of
 from opspec.sources.header import FIRST_PHASE
-from opspec.sources.language.calls import forget_arguments, proceed
 from opspec.sources.language.library import Call, Hook, Library, Native
 from opspec.sources.language.numbers import I32
 from opspec.sources.language.types import HandleType
+from opspec.sources.language.unseen import forget_arguments, proceed
 from opspec.sources.language.values import Object, Unknown, Value
 from opspec.sources.stdlib.containers import vector_of
 

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from opspec.evidence.programs.run import Status
 from opspec.sources import syntax
-from opspec.sources.language import calls
+from opspec.sources.language import unseen
 from opspec.sources.language.declarations import declarators, name_of
 from opspec.sources.language.functions import Overloads
 from opspec.sources.language.run import MISUSE, RESULT, RUN, Code, Frame
@@ -58,9 +58,9 @@ def _pass_over(node: Node, scope: Scope, frame: Frame, why: Unknown) -> Value:
         try:
             place = variable.place(scope)(frame)
             if variable.declared.const and isinstance(place.get(), Pointer):
-                calls.forget_through(place.get(), why)
+                unseen.forget_through(place.get(), why)
             elif not variable.declared.const:
-                calls.forget_through(place, why)
+                unseen.forget_through(place, why)
         except (Undecided, *MISUSE):  # It is declared inside the statement, or after it.
             continue
     for declarator in declarators(node) if node.type == "declaration" else ():

@@ -11,7 +11,7 @@ from opspec.sources.cann.logs import definitions
 from opspec.sources.cann.run import current, out_of_view
 from opspec.sources.cann.shapes import dims_of, shape_of
 from opspec.sources.cann.tensors import TENSOR, Array, Tensor, is_contiguous, required
-from opspec.sources.language import calls
+from opspec.sources.language import unseen
 from opspec.sources.language.arrays import RowType
 from opspec.sources.language.library import Call, Hook, Native
 from opspec.sources.language.numbers import I32
@@ -145,7 +145,7 @@ def _kernel(call: Call) -> Value:
     run.site, run.stack[depth:] = site, []
     why = out_of_view(f"the result of the kernel {word}")
     if call.declaration:
-        calls.forget_arguments(call, why)
+        unseen.forget_arguments(call, why)
     return _opaque(call.declaration.result.type if call.declaration else AUTO, why)
 
 
@@ -162,18 +162,18 @@ def _opaque(kind: Type, why: Unknown) -> Value:
 def runtime(call: Call) -> Value:
     """These are C functions, which take no references."""
     if call.declaration and call.declaration.body:
-        return calls.proceed(call)
+        return unseen.proceed(call)
     why = out_of_view(f"the result of {call.name}")
     if "aclnnInner" in call.name:
         if body := call.definition():
             return body()
         current().kernels.append(call.name.removesuffix("GetWorkspaceSize"))
     if call.declaration:
-        calls.forget_arguments(call, why)
+        unseen.forget_arguments(call, why)
     else:
         for argument in call.arguments:
             if isinstance(argument, Pointer):
-                calls.forget_through(argument, why)
+                unseen.forget_through(argument, why)
     return why
 
 

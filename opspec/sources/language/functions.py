@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import calls, classes, expressions, statements, typenames, variables
+from opspec.sources.language import classes, expressions, statements, typenames, unseen, variables
 from opspec.sources.language.arrays import ArrayType, Row
 from opspec.sources.language.declarations import Declaration, Declarator, declarator_of, name_of, specifiers
 from opspec.sources.language.library import Call, Hook, Native
@@ -151,7 +151,7 @@ class Function:
             found = self.definition
             return partial(found._instance(given or [], arguments)._enter, this, arguments, outer) if found else None
 
-        return (self.hook or calls.proceed)(Call(self.name, arguments, self, definition))
+        return (self.hook or unseen.proceed)(Call(self.name, arguments, self, definition))
 
     @cached_property
     def _defaults(self) -> list[Code]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import calls, expressions, typenames
+from opspec.sources.language import calls, expressions, typenames, unseen
 from opspec.sources.language.arrays import ArrayType
 from opspec.sources.language.declarations import Declaration, Declarator, specifiers
 from opspec.sources.language.run import OUTER, RUN, THIS, Code, Frame
@@ -101,7 +101,7 @@ class Static(Variable):
 
     def cell(self) -> Reference:
         run = CURRENT.get()
-        if self._kept and self._kept[0] == calls.Forgotten.count:
+        if self._kept and self._kept[0] == unseen.Forgotten.count:
             run.units |= self._kept[2]
             return self._kept[1]
         before = run.particulars
@@ -115,7 +115,7 @@ class Static(Variable):
         finally:
             used, run.units = run.units, units | run.units
         if self.declared.const and run.particulars == before:
-            self._kept = calls.Forgotten.count, Reference(cell), used
+            self._kept = unseen.Forgotten.count, Reference(cell), used
         else:
             run.particulars += 1
         return Reference(cell)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 from functools import cmp_to_key, reduce
 
-from opspec.sources.language.calls import ALL, forget_through, references_of
+from opspec.sources.language.arrays import ArrayType
+from opspec.sources.language.calls import ALL, references_of
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.operators import assign, between, equal, less, operate
 from opspec.sources.language.types import AUTO, HandleType, PointerType, Type, type_of
+from opspec.sources.language.unseen import forget_through
 from opspec.sources.language.values import (
     Object,
     Pointer,
@@ -125,6 +127,8 @@ def _swap(left: Reference, right: Reference) -> None:
 
 
 def _make_pointer(given: list[Value], *arguments: Value) -> Value:
+    if isinstance(given[0], ArrayType):
+        return Pointer(ArrayType(given[0].element, bounded(plain(arguments[0]))).of([]).items)
     wanted = references_of(given[0])
     return Pointer([given[0].construct([each if at in wanted else plain(each) for at, each in enumerate(arguments)])])
 

@@ -2,11 +2,12 @@
 
 from opspec.sources.language import operators
 from opspec.sources.language.arrays import Row, RowType
-from opspec.sources.language.calls import ALL, unmodelled
+from opspec.sources.language.calls import ALL
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.numbers import RANK, U64
 from opspec.sources.language.operators import between, equal, less
 from opspec.sources.language.types import AUTO, BOOL, CONSTRUCTED, NO_FIT, Type, ValueType, type_of
+from opspec.sources.language.unseen import unmodelled
 from opspec.sources.language.values import (
     Backwards,
     Braces,

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from opspec.sources.language.calls import forget_through
 from opspec.sources.language.library import Native
 from opspec.sources.language.numbers import CHAR, I32, converter
 from opspec.sources.language.types import AUTO, PointerType
+from opspec.sources.language.unseen import forget_through
 from opspec.sources.language.values import CURRENT, Undecided, Value, first_unknown
 from opspec.sources.stdlib.strings import shown, text_of
 

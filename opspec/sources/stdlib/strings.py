@@ -5,10 +5,10 @@ from functools import cached_property
 
 from opspec.sources.language import numbers
 from opspec.sources.language.arrays import Array
-from opspec.sources.language.calls import unmodelled
 from opspec.sources.language.library import Native
 from opspec.sources.language.numbers import CHAR, COMPARISONS, I32, U64
 from opspec.sources.language.types import CONSTRUCTED, HandleType, ValueType, type_of
+from opspec.sources.language.unseen import unmodelled
 from opspec.sources.language.values import (
     CURRENT,
     Braces,
