@@ -6,6 +6,7 @@ It also counts the distinct calls that should succeed and that their own page ac
 """
 
 import argparse
+import gc
 import json
 import random
 import time
@@ -43,6 +44,7 @@ def main():
     parser.add_argument("-v", "--verbose", action="store_true", help="list what is not read")
     parser.add_argument("--sample", type=int, default=0, help="print this many random calls of each kind")
     options = parser.parse_args()
+    gc.set_threshold(100_000)  # as the command line does
     read, unread, passing, taken, drawn = Counter(), Counter(), Counter(), Counter(), []
     draw = random.Random(0)
     for tree in options.trees:

@@ -18,6 +18,7 @@ from opspec.spec.call import Argument, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec, Param
 
 _NO_DATA = ("default", "null", ["null"])  # The tensor is then left out or emptied, whatever its shape says.
+_ABNORMAL = re.compile(r"_abn(?:ormal)?$")  # how the executors of such cases are named
 _NAME_ENDING = re.compile(r"(?:_int|_double|_?optional)$", re.IGNORECASE)
 
 
@@ -50,9 +51,11 @@ def read_atk(collector: Collector, text: str) -> None:
         raise NotRead("the file is not a JSON list of cases", str(error)) from None
     executors = [collector.read(path) or "" for path in sorted(collector.path.parent.glob("*.py"))]
 
+    api_named = cache(collector.api)
+
     @cache
     def plan(api: str, signature: _Signature, classes: tuple[str | None, ...]) -> dict[int, Param]:
-        return _plan(collector.api(api), signature, changes_of(executors, classes))
+        return _plan(api_named(api), signature, changes_of(executors, classes))
 
     position, line = 0, 1
     for raw in cases:
@@ -60,10 +63,12 @@ def read_atk(collector: Collector, text: str) -> None:
         position, line = start + 1, line + data.count(b"\n", position, start)
         with collector.case("atk", line):
             case = _case(raw)
+            if _ABNORMAL.search(case.api_type or "") and not case.expected_error_msg:
+                raise NotRead("the case may be meant to fail")
             api = "aclnn" + (case.aclnn_name or collector.path.parent.name).removeprefix("aclnn")
             params = plan(api, tuple(map(_signature, case.inputs)), (case.api_type, case.aclnn_api_type))
             given = {param.name: _argument(case.inputs[index], param) for index, param in params.items()}
-            bound = by_name(collector.api(api), given)
+            bound = by_name(api_named(api), given)
             collector.add(bound, "atk", line, f"case {case.id}", succeeds=not case.expected_error_msg)
 
 
@@ -131,7 +136,7 @@ def _argument(given: _Entry | list[_Entry], param: Param) -> Argument:
     dtype = dtype_named(given.dtype or "")
     if given.type.startswith("tensor"):
         shape = given.shape
-        if given.range_values in _NO_DATA:
+        if given.range_values in _NO_DATA or (param.optional and shape in ([], [0])):
             return Unknown()
         known = isinstance(shape, list) and all(type(dim) is int and dim >= 0 for dim in shape)
         return Tensor(tuple(shape) if known else None, dtype, None)

@@ -67,15 +67,14 @@ class Operator:
             self._place_by_order(role, slots)
 
     def _place_by_order(self, role: str, slots: Sequence[Slot]) -> None:
-        """READMEs often call tensors by other names. The order tells, if the counts and all shared names agree."""
+        """A README often has its own name for a tensor. The order tells which, if all the others agree."""
         roles = ("input", "inout") if role == "input" else ("output",)
-        params = [param for param in self.spec.params if param.role in roles]
-        if len(params) == len(slots) and all(param.kind in TENSORS for param in params):
-            pairs, taken = list(zip(params, slots, strict=True)), list(self._placed.values())
-            free = [(param, slot) for param, slot in pairs if self._placed.get(param.name) != slot]
-            if all(p.name not in self._placed and p.ir_name is None and slot not in taken for p, slot in free):
-                # Among several, the order alone is too weak a proof.
-                self._placed |= {param.name: slot for param, slot in free if len(free) == 1}
+        params = [param for param in self.spec.params if param.role in roles and param.kind in TENSORS]
+        free = [pair for pair in zip(params, slots, strict=False) if self._placed.get(pair[0].name) != pair[1]]
+        if len(params) == len(slots) and len(free) == 1:
+            param, slot = free[0]
+            if param.name not in self._placed and param.ir_name is None and slot not in self._placed.values():
+                self._placed[param.name] = slot
 
     def bind(self, slots: Slots) -> Bound:
         if not self._placed:
@@ -96,6 +95,7 @@ class Pages:
 
     def __init__(self, specs: Sequence[OpSpec], base: Path) -> None:
         self._base = base
+        self._folders: dict[str, Path] = {}
         self._apis: dict[str, list[OpSpec]] = {}
         self._readmes: dict[Path, list[OpSpec]] = {}
         self._operators: dict[tuple[Path, str], Operator | None] = {}
@@ -106,14 +106,14 @@ class Pages:
                 self._readmes.setdefault(self.folder(spec), []).append(spec)
 
     def folder(self, spec: OpSpec) -> Path:
-        return operator_folder(self._base / spec.doc)
+        if spec.doc not in self._folders:
+            self._folders[spec.doc] = operator_folder(self._base / spec.doc)
+        return self._folders[spec.doc]
 
     def api(self, name: str, caller: Path) -> OpSpec:
-        specs = self._apis.get(name)
+        specs = [spec for spec in self._apis.get(name, ()) if may_call(caller, self.folder(spec))]
         if not specs:
             raise NotRead(NO_PAGE, name)
-        if len(specs) == 1:
-            return specs[0]
         return max(specs, key=lambda spec: (self._base / spec.doc == caller, _shared(self.folder(spec), caller)))
 
     def operator(self, name: str, caller: Path, sources: OperatorSources) -> Operator:
@@ -133,6 +133,13 @@ class Pages:
             if definition and fold(name) in (fold(definition.name), fold(definition.path.stem.removesuffix("_def"))):
                 return Operator(spec, definition)
         return None
+
+
+def may_call(file: Path, folder: Path) -> bool:
+    """Whether a file can mean the API in an operator's folder. Those in `experimental` are second versions."""
+    # The category and the operator's own folder follow that word.
+    experimental = "experimental" in folder.parts[-3:] or "experimental" in file.parts[_shared(folder, file) :]
+    return folder in file.parents or not experimental
 
 
 def _shared(folder: Path, file: Path) -> int:

@@ -3,16 +3,13 @@
 import re
 from pathlib import Path
 
+from opspec.catalog.products import FIRST_PRODUCTS
 from opspec.catalog.series import configured_product
+from opspec.sources.cann.functions import ARCHES
 
 BY_ARCH = {
-    1001: ("ascend910",),
-    2002: ("ascend310p",),
-    2201: ("ascend910b", "ascend910_93"),
-    3002: ("ascend310b",),
-    3003: ("kirinx90",),
-    3113: ("kirin9030",),
-    3510: ("ascend950",),
+    arch: tuple(product for product, own in ARCHES.items() if own == arch and product in FIRST_PRODUCTS)
+    for arch in ARCHES.values()
 }
 _BY_FOLDER = {"arch20": BY_ARCH[2002], "arch22": BY_ARCH[2201], "arch32": BY_ARCH[2201], "arch35": BY_ARCH[3510]}
 _MODEL = re.compile(r"(ascend(?:910_9[35]|910b|310[pb]|950|910(?=a|pro|$)))\w*")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from opspec.catalog.products import PRODUCTS
 from opspec.evidence.binding import NO_PAGE, Bound, Operator, Pages
 from opspec.evidence.model import Evidence, Kind, NotRead, Observed, Unread
 from opspec.sources.find import OperatorSources
@@ -58,6 +59,7 @@ class Collector:
         code: int | None = None,
     ) -> None:
         spec, args, unsettled = bound
+        products = tuple(product for product in products if product in spec.products or product in PRODUCTS)
         key = id(spec), kind, tuple(args.values()), unsettled, products, succeeds, code
         if key not in self._seen:
             self._seen.add(key)

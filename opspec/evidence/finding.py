@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from opspec.errors import OpspecError
+from opspec.evidence.binding import may_call
 from opspec.files import read_bytes
 
 Form = Literal["gtest", "program", "page", "atk", "ttk"]
@@ -66,10 +67,10 @@ class Callers:
         return sorted(path for _, path in found)
 
     def _means(self, api: str, folder: Path, other: Path) -> bool:
-        """Not if the other folder has a version of its own, as those in `experimental` do."""
-        apart = {"experimental" in each.parts[len(self._root.parts) :] for each in (folder, other)}
+        """Not if the other folder has a page of its own for it."""
         named = re.compile(rf"\b{re.escape(api)}\b")
-        return other != folder and apart == {False} and not any(named.search(p.name) for p in other.glob("doc*/*.md"))
+        foreign = other != folder and may_call(other, folder)
+        return foreign and not any(named.search(page.name) for page in other.glob("doc*/*.md"))
 
     @cached_property
     def _by_api(self) -> dict[str, list[tuple[Path, Path]]]:

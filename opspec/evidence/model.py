@@ -23,7 +23,7 @@ class Observed(Struct, frozen=True, kw_only=True):
     spec: OpSpec
     args: Arguments  # as `Checker.check` takes them; what the source does not give is unknown
     unsettled: tuple[str, ...] = ()  # optional parameters that the call may or may not give
-    products: tuple[str, ...] = ()  # it runs on one of these; empty where the source does not say
+    products: tuple[str, ...] = ()  # it runs on one of these; empty where the source names none that is known
     succeeds: bool = True  # as the source expects
     code: int | None = None  # the aclnn status of a call that fails, where the source states it
     kind: Kind

@@ -44,8 +44,9 @@ def test_with_inputs_for_the_reference_the_rest_go_by_name(folder):
     assert (call.args["self"].shape, call.args["mode"], call.args["alpha"]) == ((2, 3), 3, Scalar(None, None))
 
 
-def test_a_value_that_is_drawn_is_unknown(folder):
-    inputs = [X, BIAS | {"range_values": "default"}, ALPHA, DIMS, MODE | {"range_values": [0, 5]}]
+@pytest.mark.parametrize("blank", [{"range_values": "default"}, {"shape": []}])
+def test_a_value_that_is_drawn_and_a_placeholder_are_unknown(folder, blank):
+    inputs = [X, BIAS | blank, ALPHA, DIMS, MODE | {"range_values": [0, 5]}]
     (call,) = folder.calls(FILE, cases(inputs))
     assert (call.args["mode"], call.unsettled) == (Unknown(), ("bias",))
 
@@ -68,5 +69,6 @@ def test_what_the_executor_replaces_is_unknown(folder, statement, known):
 
 def test_what_is_not_read_is_counted_by_cause(folder):
     assert folder.causes(FILE, cases([X, BIAS, ALPHA, DIMS, MODE], 7)) == [(3, "the case has an unknown form")]
+    assert folder.causes(FILE, cases([X], api_type="blend_abn")) == [(2, "the case may be meant to fail")]
     assert folder.causes(FILE, "[{") == [(1, "the file is not a JSON list of cases")]
     assert folder.causes(FILE, cases([X], aclnn_name="Other")) == [(2, "no page describes what it calls")]

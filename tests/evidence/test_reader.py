@@ -21,6 +21,13 @@ def test_a_file_in_another_folder_counts_unless_that_has_its_own_page(folder):
     assert folder.read().calls == []
 
 
+def test_an_experimental_operator_calls_its_own_version(folder):
+    other = folder.write("../../experimental/math/blend/tests/st/atk_aclnnBlend.json", CASE).resolve()
+    assert folder.read().calls == []
+    (evidence,) = EvidenceReader(folder.root, folder.root).read_each([folder.api], [other])
+    assert [each.cause for each in evidence.unread] == ["no page describes what it calls"]
+
+
 def test_the_result_lists_the_files_that_it_depends_on(folder):
     evidence = folder.read("tests/st/ttk_kernel_blend.csv", 'op_name,input_shapes\nblend,"((1,),)"\n')
     assert {"ttk_kernel_blend.csv", "blend_def.cpp"} <= {path.name for path in evidence.files}

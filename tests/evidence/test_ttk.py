@@ -66,8 +66,8 @@ def test_an_aclnn_row_leaves_unknown_what_it_does_not_give(folder):
 
 
 def test_each_listed_product_gets_a_call(folder):
-    calls = folder.calls(FILE, table(KERNEL | {"soc_series": "('Ascend910B', 'Ascend910_95')"}))
-    assert [call.products for call in calls] == [("ascend910b",), ("ascend950",)]
+    calls = folder.calls(FILE, table(KERNEL | {"soc_series": "('Ascend910B', 'Ascend910_95', 'Other')"}))
+    assert [call.products for call in calls] == [("ascend910b",), ("ascend950",), ()]
 
 
 def test_repeats_are_counted_and_dropped_and_disabled_rows_are_no_cases(folder):

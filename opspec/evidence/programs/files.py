@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from opspec.document.limits import LimitError
@@ -9,7 +10,7 @@ from opspec.document.parse import parse_document
 from opspec.errors import OpspecError
 from opspec.evidence.collector import Collector
 from opspec.evidence.model import Kind, NotRead
-from opspec.evidence.programs import aclnn, contexts, recovery
+from opspec.evidence.programs import aclnn, contexts, fakers, graph, paras, recovery
 from opspec.evidence.programs.gtest import GTEST, TestFile
 from opspec.evidence.programs.report import report
 from opspec.evidence.programs.run import ProgramRun
@@ -27,7 +28,7 @@ _CALL = re.compile(
 )
 _TEST = re.compile(r"\bTEST(?:_[FP])?\s*\(")
 _OP_API = re.compile(r"OP_API_UT|op_api_ut|acl\w+GetWorkspaceSize")
-_OP_HOST = re.compile(r"Context(?:Para|Faker|Builder)|InferShapeTest|_case_executor")
+_OP_HOST = re.compile(r"Context(?:Para|Faker|Builder)|InferShapeTest *\(")
 # The harnesses are modelled, and their own code needs the toolkit.
 _HARNESS = re.compile(r"fac?ker|case_executor|any_value|ut_op_(?:common|util)|_test_util|test_cube_util|op_api_ut")
 _WANTED = frozenset({"tests", "test", "examples", "op_api"})
@@ -38,7 +39,7 @@ _COMMON = replace(CANN, own_headers=()) | SUPPORT | Library(guard=recovery.guard
 _LIBRARIES = {
     "example": _COMMON | aclnn.EXAMPLE,
     "op_api": _COMMON | GTEST | aclnn.OP_API,
-    "op_host": _COMMON | GTEST | contexts.OP_HOST,
+    "op_host": _COMMON | GTEST | contexts.CONTEXTS | paras.PARAS | fakers.FAKERS | graph.GRAPH,
 }
 
 
@@ -47,10 +48,12 @@ def read_tests(collector: Collector, text: str) -> None:
         return
     name = collector.path.name.lower()
     if _OP_API.search(text):
-        TestFile(collector, _unit(collector, "op_api", text), "op_api", aclnn.DEFAULT_PRODUCT).read()
+        TestFile(collector, _unit(collector, "op_api", text), "op_api", aclnn.DEFAULT_PRODUCT).read(calls=True)
     elif _OP_HOST.search(text) or "tiling" in name or "shape" in name:
         kind: Kind = "tiling" if "tiling" in name else "infershape"
-        TestFile(collector, _unit(collector, "op_host", text), kind, None).read()
+        unit = _unit(collector, "op_host", text)
+        texts = (collector.read(path) or "" for path in unit.paths if path != collector.path)
+        TestFile(collector, unit, kind, None).read(calls=any(map(_OP_HOST.search, chain([text], texts))))
 
 
 def read_program(collector: Collector, text: str, line: int = 1) -> None:

@@ -8,8 +8,8 @@ from math import prod
 from opspec.evidence.collector import Collector
 from opspec.evidence.model import Kind, NotRead
 from opspec.evidence.programs.records import items_of
-from opspec.evidence.programs.report import report
-from opspec.evidence.programs.run import MAX_ROUNDS, ProgramRun, Skipped, Status, current
+from opspec.evidence.programs.report import NO_CALL, report
+from opspec.evidence.programs.run import PATIENCE, ProgramRun, Skipped, Status, current
 from opspec.sources import syntax
 from opspec.sources.cann.logs import definitions
 from opspec.sources.language.declarations import Declaration
@@ -24,7 +24,7 @@ from opspec.sources.stdlib.containers import make_tuple
 
 _TEST, _WITH_PARAMETER, _PARAMETERS = "__test_", "__each_", "__parameters_"
 _A_FAILURE = re.compile("ERR|FAIL|INVALID")
-_MAX_ROUNDS_FOR_PARAMETERS = 5_000  # They may come from a CSV file.
+_PATIENCE_FOR_PARAMETERS = 5_000  # They may come from a CSV file.
 
 
 class _Message(Object):
@@ -107,6 +107,11 @@ GTEST = Library(
 )
 
 
+def _tests(declarations: list[Declaration]) -> list[tuple[Declaration, str]]:
+    named = ((each, each.word.split("_", 3)[3]) for each in declarations if not each.word.startswith(_PARAMETERS))
+    return [(each, name) for each, name in named if not name.startswith("DISABLED_")]
+
+
 class TestFile:
     """Tests run suite by suite, and static variables and the product carry over from one to the next."""
 
@@ -115,21 +120,23 @@ class TestFile:
         self._product = product
         self._statics: dict[object, list[Value]] = {}
 
-    def read(self) -> None:
+    def read(self, *, calls: bool) -> None:
+        """Unless the file `calls` something, its tests are only counted."""
         suites: dict[str, list[Declaration]] = {}
         for each in self._unit.main.index.all:
             if each.kind == "function" and each.word.startswith((_TEST, _WITH_PARAMETER, _PARAMETERS)):
                 suites.setdefault(each.namespace[-1], []).append(each)
         for suite, declarations in suites.items():
-            if not suite.startswith("DISABLED_"):
+            if suite.startswith("DISABLED_"):
+                continue
+            if calls:
                 self._read_suite(suite, declarations)
+            for each, _ in () if calls else _tests(declarations):
+                self._collector.give_up(self._kind, syntax.line(each.node), NotRead(NO_CALL))
 
     def _read_suite(self, suite: str, declarations: list[Declaration]) -> None:
         self._around_suite(declarations[0], "SetUp")
-        for each in declarations:
-            name = each.word.split("_", 3)[3]
-            if each.word.startswith(_PARAMETERS) or name.startswith("DISABLED_"):
-                continue
+        for each, name in _tests(declarations):
             try:
                 parameters = self._parameters(declarations) if each.word.startswith(_WITH_PARAMETER) else []
             except NotRead as error:
@@ -144,8 +151,8 @@ class TestFile:
         function: Function = Scope(self._unit, self._unit.main, declaration.namespace[:-1]).entity(declaration)
         return function
 
-    def _run(self, action: Callable[[], Value], max_rounds: int = MAX_ROUNDS) -> ProgramRun:
-        run = ProgramRun(self._collector, self._product, max_rounds)
+    def _run(self, action: Callable[[], Value], patience: int = PATIENCE) -> ProgramRun:
+        run = ProgramRun(self._collector, self._product, patience)
         run.statics = self._statics
         self._product = run.perform(action).product
         return run
@@ -170,7 +177,7 @@ class TestFile:
                     kind = base.arguments[0] if base and base.arguments else AUTO
                     found.extend(map(kind.convert, items_of(function.call(None, [])) or ()))
 
-        run = self._run(action, _MAX_ROUNDS_FOR_PARAMETERS)
+        run = self._run(action, _PATIENCE_FOR_PARAMETERS)
         if not found:
             raise NotRead("the test's parameters are not known", next(iter(run.passed_over), ""))
         return found

@@ -11,7 +11,7 @@ from opspec.sources.matching import fold
 from opspec.sources.model import Slot
 from opspec.spec.call import Argument, Tensor, Unknown
 
-_ATTR_TYPES = {"int": (int,), "float": (float,), "bool": (bool,), "string": (str,)}
+_ATTR_TYPES = {"int": int, "float": float, "bool": bool, "string": str}
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Node:
 def _has_type(value: Argument, attr_type: str) -> bool:
     if attr_type.startswith("list_"):
         return isinstance(value, tuple) and all(_has_type(each, attr_type.removeprefix("list_")) for each in value)
-    return type(value) in _ATTR_TYPES.get(attr_type, ())
+    return type(value) is _ATTR_TYPES.get(attr_type)
 
 
 def _tensors(side: Side, slots: Sequence[Slot], tiling: bool) -> dict[tuple[str, int], Argument]:

@@ -10,7 +10,7 @@ from opspec.sources.cann.enums import DTYPE_NAMES, FORMAT_NAMES
 from opspec.sources.cann.shapes import contiguous_strides
 from opspec.sources.language.arrays import Row
 from opspec.sources.language.numbers import F32
-from opspec.sources.language.types import ValueType
+from opspec.sources.language.types import CONSTRUCTED, ValueType
 from opspec.sources.language.values import Copyable, Pointer, Reference, Value, clone, plain
 from opspec.sources.stdlib.strings import String
 from opspec.spec.call import Argument, Number, Scalar, Tensor, Unknown
@@ -38,6 +38,10 @@ class RecordType(ValueType):
 
     def member(self, name: str) -> Value:
         return self._members.get(name)
+
+    def fit(self, value: Value) -> int:
+        """Tests cast the address of a shape to that of a tensor."""
+        return super().fit(value) or CONSTRUCTED * isinstance(value, Record)
 
     def construct(self, arguments: list[Value]) -> Value:
         given = [plain(argument) for argument in arguments]

@@ -12,6 +12,7 @@ from tree_sitter import Node
 from opspec.evidence.programs.run import Status
 from opspec.sources import syntax
 from opspec.sources.language import unseen
+from opspec.sources.language.classes import Instance
 from opspec.sources.language.declarations import declarators, name_of
 from opspec.sources.language.functions import Overloads
 from opspec.sources.language.run import MISUSE, RESULT, RUN, Code, Frame
@@ -32,15 +33,17 @@ _READING_METHOD = re.compile(r"size|empty|length|c_str|find|count|Get\w+")
 
 
 def guard(node: Node, scope: Scope, code: Code) -> Code:
+    is_loop = node.type in _LOOPS
+
     def run(frame: Frame) -> Value:
         state = frame[RUN]
         depth = len(state.stack)
         try:
-            jump = code(frame)
+            jump = state.loop(code, frame) if is_loop else code(frame)
         except Thrown:
             raise
         except (Undecided, *MISUSE) as error:
-            if node.type not in _LOOPS and _LEAVES_LOOP.search(node.text or b""):
+            if not is_loop and _LEAVES_LOOP.search(node.text or b""):
                 raise  # The whole loop is in doubt.
             cause = str(error) if isinstance(error, Undecided) else "a value is used in a way that is not modelled"
             state.pass_over(cause)
@@ -54,9 +57,11 @@ def guard(node: Node, scope: Scope, code: Code) -> Code:
 
 
 def _pass_over(node: Node, scope: Scope, frame: Frame, why: Unknown) -> Value:
-    for variable in set(_written(node, scope)):
+    for variable, field in set(_written(node, scope)):
         try:
             place = variable.place(scope)(frame)
+            if field and isinstance(whole := place.get(), Instance) and field in whole.fields:
+                place = whole.field(field)
             if variable.declared.const and isinstance(place.get(), Pointer):
                 unseen.forget_through(place.get(), why)
             elif not variable.declared.const:
@@ -71,14 +76,16 @@ def _pass_over(node: Node, scope: Scope, frame: Frame, why: Unknown) -> Value:
     return RETURN if node.type == "return_statement" else None
 
 
-def _written(statement: Node, scope: Scope) -> Iterator[Variable]:
+def _written(statement: Node, scope: Scope) -> Iterator[tuple[Variable, str]]:
+    """Each with the one field that is named after it, if there is one."""
     pending = [statement]
     while pending:
         node = pending.pop()
         if node.type not in ("identifier", "field_identifier"):
             pending += node.named_children
         elif isinstance(variable := scope.lookup(name_of(node)), Variable) and not _is_only_read(node, scope):
-            yield variable
+            selected = node.parent and node.parent.type == "field_expression" and node.type == "identifier"
+            yield variable, syntax.text(node.parent.child_by_field_name("field")) if node.parent and selected else ""
 
 
 def _is_only_read(node: Node, scope: Scope) -> bool:

@@ -1,18 +1,17 @@
 """One run of a test or an example: the calls that it makes, and what it expects of them."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from opspec.evidence.binding import Bound
 from opspec.evidence.collector import Collector
 from opspec.evidence.model import Kind
 from opspec.sources.cann.run import HostRun
+from opspec.sources.language.run import Code, Frame
 from opspec.sources.language.values import CURRENT, Exhausted, Undecided, Unknown, Value
 
-MAX_ROUNDS = 300  # of one loop; longer ones fill or print data
-_STEPS_FOR_A_ROUND = 50
+PATIENCE = 150  # the steps that a loop may take without making a call; longer loops fill or print data
+_MAX_STEPS = 200  # of a run, in units of its patience
 _STEPS_FOR_A_FAILURE = 10
 
 
@@ -59,7 +58,7 @@ class ProgramRun(HostRun):
 
     max_length = 2048  # Longer containers hold a tensor's data, which is not needed.
 
-    def __init__(self, collector: Collector, product: str | None = None, max_rounds: int = MAX_ROUNDS) -> None:
+    def __init__(self, collector: Collector, product: str | None = None, patience: int = PATIENCE) -> None:
         super().__init__(product=product)
         self.collector = collector
         self.attempts: list[Attempt] = []
@@ -67,8 +66,8 @@ class ProgramRun(HostRun):
         self.name = ""  # of the test
         self.skipped = False
         self.parameter: Value = None  # of a parameterised test
-        self._max_rounds = max_rounds
-        self._rounds: Counter[tuple[Path, int]] = Counter()
+        self._patience = patience
+        self._loops: list[int] = []  # for each loop in progress, the steps that it has taken since the last call
 
     def perform(self, action: Callable[[], Value]) -> "ProgramRun":
         """Run code as far as it goes."""
@@ -90,16 +89,28 @@ class ProgramRun(HostRun):
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps + len(self.passed_over) * _STEPS_FOR_A_FAILURE > self._max_rounds * _STEPS_FOR_A_ROUND:
+        if self.steps + len(self.passed_over) * _STEPS_FOR_A_FAILURE > self._patience * _MAX_STEPS:
             raise _TooLong
-        self._rounds[self.site] += 1
-        if self._rounds[self.site] > self._max_rounds:
+        self._spend(1)
+        if self._loops and self._loops[-1] > self._patience:
             raise Exhausted("a loop is too long")
+
+    def _spend(self, steps: int) -> None:
+        if self._loops:
+            self._loops[-1] += steps
+
+    def loop(self, code: Code, frame: Frame) -> Value:
+        self._loops.append(0)
+        try:
+            return code(frame)
+        finally:
+            self._spend(min(self._loops.pop(), self._patience // _STEPS_FOR_A_FAILURE))
 
     def attempt(self, kind: Kind, bind: Callable[[Collector], Bound], products: tuple[str, ...] = ()) -> Attempt:
         """A test's call is placed at the statement of its own body, and an example's where it is made."""
         sites = [site for site in (*self.stack[1:], self.site) if site.path == self.collector.path]
         line = sites[-1 if kind == "example" else 0].line if sites else 1
+        self._loops = [0] * len(self._loops)
         self.attempts.append(Attempt(kind, line, bind, products))
         return self.attempts[-1]
 

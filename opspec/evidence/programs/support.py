@@ -7,6 +7,7 @@ from opspec.sources.language.library import Call, Hook, Library, Native
 from opspec.sources.language.operators import assign
 from opspec.sources.language.types import HandleType
 from opspec.sources.language.values import Braces, Object, Reference, Value
+from opspec.sources.stdlib.containers import make_tuple
 from opspec.sources.stdlib.strings import Stream, String, text_of
 
 
@@ -71,6 +72,7 @@ SUPPORT = Library(
     names={
         "thread": HandleType("thread", _Thread),
         "ref": Native(lambda value: value, tolerant=True),
+        "tuple_cat": Native(lambda *tuples: make_tuple(*(item for each in tuples for item in each.items))),
         "ifstream": HandleType("ifstream", _File),
         "istringstream": HandleType("Stream", Stream),
         "getline": Native(_get_line, (1,)),

@@ -21,7 +21,7 @@ from opspec.sources.language.types import HandleType
 from opspec.sources.language.values import CURRENT, Object, Unknown, Value
 from opspec.sources.stdlib.strings import STRING, String, shown
 
-_ARCHES = {
+ARCHES = {
     "ascend910": 1001,
     "ascend910b": 2201,
     "ascend910_93": 2201,
@@ -44,7 +44,7 @@ class Platform(Object):
     def _product(self) -> str | None:
         run = current()
         run.particulars += 1
-        return product if (product := series_of(run.product or "")) in _ARCHES else None
+        return product if (product := series_of(run.product or "")) in ARCHES else None
 
     def _unknown(self, what: str) -> Unknown:
         run = current()
@@ -61,7 +61,7 @@ class Platform(Object):
 
     def GetCurNpuArch(self) -> Value:
         product = self._product()
-        return NPU_ARCH.convert(_ARCHES[product]) if product else self._unknown("architecture")
+        return NPU_ARCH.convert(ARCHES[product]) if product else self._unknown("architecture")
 
     def call_method(self, name: str, arguments: list[Value]) -> Value:
         """Counts of cores and the like differ within a product."""

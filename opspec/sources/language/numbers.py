@@ -5,7 +5,7 @@ import operator
 import re
 import struct
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from opspec.sources.language.values import Crash, Undecided, Value
 
@@ -148,6 +148,7 @@ def common(value: Value, other: type) -> Value:
 _INTEGER = re.compile(r"(0x[\da-f]+|0b[01]+|\d+)([ulz]*)")
 
 
+@lru_cache(4096)
 def literal(spelling: str) -> Value:
     digits = spelling.lower().replace("'", "")
     if digits[0] in "+-":  # tree-sitter takes the sign into the literal

@@ -7,7 +7,7 @@ from opspec.sources.language import numbers
 from opspec.sources.language.arrays import Array
 from opspec.sources.language.library import Native
 from opspec.sources.language.numbers import CHAR, COMPARISONS, I32, U64
-from opspec.sources.language.types import CONSTRUCTED, HandleType, ValueType, type_of
+from opspec.sources.language.types import CONSTRUCTED, SIZE, HandleType, ValueType, type_of
 from opspec.sources.language.unseen import unmodelled
 from opspec.sources.language.values import (
     CURRENT,
@@ -207,7 +207,7 @@ class _StringType(ValueType):
         return CONSTRUCTED if isinstance(value, Text | Array) else super().fit(value)
 
     def member(self, name: str) -> Value:
-        return NOT_FOUND if name == "npos" else None
+        return {"npos": NOT_FOUND, "size_type": SIZE}.get(name)
 
 
 STRING = _StringType("string")
