@@ -1,44 +1,91 @@
-"""Where a page speaks of a check that its rules lack."""
+"""Where a page speaks of a check that its rules lack. To point at no clause is better than at a wrong one."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from opspec.audit.bench import Trial
 from opspec.audit.values import Change
 from opspec.spec.model import OpSpec, Statement
 
-_SHAPE = r"(?i)shape|形状|维|轴|大小|尺寸|长度|元素个数|size|[NCDHWK](?![A-Za-z])"
-_WORDS = {
-    "presence": r"(?i)空指针|nullptr|null|为空|不传|传入|必选|可选|同时|存在",
-    "dtype": r"(?i)类型|dtype|float|int\d|bool|complex",
-    "format": r"(?i)格式|format|NZ|NCHW|NHWC",
-    "rank": r"(?i)维|shape|形状|dim",
-    "empty": r"(?i)空|(?<![\d.])0(?![\d.])|零|正",
-    "shape": _SHAPE,
-    "strides": r"(?i)连续|stride|转置",
-    "length": r"(?i)size|长度|个数|数量|元素|大小|为空",
-    "value": r"(?i)值|范围|[大小等]于|超过|支持|[<>≤≥=]|正|负|重复|\d",
+# What a condition in C++ looks at. The first that matches counts.
+_IN_CODE = {
+    "dtype": r"(?i)DataType|dtype|CheckType|CanCast",
+    "format": r"(?i)format",
+    "rank": r"(?i)DimNum|_DIM(?:ENSION)?\(",
+    "empty": r"IsEmpty",
+    "strides": r"(?i)contiguous|strides\(",
+    "shape": r"(?i)shape|GetDim\(",
+    "length": r"Size\(\)",
 }
+_ON_PAGE = {
+    "presence": r"(?i)空指针|null|为空|不传|传入|必选|同时|存在",
+    "dtype": r"(?i)类型|dtype",
+    "format": r"(?i)格式|format|NZ|NCHW|NHWC",
+    "rank": r"(?i)\d ?[维D]|[一二两三四五六八]维|维度?(?:数|[大小高低等]于|超过|[为是不]|一致|相同)|shape[为是]",
+    "empty": r"(?i)空 ?tensor|为空|[为于是] ?0|零",
+    "shape": r"(?i)shape|形状|维|轴|大小|元素个数|size",
+    "strides": r"(?i)连续|stride|转置",
+    "length": r"(?i)size|长度|个数|数量|大小|为空",
+    "value": r"(?i)值|范围|[大小等]于|超过|支持|[<>≤≥=]|正|负|重复",
+}
+_RELATES = re.compile(r"(?i)一致|相同|不同|相等|[大小等]于|超过|broadcast|广播|推导|转换|整除|倍|范围|匹配|[<>≤≥=]")
+_VAGUE = re.compile(r"不(?:满足|符合).{0,8}(?:限制|要求|约束|条件)|不在支持的?范围")
+_LONG = 100
 
 
-def clause_for(spec: OpSpec, soc: str | None, changes: Sequence[Change], logged: str) -> Statement | None:
-    """The unread clause that is most like the check. `logged` is the wrapper's message, which names parameters too."""
-    changed = {change.param for change in changes}
-    named = {param.name for param in spec.params if _mentions(logged, param.name)}
-
-    def likeness(statement: Statement) -> tuple[int, int]:
-        products = getattr(statement, "products", ())
-        if products and spec.listed(soc) not in products:
-            return 0, 0
-        about = {name for name in changed | named if _is_about(statement, name)}
-        topics = sum(bool(re.search(_WORDS[each.aspect], statement.text)) for each in changes if each.param in about)
-        return min(topics, 1), len(about & changed) + len(about & named)
-
-    best = max(spec.unread, key=likeness, default=None)
-    return best if best and likeness(best)[0] else None
+class _Check(NamedTuple):
+    topics: set[str]
+    named: set[str]  # the parameters in its condition or message
+    changed: set[str]  # those in which the witness differs from a good call
+    bound: str | None  # the constant that it compares with
 
 
-def _is_about(statement: Statement, name: str) -> bool:
-    return getattr(statement, "param", None) == name or _mentions(statement.text, name)
+def clause_for(spec: OpSpec, trial: Trial, changes: Sequence[Change], condition: str) -> Statement | None:
+    """The unread clause that is most like the check which has rejected the call."""
+    said = f"{condition} {trial.outcome.message}"
+    topic = next((topic for topic, pattern in _IN_CODE.items() if re.search(pattern, condition)), None)
+    check = _Check(
+        {topic} if topic else {change.aspect for change in changes},
+        {param.name for param in spec.params if _mentions(said, param.name)},
+        {change.param for change in changes},
+        _bound(trial),
+    )
+    product = spec.listed(trial.soc)
+    candidates = [each for each in spec.unread if product in (getattr(each, "products", ()) or (product,))]
+    best = max(candidates, key=lambda each: _likeness(each, check), default=None)
+    return best if best and _likeness(best, check) > 0 else None
+
+
+def _likeness(statement: Statement, check: _Check) -> float:
+    text, params = statement.text, check.named or check.changed
+    about = {
+        name for name in params | check.changed if getattr(statement, "param", None) == name or _mentions(text, name)
+    }
+    if not about & params or _VAGUE.search(text) or not any(re.search(_ON_PAGE[each], text) for each in check.topics):
+        return 0
+    numbers = re.findall(r"(?<![A-Za-z\d])\d+", text)
+    if check.bound and len(check.named) < 2:
+        fits = not numbers or check.bound in numbers or str(int(check.bound) - 1) in numbers
+    elif len(check.named) >= 2:
+        fits = len(about & params) >= 2 and _RELATES.search(text) is not None
+    else:
+        fits = len(about & params) == len(params) or len(text) < _LONG / 2
+    return fits * (len(about) + (check.bound in numbers)) / (1 + len(text) / _LONG)
+
+
+def _bound(trial: Trial) -> str | None:
+    """0 and 1 are often put in words."""
+    for each in trial.outcome.comparisons[-1:]:
+        is_constant = re.search(r"[<>=] *\(*(?:\d+|[A-Z][A-Z\d_]+|k[A-Z]\w*)\)*$", each.text)
+        if (
+            is_constant
+            and isinstance(each.right, int)
+            and int(each.right) > 1
+            and not re.search("DT_|FORMAT", each.text)
+        ):
+            return str(int(each.right))
+    return None
 
 
 def _mentions(text: str, name: str) -> bool:

@@ -11,7 +11,8 @@ from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Finding, Kind, Line
 from opspec.audit.values import Change, has_empty, in_words
 from opspec.audit.witness import Minimal, Minimiser
-from opspec.catalog.codes import CODE_NAMES, PARAM_NULLPTR
+from opspec.catalog.codes import CODE_NAMES, PARAM_INVALID, PARAM_NULLPTR
+from opspec.cpp.rules import required_name
 from opspec.expr.nodes import applies, arguments
 from opspec.expr.wording import describe
 from opspec.sources.language.values import Site, Unknown
@@ -54,13 +55,16 @@ def _status(code: int | None) -> str:
 
 
 def _common_cause(changes: list[Change]) -> str | None:
-    """What several checks can share: one dtype or format, any rank above the usual limit, or being empty."""
-    causes = {
-        f"{aspect} {value}".strip() if aspect != "rank" else "rank limit" if int(value) > _MAX_RANK else None
-        for _, aspect, value in changes
-        if aspect in ("dtype", "format", "empty", "rank")
-    }
-    return causes.pop() if len(causes) == 1 and len({change.aspect for change in changes}) == 1 else None
+    """What several checks can share, such as one dtype, or any rank above the usual limit."""
+    causes = set(map(_shareable, changes))
+    return causes.pop() if len(causes) == 1 else None
+
+
+def _shareable(change: Change) -> str | None:
+    _, aspect, value = change
+    if aspect == "rank":
+        return "rank limit" if int(value) > _MAX_RANK else "rank 0" if value == "0" else None
+    return f"{aspect} {value}" if aspect in ("dtype", "format") else aspect if aspect in ("empty", "strides") else None
 
 
 class Disagreements:
@@ -134,7 +138,7 @@ class Disagreements:
         key = _common_cause(changes) or (f"{rejection.function}: {rejection.condition}" if rejection else source.text)
         message = f"the wrapper rejects {in_words(changes) or 'a call'}, which the page's rules allow: {logged}"
         finding = self._cause("code-rejects", key, message, found, site, shows).finding
-        if clause := clause_for(spec, trial.soc, changes, f"{logged} {source.text}"):
+        if clause := clause_for(spec, trial, changes, rejection.condition if rejection else source.text):
             page = Line(spec.doc, clause.line, shortened(clause.text))
             return Cause(replace(finding, page=page, unread=clause.text), changes)
         return Cause(replace(finding, page=self._place_for(changes[0], trial.soc) if changes else None), changes)
@@ -229,7 +233,10 @@ class Disagreements:
         outcome = trial.outcome
         if not trial.rejected or len(trial.broken) != 1 or outcome.site in self._lacking:
             return False
-        return outcome.code not in (None, trial.broken[0].code) and trial.broken[0].id not in self._refuted
+        (rule,) = trial.broken
+        # Pages seldom say which status is meant where one argument makes another necessary.
+        is_open = rule.code == PARAM_NULLPTR and not required_name(rule) and outcome.code == PARAM_INVALID
+        return outcome.code not in (None, rule.code) and rule.id not in self._refuted and not is_open
 
     def _codes(self) -> Iterator[Cause]:
         differing = filter(self._other_code, self._forbidden)
