@@ -35,6 +35,7 @@ nav:
       - lint-rules.md
       - products.md
       - new-pages.md
+      - evidence.md
       - sources.md
       - site.md
   - Project:

@@ -11,9 +11,10 @@ from opspec.expr.types import TENSORS, Kind
 from opspec.sources.find import OperatorSources, operator_folder
 from opspec.sources.matching import fold, place
 from opspec.sources.model import Definition, Slot
-from opspec.spec.call import Argument, Arguments, Tensor, Unknown
+from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec, Param
 from opspec.validate.descriptions import graph_mode
+from opspec.validate.integers import require_of_dtype
 from opspec.validate.kinds import READERS, Mismatch, unknown
 
 NO_PAGE = "no page describes what it calls"
@@ -53,8 +54,18 @@ def _as_kind(param: Param, given: Argument) -> Argument:
         return None
     if param.kind is not Kind.OPAQUE and not isinstance(given, Unknown):
         with suppress(Mismatch, OpspecError):  # such as a number that names no dtype
-            return READERS[param.kind](given)
+            return READERS[param.kind](_possible(given))
     return unknown(param.kind)
+
+
+def _possible(given: Argument) -> Argument:
+    """A scalar's value is converted to its dtype, so one that the dtype cannot hold is not what the API gets."""
+    if isinstance(given, Scalar) and given.value is not None:
+        try:
+            require_of_dtype([given.value], given.dtype)
+        except OpspecError:
+            return Scalar(None, given.dtype)
+    return tuple(map(_possible, given)) if isinstance(given, tuple) else given
 
 
 class Operator:

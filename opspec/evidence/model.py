@@ -1,6 +1,7 @@
 """A call that a tree makes, and what came of reading a set of files."""
 
 from collections import Counter
+from math import isfinite
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -8,13 +9,14 @@ import msgspec
 from msgspec import Struct, field
 
 from opspec.expr.nodes import arguments
-from opspec.spec.call import Argument, Arguments, Unknown
+from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.checker import Checker
 
 Kind = Literal["op_api", "tiling", "infershape", "example", "atk", "ttk"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ON_DEVICE: frozenset[Kind] = frozenset({"example", "atk", "ttk"})  # A unit test shows only what host code lets by.
+_UNKNOWN = {"unknown": True}
 
 
 class Observed(Struct, frozen=True, kw_only=True):
@@ -49,7 +51,14 @@ class Observed(Struct, frozen=True, kw_only=True):
 
 
 def _as_json(argument: Argument) -> object:
-    return {"unknown": True} if isinstance(argument, Unknown) else msgspec.to_builtins(argument)
+    if isinstance(argument, tuple):
+        return list(map(_as_json, argument))
+    if isinstance(argument, Tensor | Scalar):
+        fields = {name: _as_json(value) for name, value in msgspec.to_builtins(argument).items()}
+        return fields | {"format": _UNKNOWN} if fields.get("format", "") is None else fields
+    if isinstance(argument, float) and not isfinite(argument):
+        return str(argument)
+    return _UNKNOWN if isinstance(argument, Unknown) else argument
 
 
 class Unread(Struct, frozen=True):

@@ -9,7 +9,7 @@ from opspec.expr.runtime import INT64
 from opspec.expr.types import TENSORS, Kind
 from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec, Param
-from opspec.validate.descriptions import describe, flattened, graph_mode, unquoted
+from opspec.validate.descriptions import describe, flattened, graph_mode, is_marked_unknown, unquoted
 from opspec.validate.integers import require_of_param
 from opspec.validate.kinds import READERS, Mismatch, unknown
 from opspec.validate.plain import plain_tensor
@@ -75,7 +75,7 @@ class ArgumentReader:
         def read_any(value: Any) -> Argument:
             if type(value) is as_it_is:
                 return value  # type: ignore[return-value]
-            if type(value) is dict and value.get("unknown") is True:
+            if is_marked_unknown(value):
                 return unknown(param.kind)
             try:
                 given = describe(value, contents=contents)

@@ -41,6 +41,10 @@ def describe(value: Any, *, contents: bool = True, depth: int = 0) -> Argument:
     return _from_library(value, contents)
 
 
+def is_marked_unknown(value: object) -> bool:
+    return type(value) is dict and value.get("unknown") is True
+
+
 def dtype_of(given: object) -> str:
     """The canonical name for a dtype's name in any spelling, its enum number, or a NumPy or PyTorch dtype."""
     if type(given) is int:
@@ -120,7 +124,7 @@ def _tensor(fields: Mapping[str, Any]) -> Tensor:
     return Tensor(
         shape,
         dtype,
-        "ND" if format_ is None else format_of(format_),
+        "ND" if format_ is None else None if is_marked_unknown(format_) else format_of(format_),
         strides,
         data,
         None if (stored := _integers(fields, "storage_shape")) == _UNKNOWN_RANK else stored,

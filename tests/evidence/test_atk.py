@@ -67,6 +67,11 @@ def test_what_the_executor_replaces_is_unknown(folder, statement, known):
     assert {name for name in ("self", "bias") if call.args[name].shape} == known
 
 
+def test_a_value_that_its_dtype_cannot_hold_is_unknown(folder):
+    (call,) = folder.calls(FILE, cases([X, BIAS, entry("a", "scalar", "uint8", -1), DIMS, MODE]))
+    assert call.args["alpha"] == Scalar(None, "uint8")
+
+
 def test_what_is_not_read_is_counted_by_cause(folder):
     assert folder.causes(FILE, cases([X, BIAS, ALPHA, DIMS, MODE], 7)) == [(3, "the case has an unknown form")]
     assert folder.causes(FILE, cases([X], api_type="blend_abn")) == [(2, "the case may be meant to fail")]

@@ -49,6 +49,13 @@ def test_descriptions_become_arguments_in_the_prototypes_order(folder):
     }
 
 
+def test_infinity_is_quoted_for_json(folder):
+    folder.describe("p:float")
+    call = "OP_API_UT(aclnnBlend, INPUT(-std::numeric_limits<float>::infinity()), OUTPUT())"
+    (read,) = folder.calls(FILE, HEAD + in_test(f"uint64_t n; EXPECT_EQ({call}.TestGetWorkspaceSize(&n), 0);"))
+    assert read.as_call(None)["args"] == {"p": "-inf"}
+
+
 def test_lists_and_a_direct_call(folder):
     folder.describe("xs:tensor_list mask:bool_list to:dtype mode:string")
     body = """

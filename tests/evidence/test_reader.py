@@ -6,6 +6,7 @@ from opspec.evidence.reader import EvidenceReader
 from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
 
+FORMAT = "format(self) == NCHW"
 CASE = json.dumps([{"aclnn_name": "Blend", "inputs": [{"name": "self", "type": "tensor", "shape": [2]}]}])
 
 
@@ -40,8 +41,8 @@ def test_a_rule_about_a_parameter_that_may_be_absent_is_not_broken(folder):
 
 
 def test_check_reads_a_call_with_its_unknown_arguments(folder):
-    folder.describe("self others:tensor_list mode:string to:dtype n:int >out", "rank(self) == 2", "n > 0")
+    folder.describe("self others:tensor_list mode:string to:dtype n:int >out", "rank(self) == 2", "n > 0", FORMAT)
     (call,) = folder.calls("tests/st/atk_aclnnBlend.json", CASE)
     line = json.loads(json.dumps(call.as_call("ascend950")))
     verdict = Checker(call.spec, line["soc"]).check(ArgumentReader(call.spec).read(line["args"]))
-    assert ([each.rule for each in verdict.violations], verdict.unchecked) == (["rank(self) == 2"], ("n > 0",))
+    assert ([each.rule for each in verdict.violations], verdict.unchecked) == (["rank(self) == 2"], ("n > 0", FORMAT))

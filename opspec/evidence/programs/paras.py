@@ -56,7 +56,8 @@ class _Para(Record):
         fields = self.fields
         node = Node(self._side("input"), self._side("output"), list(map(named_value, items_of(fields["attrs_"]) or ())))
         for index in integers(fields["nullInputIndices_"]) or ():
-            node.inputs.tensors[index : index + 1] = [None]
+            if index < len(node.inputs.tensors):
+                node.inputs.tensors[index] = None
         chip = text(fields["socVersion_"])
         return make_call(self.kind, text(fields["opName_"]), node, (product_of(chip),) if chip else (), success)
 
