@@ -13,10 +13,10 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def find_root(path: str | Path) -> Path:
-    """The root of the tree that holds a file or folder."""
+def find_root(path: str | Path, unmarked: Path | None = None) -> Path:
+    """The root of the tree that holds a file or folder. `unmarked` is the answer if nothing marks one."""
     start = absolute(path)
-    return Roots().of(str(start if start.is_dir() else start.parent))
+    return Roots().of(str(start if start.is_dir() else start.parent), unmarked)
 
 
 def checkout_of(folder: Path) -> Path | None:
@@ -42,14 +42,14 @@ class Roots:
     def __init__(self) -> None:
         self._marked: dict[tuple[str, tuple[str, ...]], Path | None] = {}
 
-    def of(self, folder: str) -> Path:
+    def of(self, folder: str, unmarked: Path | None = None) -> Path:
         """The nearest folder, from an absolute one up, that has settings or is a git checkout.
 
         A plain copy of a tree is neither, and is known by its operator list. Failing that, the root is the current
         folder if it holds this one, or else this one.
         """
         marked = self._nearest(folder, (SETTINGS_FILE, GIT_FOLDER)) or self._nearest(folder, (_OPERATOR_LIST,))
-        return marked or (Path.cwd() if Path(folder).is_relative_to(Path.cwd()) else Path(folder))
+        return marked or unmarked or (Path.cwd() if Path(folder).is_relative_to(Path.cwd()) else Path(folder))
 
     def _nearest(self, folder: str, markers: tuple[str, ...]) -> Path | None:
         if (folder, markers) not in self._marked:

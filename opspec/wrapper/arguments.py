@@ -7,14 +7,36 @@ from msgspec.structs import replace
 from opspec.catalog.dtypes import DTYPES
 from opspec.errors import OpspecError
 from opspec.sources.cann import enums, tensors
-from opspec.sources.cann.shapes import DIMS, shape_of
+from opspec.sources.cann.shapes import DIMS, dims_of, shape_of
 from opspec.sources.language.types import CHAR, NumberType, PointerType, Type
-from opspec.sources.language.values import Pointer, Text, Undecided, Unknown, Value
+from opspec.sources.language.values import CURRENT, Pointer, Text, Undecided, Unknown, Value
 from opspec.spec import call
 from opspec.validate.descriptions import dtype_of, format_of, unquoted
 
 _BLOCK_ROWS, _BLOCK_BITS = 16, 256
+_STORAGE_RANKS = range(1, 9)
 _LISTED = {tensors.TENSOR_LIST: tensors.TENSOR, tensors.SCALAR_LIST: tensors.SCALAR}
+
+
+class _Blocked(tensors.Tensor):
+    """A tensor in a private format, without a storage shape. Each rank is tried, so that loops over its dims end."""
+
+    def _settle_rank(self) -> None:
+        why = dims_of(self.storage)
+        if isinstance(why, Unknown) and not why.deferred and not CURRENT.get().is_aside:
+            rank = next((rank for rank in _STORAGE_RANKS[:-1] if why == rank), _STORAGE_RANKS[-1])
+            dims = [why.derived() for _ in range(rank)]
+            for shape in (self.storage, self.original):
+                if dims_of(shape) is why:
+                    shape.overwrite(shape_of(dims))
+
+    def GetStorageShape(self) -> Value:
+        self._settle_rank()
+        return self.storage
+
+    def GetOriginalShape(self) -> Value:
+        self._settle_rank()
+        return self.original
 
 
 def value_for(name: str, kind: Type, argument: call.Argument) -> Value:
@@ -112,7 +134,8 @@ def _dtype(name: str, dtype: str | None) -> Value:
 def _tensor(name: str, given: call.Tensor) -> tensors.Tensor:
     shape = Unknown(f"the shape of {name} is not given") if given.shape is None else list(given.shape)
     format_ = enums.format_value(given.format) if given.format else Unknown(f"the format of {name} is not given")
-    tensor = tensors.Tensor(shape, _dtype(name, given.dtype), format_, name)
+    blocked = given.storage_shape is None and tensors.is_private(format_) is True
+    tensor = (_Blocked if blocked else tensors.Tensor)(shape, _dtype(name, given.dtype), format_, name)
     if given.strides is not None:
         tensor.strides = DIMS.of(list(given.strides))
     if given.storage_shape is not None:

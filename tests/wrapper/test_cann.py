@@ -98,6 +98,15 @@ def test_storage_shapes(wrapper, tensor):
     assert told(3, format="FRACTAL_NZ", storage_shape=(2, 2, 16, 32)) == ("invalid", False)
 
 
+def test_a_later_check_rejects_whatever_the_storage_shape(wrapper, tensor):
+    body = """int64_t size = 1;
+    for (size_t i = 0; i < x->GetStorageShape().GetDimNum(); i++) { size *= x->GetStorageShape()[i]; }
+    CHECK_RET(size == 1024, ACLNN_ERR_PARAM_INVALID); CHECK_RET(dim, out ? 161002 : 161001);"""
+    weight = tensor(32, 32, format="FRACTAL_NZ")
+    statuses = [wrapper(body).run([weight, 0, out], None).status for out in (weight, None)]
+    assert statuses == ["invalid", "undecided"]
+
+
 def test_the_nearest_header_and_source_win(wrapper):
     files = {
         f"{folder}/common/op_api/{name}": text

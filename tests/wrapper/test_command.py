@@ -70,3 +70,12 @@ def test_a_bad_call_is_an_error_and_later_ones_are_answered(check, bad, cause):
     outcome = check([bad, call(X, X, 0, X)], "--format", "jsonl")
     assert (outcome.status, [row["status"] for row in outcome.rows]) == (2, ["error", "ok"])
     assert cause in outcome.rows[0]["error"]
+
+
+def test_the_root_of_a_plain_copy_is_the_folder_given(cli, wrapper, tmp_path):
+    files = {"common/inc/limit.h": "const int MOST = 1;", "math/demo/docs/aclnnDemo.md": ""}
+    wrapper("CHECK_RET(dim <= MOST, 161002);", '\n#include "limit.h"', files=files)
+    calls = [{"doc": "math/demo/docs/aclnnDemo.md", "api": "aclnnDemo", "args": [None, dim]} for dim in (1, 2)]
+    (tmp_path / "calls.jsonl").write_text("\n".join(map(json.dumps, calls)))
+    rows = cli("check", "--engine", "wrapper", "--root", tmp_path, tmp_path / "calls.jsonl", "--format", "jsonl").rows
+    assert [row["status"] for row in rows] == ["ok", "invalid"]

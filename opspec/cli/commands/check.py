@@ -19,7 +19,7 @@ from opspec.files import display_path
 from opspec.spec.call import Status
 from opspec.tree.library import Library
 from opspec.tree.pages import is_page
-from opspec.tree.root import find_root
+from opspec.tree.root import absolute, find_root
 from opspec.tree.workers import worker_count
 from opspec.validate.calls import Answer, CallChecker, batches
 
@@ -76,7 +76,9 @@ def _engine(engine: str, root: Path, library: Library, soc: str | None) -> Calla
     if engine == "wrapper":
         from opspec.wrapper.calls import WrapperChecker
 
-        return partial(_by_wrapper, WrapperChecker(root, library.find, find_root, soc).answers)
+        # A plain copy of a tree may have no mark. `--root` is then its top.
+        root_of = partial(find_root, unmarked=absolute(root))
+        return partial(_by_wrapper, WrapperChecker(root, library.find, root_of, soc).answers)
     checker = CallChecker(library.find, soc)
     return partial(_as_they_come, checker.answer) if engine == "python" else partial(_compiled, checker)
 
