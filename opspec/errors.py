@@ -14,3 +14,12 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     close = get_close_matches(name.casefold(), by_folded, n=1)
     return f"; did you mean {by_folded[close[0]]!r}?" if close else ""
+
+
+def origin_of(fault: Exception) -> str:
+    """For the message about a bug that must not stop the rest of a run."""
+    from pathlib import Path
+    from traceback import extract_tb
+
+    frame = extract_tb(fault.__traceback__)[-1]
+    return f"{fault!r:.200} at {Path(frame.filename).name}:{frame.lineno}"

@@ -19,7 +19,7 @@ from opspec.audit.search import search
 from opspec.audit.testimony import Testimony, testimonies
 from opspec.audit.verdict import verdict_on
 from opspec.catalog.products import Products
-from opspec.errors import OpspecError
+from opspec.errors import OpspecError, origin_of
 from opspec.sources.checkout import Checkout
 from opspec.spec.model import OpSpec
 from opspec.tree.cache import Cache
@@ -77,7 +77,11 @@ def _audit_folder(root: Path, products: Products, job: Job) -> tuple[_Audited, I
     files = {root / job.folder / name for name in _WRAPPER_FOLDERS} | {root / spec.doc for spec in job.specs}
     reports, is_whole = [], True
     for spec, testimony in zip(job.specs, cast(list[Testimony], job.given), strict=True):
-        report, bench = _audit(spec, testimony, products, excerpts)
+        try:
+            report, bench = _audit(spec, testimony, products, excerpts)
+        except Exception as fault:  # A bug that one odd wrapper reaches must not cost the audit of all the others.
+            error = f"{spec.name} was not audited, because of a bug in opspec ({origin_of(fault)}); please report it"
+            report, bench = Report(spec.doc, spec.name, (), None, error=error), None
         reports.append(report)
         outcomes = [trial.outcome for trial in bench.trials] if bench is not None else []
         files.update(*{outcome.files for outcome in outcomes})

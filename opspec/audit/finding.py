@@ -89,3 +89,4 @@ class Report(Struct, frozen=True):
     verdict: Verdict | None
     calls: int = 0  # of the tree, that were read
     trials: int = 0  # calls put to the wrapper
+    error: str | None = None  # why it was not audited

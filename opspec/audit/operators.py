@@ -1,6 +1,7 @@
 """Work for one operator's folder at a time: spread over the cores, and cached by the files that it read."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from opspec.tree.workers import Track, parallel_map
 
 T = TypeVar("T")
 _SERIAL_BELOW = 4
+_MAX_CHUNK = 3  # One operator can take as long as a hundred others.
 
 
 class Job(NamedTuple):
@@ -38,8 +40,11 @@ def by_folder(root: Path, specs: Iterable[OpSpec]) -> list[Job]:
     return [Job(*item) for item in folders.items()]
 
 
-def stamp_of(files: Iterable[str]) -> bytes:
-    """Changes when one of the files is written, made or removed."""
+def stamp_of(files: Iterable[str], read_from: int | None = None) -> bytes:
+    """Changes when one of the files is written, made or removed.
+
+    If that has happened since the time `read_from`, either version may have been read, and the stamp matches nothing.
+    """
     marks: list[object] = []
     for file in files:
         try:
@@ -47,6 +52,8 @@ def stamp_of(files: Iterable[str]) -> bytes:
         except OSError:
             marks.append(None)
         else:
+            if read_from is not None and read_from < found.st_ctime_ns <= time.time_ns():
+                return b""
             marks.append((found.st_size, found.st_mtime_ns, found.st_ctime_ns))
     return digest(repr(marks).encode())
 
@@ -67,7 +74,7 @@ def cached_map(
             values[at] = known.value
     missing = [at for at in range(len(jobs)) if at not in values]
     results: Iterable[Done[T]] = parallel_map(
-        partial(_do, work), [jobs[at] for at in missing], serial_below=_SERIAL_BELOW
+        partial(_do, work), [jobs[at] for at in missing], serial_below=_SERIAL_BELOW, max_chunk=_MAX_CHUNK
     )
     try:
         for done, at in zip(track(iter(results), len(missing)) if track else results, missing, strict=True):
@@ -79,6 +86,7 @@ def cached_map(
 
 
 def _do(work: Callable[[Job], tuple[T, Iterable[Path]]], job: Job) -> Done[T]:
+    started = time.time_ns()
     value, paths = work(job)
     files = sorted(set(map(str, paths)))
-    return Done(value, files, stamp_of(files))
+    return Done(value, files, stamp_of(files, started))

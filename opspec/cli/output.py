@@ -14,6 +14,7 @@ _CONTROL_CHARACTERS = {code: "\ufffd" for code in (*range(0x20), *range(0x7F, 0x
 _CLEAR_LINE = "\r\x1b[K"
 _PROGRESS_DELAY = 0.5  # Seconds; a quicker run shows nothing.
 _PROGRESS_INTERVAL = 0.1
+_BAR_WIDTH = 20
 
 
 def print_json_lines(records: Iterable[object]) -> None:
@@ -60,7 +61,7 @@ def warn(message: str) -> None:
 
 
 def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
-    """Yield the items and, on a terminal, keep a `label 12/340` line up to date while that takes long."""
+    """Yield the items and, on a terminal, keep a progress bar up to date while that takes long."""
     if not sys.stderr.isatty():
         yield from items
         return
@@ -69,7 +70,9 @@ def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
         for done, item in enumerate(items, 1):
             if time.monotonic() >= next_update:
                 # The cursor goes back to the margin, so that a result printed meanwhile covers the line.
-                print(f"{_CLEAR_LINE}{label} {done:,}/{total:,}", end="\r", file=sys.stderr, flush=True)
+                bar = "#" * (_BAR_WIDTH * done // max(total, done))
+                line = f"[{bar:.<{_BAR_WIDTH}}] {label} {done:,}/{total:,}"
+                print(_CLEAR_LINE + line, end="\r", file=sys.stderr, flush=True)
                 next_update = time.monotonic() + _PROGRESS_INTERVAL
             yield item
     finally:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.catalog.products import PRODUCTS, Products
-from opspec.errors import OpspecError
+from opspec.errors import OpspecError, origin_of
 from opspec.files import decode, display_path, read_bytes, read_exact_text
 from opspec.spec.model import Diagnostic, OpSpec
 from opspec.tree.cache import Cache, digest
@@ -91,7 +91,7 @@ def specs_of_text(text: str, doc: str, products: Products = PRODUCTS, file: str 
         page = read_page(text, doc, products)
     except Exception as fault:  # A bug that one odd page reaches must not cost the specs of all the others.
         raise OpspecError(
-            f"{shown}: not read, because of a bug in opspec ({_origin(fault)}); please report it"
+            f"{shown}: not read, because of a bug in opspec ({origin_of(fault)}); please report it"
         ) from fault
     for diagnostic in page.diagnostics:
         if diagnostic.code == "limit":
@@ -103,13 +103,6 @@ def specs_of_text(text: str, doc: str, products: Products = PRODUCTS, file: str 
 def page_cache(root: Path, products: Products, enabled: bool) -> Cache[PageSpecs]:
     """Holds each page's specs under its path in the tree, keyed by the digest of its content."""
     return Cache("specs", root, PageSpecs, salt=products.all, enabled=enabled)
-
-
-def _origin(fault: Exception) -> str:
-    from traceback import extract_tb
-
-    frame = extract_tb(fault.__traceback__)[-1]
-    return f"{fault!r:.200} at {Path(frame.filename).name}:{frame.lineno}"
 
 
 def _read_spec_file(file: Path) -> list[OpSpec] | str:

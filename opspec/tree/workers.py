@@ -29,7 +29,7 @@ def worker_count() -> int:
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Sequence[Item], *, serial_below: int = 16
+    function: Callable[[Item], Result], items: Sequence[Item], *, serial_below: int = 16, max_chunk: int = _MAX_CHUNK
 ) -> Iterator[Result]:
     """`map(function, items)`, in order, in worker processes if there are enough items to pay for starting them.
 
@@ -41,7 +41,7 @@ def parallel_map(
         return map(function, items)
     from opspec.tree.pool import run_in_workers
 
-    size = max(1, min(_MAX_CHUNK, len(items) // (workers * _CHUNKS_PER_WORKER)))
+    size = max(1, min(max_chunk, len(items) // (workers * _CHUNKS_PER_WORKER)))
     chunks = [range(len(items))[start : start + size] for start in range(0, len(items), size)]
     return run_in_workers(function, items, chunks, workers)
 

@@ -1,11 +1,13 @@
 """Formats, the baseline and the cache."""
 
 import json
+import time
 
 import pytest
 
 from opspec.audit import engine, testimony
 from opspec.audit.baseline import BASELINE_FILE
+from opspec.audit.search import search
 from tests.audit.conftest import CASES, PAGE, WRAPPER
 
 
@@ -95,3 +97,25 @@ def test_the_cache_notices_a_header_that_was_missing(demo):
     assert demo.verdict()["verdict"] == "not-yet"
     demo.write("common/limits_of_demo.h", "const int MOST = 64;")
     assert demo.verdict()["verdict"] == "safe"
+
+
+def test_a_bug_in_one_audit_is_named_and_loses_no_accepted_finding(demo, monkeypatch):
+    demo.check("count == 2")
+    demo.cli("audit", "--write-baseline")
+    accepted = demo.text(BASELINE_FILE)
+    monkeypatch.setattr(engine, "search", None)
+    outcome = demo.cli("audit", "--write-baseline", "--no-cache")
+    assert (outcome.status, f"{PAGE}: aclnnDemo was not audited" in outcome.err) == (2, True)
+    assert demo.text(BASELINE_FILE) == accepted
+
+
+def test_a_file_that_changes_during_a_run_is_read_again(demo, monkeypatch):
+    def search_and_edit(*given):
+        search(*given)
+        time.sleep(0.02)  # File times are coarse.
+        demo.check("count == 2")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(engine, "search", search_and_edit)
+        assert demo.findings() == []
+    assert len(demo.findings()) == 1

@@ -14,7 +14,7 @@ from opspec.audit.finding import Report
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
 from opspec.cli.inputs import load_operators
 from opspec.cli.options import add_format, add_no_cache, add_paths
-from opspec.cli.output import counted, inert, note, print_json_lines, progress
+from opspec.cli.output import counted, inert, note, print_json_lines, progress, warn
 from opspec.cli.reports import finding_lines, totals, verdict_lines, with_display_paths
 from opspec.errors import OpspecError
 from opspec.files import display_path, read_exact_text, write_if_changed
@@ -54,11 +54,14 @@ def run(args: Namespace) -> int:
             new = [replace(report, findings=()) for report in found]
         hidden += sum(len(all_.findings) - len(left.findings) for all_, left in zip(found, new, strict=True))
         reports += with_display_paths(new, root)
+    errors = [f"{report.doc}: {report.error}" for report in reports if report.error]
     if not args.write_baseline:
-        _print(reports, hidden, loaded.errors, args)
-        note(totals(reports, hidden))
+        _print(reports, hidden, loaded.errors + errors, args)
+        note(totals([report for report in reports if not report.error], hidden))
+    for error in errors:
+        warn(error)
     failed = any(report.findings for report in reports) and not args.exit_zero
-    return BAD_INPUT if loaded.errors else FINDINGS if failed else CLEAN
+    return BAD_INPUT if loaded.errors or errors else FINDINGS if failed else CLEAN
 
 
 def _audit(root: Path, specs: list[OpSpec], args: Namespace) -> list[Report]:
@@ -73,6 +76,8 @@ def _audit(root: Path, specs: list[OpSpec], args: Namespace) -> list[Report]:
 
 def _write_baseline(root: Path, reports: list[Report]) -> None:
     file = root / baseline.BASELINE_FILE
+    failed = {report.doc for report in reports if report.error}  # These keep their entries.
+    reports = [report for report in reports if report.doc not in failed]
     tree = Tree(root, load_settings(root), [report.doc for report in reports], [], [])
     with locked([root], note):
         entries = baseline.updated(load_baseline(file, "audit") if file.exists() else {}, reports, tree)
