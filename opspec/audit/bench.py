@@ -7,7 +7,6 @@ from typing import NamedTuple
 import msgspec
 
 from opspec.audit.finding import Witness
-from opspec.audit.values import without_data
 from opspec.errors import OpspecError
 from opspec.sources.cann.run import current
 from opspec.sources.language.library import Call, Hook, Library
@@ -16,6 +15,7 @@ from opspec.sources.language.values import Site, Term, Unknown, Value
 from opspec.spec.call import Arguments
 from opspec.spec.model import OpSpec, Rule
 from opspec.validate.arguments import ArgumentReader
+from opspec.validate.calls import without_data
 from opspec.validate.checker import Checker
 from opspec.validate.descriptions import describe
 from opspec.wrapper.calls import as_in_code

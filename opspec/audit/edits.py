@@ -5,7 +5,7 @@ The edited page is read again. A proposal stands only if it ends its finding, an
 
 import json
 from collections.abc import Iterator
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -33,17 +33,18 @@ _CARELESS = ("tiling", "infershape")  # These tests often give any dtype to a te
 _NOT_DTYPES = ("undefined",)
 
 
-class Editor:
-    def __init__(self, root: Path, spec: OpSpec, products: Products, bench: Bench | None) -> None:
-        self._file, self._spec, self._products = root / spec.doc, spec, products
-        self._trials = bench.trials if bench is not None else []
+def page_text(file: Path) -> PageText:
+    """Empty for a spec file, which gets no edits."""
+    try:
+        return PageText(read_exact_text(file) if is_page(file) else "")
+    except OpspecError:
+        return PageText("")
 
-    @cached_property
-    def _page(self) -> PageText:
-        try:
-            return PageText(read_exact_text(self._file) if is_page(self._file) else "")
-        except OpspecError:
-            return PageText("")
+
+class Editor:
+    def __init__(self, page: PageText, spec: OpSpec, products: Products, bench: Bench | None) -> None:
+        self._page, self._spec, self._products = page, spec, products
+        self._trials = bench.trials if bench is not None else []
 
     def loosening(self, finding: Finding, refutation: Refutation) -> Finding:
         """A unit test passes on whichever product its stubs name, so only a device's call can add a product."""
@@ -71,23 +72,27 @@ class Editor:
                     yield edit
 
     def tightening(self, finding: Finding, changes: list[Change]) -> Finding:
-        soc = finding.witness.soc
-        aspects = {change.aspect for change in changes}
-        edits: list[Edit | None] = []
-        if finding.unread:
-            return finding
-        if not changes and self._fails_only_on(soc) and soc in self._spec.product_lines:
-            edits = [self._page.marking(self._spec.product_lines[soc], supported=False)]
-        elif aspects == {"dtype"}:
-            edits = [self._forbidding(change, soc) for change in changes]
+        """If the page seems to state the check already, it needs other words, which are the author's to choose."""
+        for edits in () if finding.unread else self._tighter(finding, changes):
+            if after := self._read(edits):
+                args = ArgumentReader(self._spec).read(json.loads(finding.witness.args))
+                if Checker(after, finding.witness.soc).check(args).status != "ok" and self._is_harmless(after):
+                    return self._with(finding, edits)
+        return finding
+
+    def _tighter(self, finding: Finding, changes: list[Change]) -> Iterator[list[Edit | None]]:
+        spec, soc, aspects = self._spec, finding.witness.soc, {change.aspect for change in changes}
+        if not changes and self._fails_only_on(soc) and soc in spec.product_lines:
+            yield [self._page.marking(spec.product_lines[soc], supported=False)]
         elif aspects == {"rank"}:
-            edits = [self._limiting(change) for change in changes]
-        after = self._read(edits)
-        if after is None:
-            return finding
-        args = ArgumentReader(self._spec).read(json.loads(finding.witness.args))
-        is_fixed = Checker(after, soc).check(args).status != "ok"
-        return self._with(finding, edits) if is_fixed and self._is_harmless(after) else finding
+            yield [self._limiting(change) for change in changes]
+        elif aspects == {"dtype"} and len({change.value for change in changes}) == 1:
+            yield [self._forbidding(change, soc) for change in changes]
+            known = [each for each in finding.products if each in self._products and each in spec.product_lines]
+            if 0 < len(known) == len(finding.products) < len(spec.supported):
+                products = {spec.product_lines[each]: self._products[each].marker for each in known}
+                last = max(param.line for param in spec.params)
+                yield [self._page.excepting(last, products, [change.param for change in changes], changes[0].value)]
 
     def _fails_only_on(self, soc: str | None) -> bool:
         """Whether the wrapper rejects there every call that was tried, some of which it takes on another product."""

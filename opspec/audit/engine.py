@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from opspec.audit.bench import LIBRARY, Bench
 from opspec.audit.disagreements import Cause, Disagreements
-from opspec.audit.edits import Editor
+from opspec.audit.edits import Editor, page_text
 from opspec.audit.excerpts import Excerpts
 from opspec.audit.finding import Report, Verdict
 from opspec.audit.operators import Done, Job, by_folder, cached_map, stamp_of
@@ -18,6 +18,7 @@ from opspec.audit.refuted import refuted_finding
 from opspec.audit.search import search
 from opspec.audit.testimony import Testimony, testimonies
 from opspec.audit.verdict import verdict_on
+from opspec.audit.wording import PageText
 from opspec.catalog.products import Products
 from opspec.errors import OpspecError, origin_of
 from opspec.sources.checkout import Checkout
@@ -75,10 +76,11 @@ def _code_stamp(root: Path) -> bytes:
 def _audit_folder(root: Path, products: Products, job: Job) -> tuple[_Audited, Iterable[Path]]:
     excerpts = Excerpts(root)
     files = {root / job.folder / name for name in _WRAPPER_FOLDERS} | {root / spec.doc for spec in job.specs}
+    pages = {spec.doc: page_text(root / spec.doc) for spec in job.specs}
     reports, is_whole = [], True
     for spec, testimony in zip(job.specs, cast(list[Testimony], job.given), strict=True):
         try:
-            report, bench = _audit(spec, testimony, products, excerpts)
+            report, bench = _audit(spec, pages[spec.doc], testimony, products, excerpts)
         except Exception as fault:  # A bug that one odd wrapper reaches must not cost the audit of all the others.
             error = f"{spec.name} was not audited, because of a bug in opspec ({origin_of(fault)}); please report it"
             report, bench = Report(spec.doc, spec.name, (), None, error=error), None
@@ -89,7 +91,9 @@ def _audit_folder(root: Path, products: Products, job: Job) -> tuple[_Audited, I
     return _Audited(reports, None if is_whole else _code_stamp(root)), files
 
 
-def _audit(spec: OpSpec, testimony: Testimony, products: Products, excerpts: Excerpts) -> tuple[Report, Bench | None]:
+def _audit(
+    spec: OpSpec, page: PageText, testimony: Testimony, products: Products, excerpts: Excerpts
+) -> tuple[Report, Bench | None]:
     refuted = {each.rule for each in testimony.refutations}
     bench, verdict, causes = None, None, list[Cause]()
     if spec.layer == "aclnn":
@@ -101,7 +105,7 @@ def _audit(spec: OpSpec, testimony: Testimony, products: Products, excerpts: Exc
             verdict = verdict_on(bench, [each.finding for each in causes], refuted, disagreements.deferred, excerpts)
         except OpspecError as error:
             verdict = Verdict("not-yet", (str(error),))
-    editor = Editor(excerpts.root, spec, products, bench)
+    editor = Editor(page, spec, products, bench)
     findings = [
         editor.loosening(finding, refutation)
         for refutation in testimony.refutations

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from math import isfinite, prod
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
 from opspec.validate.descriptions import flattened
 
@@ -59,12 +57,6 @@ def is_complete(args: Arguments) -> bool:
         if not known:
             return False
     return True
-
-
-def without_data(argument: Argument) -> Argument:
-    if isinstance(argument, tuple):
-        return tuple(map(without_data, argument))
-    return replace(argument, data=None) if isinstance(argument, Tensor) and argument.data is not None else argument
 
 
 def changes(before: Arguments, after: Arguments) -> list[Change]:

@@ -1,7 +1,7 @@
 """Edits to a page's text, in the spelling and punctuation that the page has there."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
 
@@ -16,6 +16,9 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _SEPARATOR = re.compile(r"\s*(?:[、,，/]|或者?|和)\s*")
 _NO_LIMIT = re.compile(r"[-－—]?")
 _RANGE = re.compile(r"\d+(\s*[-~～]\s*)(\d+)")
+_TERM = re.compile(r"<term>.*?</term>")
+_AFTER_PARAMS = re.compile(r"^(#|[-*](?= +\**返回值))", re.MULTILINE)
+_MARKER_NUMBER = re.compile(r"<!-- *end id(\d{1,6}) *-->")
 _MARKS = (("×", "√"), ("不支持", "支持"))
 
 Run = list[re.Match[str]]  # dtypes with only separators between them
@@ -24,6 +27,7 @@ Run = list[re.Match[str]]  # dtypes with only separators between them
 class PageText:
     def __init__(self, text: str) -> None:
         self.text = text
+        self._markers_made = 0
         self._starts = Source(text).line_starts
 
     def _span(self, line: int) -> tuple[int, int]:
@@ -41,9 +45,12 @@ class PageText:
                     runs.append([word])
         return runs
 
+    def _spelling(self, dtype: str) -> str:
+        words = (word for word in _WORD.findall(self.text) if word.isupper() and not word.startswith(("ACL_", "DT_")))
+        return next((word for word in words if dtype_named(word) == dtype), usual_spelling(dtype))
+
     def adding(self, run: Run, dtypes: Collection[str]) -> Edit:
-        spellings = {dtype_named(word[0]): word[0] for word in _WORD.finditer(self.text) if word[0].isupper()}
-        words = [spellings.get(dtype) or usual_spelling(dtype) for dtype in dtypes]
+        words = list(map(self._spelling, dtypes))
         words = [word.lower() for word in words] if run[0][0].islower() else words
         gaps = [self.text[one.end() : other.start()] for one, other in pairwise(run)]
         gap = next((gap for gap in gaps if gap.strip() in "、,，/"), "、")
@@ -58,6 +65,31 @@ class PageText:
             return None
         rest = (self.text[run[at - 1].end() : run[at].end()] for at in kept[1:])
         return Edit(run[0].start(), run[-1].end(), run[kept[0]][0] + "".join(rest))
+
+    def excepting(
+        self, after: int, products: Mapping[int, str | None], params: Collection[str], dtype: str
+    ) -> Edit | None:
+        """A note for some products, at the end of the parameters that reach to the line `after`.
+
+        Each product is given by its line in the page, with its marker id.
+        """
+        terms = [_TERM.search(self.text, *self._span(line)) for line in products]
+        following = _AFTER_PARAMS.search(self.text, self._span(after)[1])
+        if following is None or None in terms:
+            return None
+        names = "、".join(term[0] for term in terms if term)
+        lines = [f"- {names}：{'、'.join(params)}的数据类型不支持{self._spelling(dtype)}。"]
+        if numbers := _MARKER_NUMBER.findall(self.text):
+            # Each proposal has a number of its own, so that several can be applied together.
+            self._markers_made += 1
+            name = f"id{max(map(int, numbers)) + self._markers_made}"
+            lines = [
+                f'<!-- npu="{",".join(filter(None, products.values()))}" {name} -->',
+                *lines,
+                f"<!-- end {name} -->",
+            ]
+        indent, end = "  " * (following[1] != "#"), "\r\n" if "\r\n" in self.text else "\n"
+        return Edit(following.start(), following.start(), "".join(indent + line + end for line in lines) + end)
 
     def marking(self, line: int, *, supported: bool) -> Edit | None:
         start, end = self._span(line)

@@ -90,7 +90,7 @@ class CallChecker:
             try:
                 call = _parse(line)
                 target = self._target(call)
-                arguments = {name: _without_data(given) for name, given in target.read(call).items()}
+                arguments = {name: without_data(given) for name, given in target.read(call).items()}
             except _Unreadable as error:
                 answers[position] = Answer(None, error.verdict)
                 continue
@@ -143,9 +143,9 @@ def _with_id(call: Call, verdict: Verdict) -> Answer:
     return Answer(call, verdict if call.id is None else replace(verdict, id=call.id))
 
 
-def _without_data(argument: Argument) -> Argument:
+def without_data(argument: Argument) -> Argument:
     if isinstance(argument, tuple):
-        return tuple(map(_without_data, argument))
+        return tuple(map(without_data, argument))
     return replace(argument, data=None) if isinstance(argument, Tensor) else argument
 
 

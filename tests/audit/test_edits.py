@@ -43,9 +43,18 @@ def test_a_dtype_that_the_wrapper_rejects_is_removed(demo):
     assert applied(demo) == before.replace("FLOAT、FLOAT16、INT32", "FLOAT、INT32")
 
 
-def test_a_dtype_that_works_on_another_product_stays(demo):
+def test_a_dtype_that_fails_on_one_product_gets_a_note(demo):
     demo.check(f"{ON_A2} && self->GetDataType() == DT_INT32")
-    assert [(each["products"], each["diff"]) for each in demo.findings()] == [(["ascend910b"], None)]
+    assert "- <term>Atlas A2系列产品</term>：self的数据类型不支持INT32。\n\n## 约束说明" in applied(demo)
+
+
+def test_notes_are_marked_on_a_page_that_has_markers(demo):
+    demo.page("示例。", '<!-- npu="950" id7 -->\n- <term>Ascend 950PR&950DT系列产品</term>：示例。\n<!-- end id7 -->')
+    demo.check(f"{ON_A2} && self->GetDataType() == DT_INT32")
+    demo.check(f"{ON_A2} && out->GetDataType() == DT_FLOAT16")
+    text = applied(demo)
+    assert ('<!-- npu="910b" id8 -->' in text, "<!-- end id9 -->" in text) == (True, True)
+    assert demo.cli("lint", "--select", "marker").status == 0
 
 
 @pytest.mark.parametrize(("cell", "limit", "after"), [("1-4", 3, "1-3"), ("-", 8, "0-8")])
