@@ -104,6 +104,8 @@ def test_what_is_not_understood_is_never_guessed(wrapper, tensor, body, status):
     ("body", "cause"),
     [
         ("for (;;) {}", "steps"),
+        ("std::vector<int> v(99999); for (;;) { auto copy = v; }", "steps"),
+        ("std::set<int> s; for (int i = 0;; i++) { s.insert(i); }", "steps"),
         ("Again(1);", "nested too deeply"),
         ("while (Mystery()) { dim++; } CHECK_RET(dim < 1000, 161002);", "Mystery"),
         ("std::vector<int> v(1L << 40);", "longer than"),

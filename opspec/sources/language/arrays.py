@@ -3,7 +3,7 @@
 from opspec.sources.language import operators
 from opspec.sources.language.numbers import COMPARISONS, U64
 from opspec.sources.language.types import AUTO, CHAR, CONVERTED, EXACT, NO_FIT, PointerType, Type, ValueType, type_of
-from opspec.sources.language.values import Braces, Copyable, Pointer, Text, Unknown, Value, bounded, clone, plain
+from opspec.sources.language.values import Braces, Copyable, Pointer, Text, Unknown, Value, bounded, clone, plain, spend
 
 
 class Row(Copyable):
@@ -23,6 +23,7 @@ class Row(Copyable):
     def clone(self) -> Value:
         if isinstance(self._items, Unknown):
             return self._items
+        spend(len(self._items))
         return type(self)(self.type, [clone(item) for item in self._items])
 
     def overwrite(self, value: Value) -> bool:
@@ -44,6 +45,7 @@ class Row(Copyable):
             return NotImplemented
         if symbol in ("==", "!=") and len(self.items) != len(other.items):
             return symbol == "!="
+        spend(len(self.items))
         for mine, theirs in zip(map(plain, self.items), map(plain, other.items), strict=False):
             if not operators.equal(mine, theirs):
                 return symbol == "!=" if symbol in ("==", "!=") else operators.operate(symbol, mine, theirs)
@@ -72,12 +74,13 @@ class RowType(ValueType):
 
     def of(self, values: list[Value]) -> Row:
         convert = self.element.convert
+        spend(self.length or len(values))
         items = [convert(value) for value in values]
         items += [self.element.construct([]) for _ in range((self.length or 0) - len(items))]
         return self.row(self, items)
 
     def default(self) -> Value:
-        return self.row(self, [self.element.default() for _ in range(self.length or 0)])
+        return self.row(self, [self.element.default() for _ in range(spend(self.length or 0))])
 
     def construct(self, arguments: list[Value]) -> Value:
         return self.of(operators.elements(arguments[0]) if arguments else [])

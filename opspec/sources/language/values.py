@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Value = Any
 CURRENT: ContextVar[Run] = ContextVar("run")
+_FREE_ELEMENTS = 8
 MAX_LENGTH = 100_000  # of a container or a string
 
 
@@ -56,6 +57,15 @@ def bounded(length: Value) -> int:
     if not 0 <= length.__index__() <= limit:
         raise Exhausted(f"a container or a string is longer than {limit:,}")
     return int(length)
+
+
+def spend(count: int) -> int:
+    """Work on many elements at once counts as steps too."""
+    if count > _FREE_ELEMENTS:
+        run = CURRENT.get()
+        run.steps += count // _FREE_ELEMENTS
+        run.step()
+    return count
 
 
 class Unknown:
@@ -192,7 +202,7 @@ class Pointer:
         return type(self)(self.store, self.key + self.step * distance.__index__()) if distance else self
 
     def take(self, count: Value) -> list[Value]:
-        return [self.moved(index).get() for index in range(bounded(count))]
+        return [self.moved(index).get() for index in range(spend(bounded(count)))]
 
 
 class Backwards(Pointer):

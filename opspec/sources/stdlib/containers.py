@@ -22,6 +22,7 @@ from opspec.sources.language.values import (
     clone,
     first_unknown,
     plain,
+    spend,
 )
 
 
@@ -101,13 +102,13 @@ class Vector(Container):
             self.overwrite(length)
         else:
             self.items[bounded(length) :] = []
-            self.items.extend(self.type.element.construct(list(fill)) for _ in range(length - len(self.items)))
+            self.items.extend(self.type.element.construct(list(fill)) for _ in range(spend(length - len(self.items))))
 
     def assign(self, *arguments: Value) -> None:
         self.overwrite(self.type.construct(list(arguments)))
 
     def fill(self, value: Value) -> None:
-        self.items[:] = [self.type.element.convert(value) for _ in self.items]
+        self.items[:] = [self.type.element.convert(value) for _ in range(spend(len(self.items)))]
 
     def insert(self, where: Value, *arguments: Value) -> Value:
         single = len(arguments) == 1 and type(arguments[0]) is not Braces
@@ -128,7 +129,7 @@ class VectorType(RowType):
             return unknown.typed(self)
         match arguments:
             case [int(length), *fill]:
-                return self.row(self, [self.element.construct(fill) for _ in range(bounded(length))])
+                return self.row(self, [self.element.construct(fill) for _ in range(spend(bounded(length)))])
             case [_, Unknown() as last]:
                 return last.derived().typed(self)
             case [first, last]:
@@ -209,6 +210,7 @@ class Set(Container):
 
     def find(self, key: Value) -> Value:
         key = self._cast(key)
+        spend(len(self.items))
         found = (index for index, item in enumerate(self.items) if equal(self._key(item), key))
         return Pointer(self.items, next(found, len(self.items)))
 
