@@ -265,8 +265,7 @@ class Disagreements:
         crashing = (trial for trial in self._trials if shows(trial) and (is_required(trial) or not trial.broken))
         for group in _grouped(crashing, is_required):
             if found := self._minimal(group, shows):
-                nulls = [change.param for change in found.changes if change.value == "null"]
-                nulls = nulls or [name for name, argument in found.trial.args.items() if argument is None]
+                nulls = self._dereferenced(found)
                 required = is_required(found.trial)
                 page = f"promises {_status(PARAM_NULLPTR)}" if required else "allows that"
                 message = f"the wrapper dereferences a null {' or '.join(nulls) or 'item'}; the page {page}"
@@ -276,6 +275,18 @@ class Disagreements:
                     place = self._place_for(Change(nulls[0], "presence", "null"), found.trial.soc)
                     cause = cause._replace(finding=replace(cause.finding, page=place))
                 yield self._with_rest(cause, group)
+
+    def _dereferenced(self, found: Minimal) -> list[str]:
+        """The null arguments, or those of them that are known to be meant."""
+        trial = found.trial
+        nulls = [name for name, argument in trial.args.items() if argument is None]
+        line = self._excerpts.at(_site(trial)).text
+        return (
+            [name for name in map(required_name, trial.broken) if name]
+            or [change.param for change in found.changes if change.value == "null"]
+            or [name for name in nulls if name.removesuffix("Optional") in line]
+            or nulls
+        )
 
     def _with_rest(self, cause: Cause, group: list[Trial]) -> Cause:
         """With the rules and the lines of the other trials that have the same cause."""

@@ -48,6 +48,9 @@ def search(bench: Bench, samples: Sequence[Witness]) -> None:
     for soc in spec.targets:
         rules = tuple(rule.id for rule in spec.rules_for(soc))
         finder = finders.get(rules) or finders.setdefault(rules, Finder(spec, soc))
+        if finder.conflicts:  # The tree may have a call that obeys the page, where the search for one has failed.
+            states = (finder.problem.state(args) for args in starts)
+            finder.basic = next((state for state in states if not finder.problem.rules(state)), finder.basic)
         if finder.conflicts:
             continue
         start, one = _start(bench, soc, finder, starts), _Search(bench, soc, finder, coverage)

@@ -7,10 +7,14 @@ from collections.abc import Collection, Iterator, Sequence
 from opspec.audit.bench import Bench, Trial
 from opspec.audit.excerpts import Excerpts
 from opspec.audit.finding import Finding, Kept, Verdict
+from opspec.cpp.rules import required_name
+from opspec.cpp.selection import select
+from opspec.expr.types import Kind
 from opspec.sources.language.values import Site
 from opspec.wrapper.rejections import Rejection
 
 _MOST_UNDECIDED = 0.2
+_BY_VALUE = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT)
 _NULL_TESTS = frozenset({"nullptr", "IsNullptr"})
 
 
@@ -25,6 +29,8 @@ def verdict_on(
     reasons = list(_obstacles(bench, findings, excerpts))
     if not reasons and deferred and any("aclnnInner" in name for trial in agreed for name in trial.outcome.kernels):
         reasons.append("the wrapper leaves rules to a function that the build generates, so they cannot be compared")
+    if not reasons and (untried := _untried(bench, refuted)):
+        reasons.append(f"the wrapper's answer is not known for any call that breaks {', '.join(untried)}")
     lines: dict[Site, str] = {}
     for site, why in _lines_to_keep(bench, refuted):
         lines.setdefault(site, why)
@@ -40,9 +46,20 @@ def _obstacles(bench: Bench, findings: Sequence[Finding], excerpts: Excerpts) ->
         line = excerpts.at(site or bench.wrapper.site)
         yield f"the wrapper cannot be followed at {line.path}:{line.line}: {cause}"
     elif lacking := [soc for soc in bench.spec.targets if not any(each.agreed and each.soc == soc for each in trials)]:
-        yield f"no call was found that both the page and the wrapper accept on {', '.join(map(str, lacking))}"
+        where = ", ".join(soc or "any product" for soc in lacking)
+        yield f"no call was found that both the page and the wrapper accept on {where}"
     if unchecked := [rule for finding in findings if finding.kind == "code-accepts" for rule in finding.rules]:
         yield f"the generated check would reject calls that the wrapper accepts: {', '.join(unchecked)}"
+
+
+def _untried(bench: Bench, refuted: Collection[str]) -> list[str]:
+    """The rules that the generated check enforces, but that could not be compared."""
+    spec = bench.spec
+    tried = {rule.id for trial in bench.trials if trial.outcome.kind != "undecided" for rule in trial.broken}
+    in_force = (rule for rule in select(spec).rules if any(map(rule.applies_to, spec.targets)))
+    by_value = {name for name, kind in spec.kinds.items() if kind in _BY_VALUE}
+    breakable = (rule for rule in in_force if required_name(rule) not in by_value)
+    return [rule.id for rule in breakable if rule.id not in tried and rule.id not in refuted]
 
 
 def _lines_to_keep(bench: Bench, refuted: Collection[str]) -> Iterator[tuple[Site, str]]:

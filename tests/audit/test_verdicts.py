@@ -43,6 +43,7 @@ def test_an_early_return_must_stay(demo):
         ("// more", "return Mystery(self);", "cannot be followed"),
         ("// more", "while (true) {}", "cannot be followed"),
         ("// more", "return false;", "no call was found that both"),
+        ("OP_CHECK_NULL(out, return false);", "if (!out) { return Mystery(); }", "answer is not known"),
         ("aclnnDemoGet", "aclnnOtherGet", "does not define"),
     ],
 )
