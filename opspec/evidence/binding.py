@@ -5,13 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from opspec.errors import OpspecError
 from opspec.evidence.model import NotRead
 from opspec.expr.types import TENSORS, Kind
 from opspec.sources.find import OperatorSources, operator_folder
 from opspec.sources.matching import fold, place
 from opspec.sources.model import Definition, Slot
-from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
+from opspec.spec.call import Argument, Arguments, Number, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec, Param
 from opspec.validate.descriptions import graph_mode
 from opspec.validate.integers import require_of_dtype
@@ -59,13 +61,20 @@ def _as_kind(param: Param, given: Argument) -> Argument:
 
 
 def _possible(given: Argument) -> Argument:
-    """A scalar's value is converted to its dtype, so one that the dtype cannot hold is not what the API gets."""
-    if isinstance(given, Scalar) and given.value is not None:
-        try:
-            require_of_dtype([given.value], given.dtype)
-        except OpspecError:
-            return Scalar(None, given.dtype)
+    """Values are converted to their dtype, so those that it cannot hold are not what the operator gets."""
+    if isinstance(given, Scalar) and given.value is not None and not _holds(given.dtype, [given.value]):
+        return replace(given, value=None)
+    if isinstance(given, Tensor) and given.data and not _holds(given.dtype, given.data):
+        return replace(given, data=None)
     return tuple(map(_possible, given)) if isinstance(given, tuple) else given
+
+
+def _holds(dtype: str | None, numbers: Sequence[Number]) -> bool:
+    try:
+        require_of_dtype(numbers, dtype)
+    except OpspecError:
+        return False
+    return True
 
 
 class Operator:

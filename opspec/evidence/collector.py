@@ -10,6 +10,7 @@ from opspec.evidence.model import Evidence, Kind, NotRead, Observed, Unread
 from opspec.sources.find import OperatorSources
 from opspec.sources.preprocessor import read_source
 from opspec.spec.model import OpSpec
+from opspec.validate.kinds import unknown
 
 
 class Collector:
@@ -59,6 +60,8 @@ class Collector:
         code: int | None = None,
     ) -> None:
         spec, args, unsettled = bound
+        if args and all(args[param.name] == unknown(param.kind) for param in spec.params):
+            raise NotRead("no argument is known")
         products = tuple(product for product in products if product in spec.products or product in PRODUCTS)
         key = id(spec), kind, tuple(args.values()), unsettled, products, succeeds, code
         if key not in self._seen:

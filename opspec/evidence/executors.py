@@ -32,7 +32,7 @@ def changes_of(sources: list[str], registered: Collection[str | None]) -> Change
 
 
 def _methods(module: ast.Module, registered: Collection[str | None]) -> Iterator[ast.FunctionDef]:
-    """`__call__` is left out: it computes the reference, from a copy of the inputs."""
+    """`__call__` is left out: it computes the reference, and does not prepare the call."""
     for node in module.body:
         if isinstance(node, ast.ClassDef):
             words = (part for decorator in node.decorator_list for part in ast.walk(decorator))
@@ -42,8 +42,11 @@ def _methods(module: ast.Module, registered: Collection[str | None]) -> Iterator
 
 def _changed(node: ast.AST) -> Iterator[object]:
     match node:
-        case ast.Subscript(holder, key, ast.Store() | ast.Del()) if _is_holder(holder):
-            yield _key(key)
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+            while isinstance(node, ast.Subscript | ast.Attribute):  # as in `kwargs["size"][0] = 1`
+                if isinstance(node, ast.Subscript) and _is_holder(node.value):
+                    yield _key(node.slice)
+                node = node.value
         case ast.Call(ast.Attribute(holder, method), [key, *_]) if method in _MOVING and _is_holder(holder):
             yield _key(key)
 

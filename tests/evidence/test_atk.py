@@ -56,7 +56,7 @@ def test_a_value_that_is_drawn_and_a_placeholder_are_unknown(folder, blank):
     [
         ("input_args[1] = None", {"self"}),
         ("data.kwargs['input'] = packed(data)", {"bias"}),
-        ("input_args[index] = None", set()),
+        ("data.kwargs['input'][0] = 1", {"bias"}),
         ("print(data.kwargs['input'])", {"self", "bias"}),
     ],
 )
@@ -65,6 +65,12 @@ def test_what_the_executor_replaces_is_unknown(folder, statement, known):
     folder.write("tests/st/aclnnBlend/executor_aclnnBlend.py", executor)
     (call,) = folder.calls(FILE, cases([X, BIAS, ALPHA, DIMS, MODE], aclnn_api_type="mine"))
     assert {name for name in ("self", "bias") if call.args[name].shape} == known
+
+
+def test_a_case_whose_executor_may_replace_any_input_is_not_read(folder):
+    executor = "@register('mine')\nclass Mine:\n    def start(self, at):\n        input_args[at] = None\n"
+    folder.write("tests/st/aclnnBlend/executor_aclnnBlend.py", executor)
+    assert folder.causes(FILE, cases([X, BIAS], api_type="mine")) == [(2, "no argument is known")]
 
 
 def test_a_value_that_its_dtype_cannot_hold_is_unknown(folder):

@@ -189,6 +189,14 @@ def test_what_a_statement_that_is_not_followed_could_change_is_unknown(folder, s
     assert (call.args["mode"], call.args["self"].shape) == (mode, (2,))
 
 
+def test_a_status_comes_back_in_a_struct_past_a_return_that_is_in_doubt(folder):
+    helper = """struct Result { aclnnStatus status = 1; int64_t mode = 0; };
+    Result Run() { Result r; if (Buffer() == nullptr) return r; r.mode = 5; r.status = Try(X, 4); return r; }
+    """
+    body = "auto result = Run(); EXPECT_EQ(result.status, 0); EXPECT_EQ(Try(X, result.mode), 0);"
+    assert [call.args["mode"] for call in folder.calls(FILE, HEAD + helper + in_test(body))] == [4, Unknown()]
+
+
 def test_endless_code_costs_one_test(folder):
     endless = "int Deep() { return Deep() + Deep(); }\n" + in_test("for (;;) for (;;) for (;;) Deep();")
     evidence = folder.read(FILE, HEAD + endless + passing(1))

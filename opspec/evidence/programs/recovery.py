@@ -28,7 +28,13 @@ _RETURN = re.compile(rb"\breturn\b")
 _LEAVES_LOOP = re.compile(rb"\b(?:break|continue)\s*;")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement", "switch_statement")
 _PARTS = ("subscript_expression", "field_expression", "parenthesized_expression", "pointer_expression")
-_ONLY_READING = ("unary_expression", "subscript_argument_list", "condition_clause", "sizeof_expression")
+_ONLY_READING = (
+    "unary_expression",
+    "subscript_argument_list",
+    "condition_clause",
+    "sizeof_expression",
+    "return_statement",
+)
 _READING_METHOD = re.compile(r"size|empty|length|c_str|find|count|Get\w+")
 
 
@@ -49,11 +55,19 @@ def guard(node: Node, scope: Scope, code: Code) -> Code:
             state.pass_over(cause)
             del state.stack[depth:]
             jump = _pass_over(node, scope, frame, Unknown(cause))
-        if jump is RETURN and _MAY_HAVE_RETURNED in frame and not isinstance(frame[RESULT], Status):
-            frame[RESULT] = frame[_MAY_HAVE_RETURNED]
+        if jump is RETURN and _MAY_HAVE_RETURNED in frame:
+            frame[RESULT] = _only_statuses(frame[RESULT], frame[_MAY_HAVE_RETURNED])
         return jump
 
     return run
+
+
+def _only_statuses(result: Value, why: Unknown) -> Value:
+    """A test that asserts on the status of a call expects that call to be reached."""
+    if isinstance(result, Instance) and any(isinstance(value, Status) for value in result.fields.values()):
+        result.fields = {name: _only_statuses(value, why) for name, value in result.fields.items()}
+        return result
+    return result if isinstance(result, Status) else why
 
 
 def _pass_over(node: Node, scope: Scope, frame: Frame, why: Unknown) -> Value:

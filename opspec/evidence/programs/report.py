@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 
-from opspec.evidence.binding import Bound
 from opspec.evidence.chips import products_by_folder
 from opspec.evidence.collector import Collector
 from opspec.evidence.model import Kind, NotRead
 from opspec.evidence.programs.run import Attempt, ProgramRun
-from opspec.spec.call import Argument, Tensor, Unknown
 
 NO_CALL = "it calls no API, tiling or shape inference"
 
@@ -23,7 +21,7 @@ def report(collector: Collector, runs: Iterable[ProgramRun], kind: Kind, line: i
         for attempt in run.attempts:
             kind = attempt.kind
             try:
-                _add(collector, attempt, run.name, obstacle)
+                _add(collector, attempt, run.name)
                 any_read = True
             except NotRead as error:
                 errors.append(error)
@@ -32,21 +30,9 @@ def report(collector: Collector, runs: Iterable[ProgramRun], kind: Kind, line: i
             raise errors[0]
 
 
-def _add(collector: Collector, attempt: Attempt, name: str, obstacle: str) -> None:
+def _add(collector: Collector, attempt: Attempt, name: str) -> None:
     bound = attempt.bind(collector)
     if attempt.succeeds is None:
         raise NotRead("the test does not assert one status")
-    if not _says_something(bound):
-        raise NotRead("no argument is known", obstacle)
     products = attempt.products or (() if attempt.kind == "op_api" else products_by_folder(collector.path))
     collector.add(bound, attempt.kind, attempt.line, name, products, succeeds=attempt.succeeds, code=attempt.code)
-
-
-def _says_something(bound: Bound) -> bool:
-    return any(map(_is_known, bound.args.values()))
-
-
-def _is_known(argument: Argument) -> bool:
-    if isinstance(argument, Tensor):
-        return argument.shape is not None or argument.dtype is not None
-    return not isinstance(argument, Unknown)
