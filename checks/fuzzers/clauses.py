@@ -2,10 +2,9 @@
 
 import random
 
-from opspec.expr.parser import parse
 from opspec.expr.printer import show
 from opspec.expr.typecheck import check_rule
-from opspec.extract.prose.vocabulary import LATIN_WORDS, WORDS
+from opspec.extract.text.vocabulary import LATIN_WORDS, WORDS
 from tests.extract.sentence_cases import load_cases, spec_of
 
 CASES = load_cases()
@@ -35,9 +34,10 @@ def damaged(seed: int) -> tuple[str, list[str]]:
 def check(case: tuple[str, list[str]]) -> None:
     spec = spec_of(*case)
     for rule in spec.rules:
-        tree = parse(rule.expr)
+        tree = rule.tree
         check_rule(tree, {param.name: param.kind for param in spec.params})
         assert show(tree) == rule.expr
     ids = {rule.id for rule in spec.rules}
     assert len(ids) == len(spec.rules)
+    assert not any(statement.rules for statement in spec.unread)
     assert all(ids.issuperset(statement.rules) for statement in spec.statements)

@@ -17,11 +17,6 @@ from opspec.validate.arguments import ArgumentReader
 from opspec.validate.checker import Checker
 
 
-def conflicting_rules(spec: OpSpec, soc: str | None) -> tuple[str, ...]:
-    """The ids of the rules that the search could not meet along with the others; empty if it found a valid call."""
-    return tuple(rule.id for rule in Finder(spec, soc).conflicts)
-
-
 def _products(spec: OpSpec, soc: str | None) -> tuple[str | None, ...]:
     if soc is not None:
         return (soc,) if spec.supports(soc) is not False else ()

@@ -9,44 +9,47 @@ from opspec.catalog.formats import FORMATS
 from opspec.catalog.products import Products
 from opspec.document.limits import MANY_PARAMETERS
 from opspec.errors import did_you_mean
-from opspec.extract.columns import COLUMNS, read_cell
-from opspec.extract.grids.reading import read_grids
+from opspec.extract.merge.comments import Comments
+from opspec.extract.merge.statements import statements_of
+from opspec.extract.merge.weighing import Weighing
 from opspec.extract.outline import DEMAND, Outline, Source
-from opspec.extract.prose.clause import Clause
-from opspec.extract.prose.facts import PageFacts
-from opspec.extract.prose.reader import Reader
-from opspec.extract.scenarios import release_scenarios
-from opspec.extract.settlement import Settlement
-from opspec.extract.steering import Steering
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.reader import Reader
 from opspec.extract.structure.series import with_series
-from opspec.spec.model import Diagnostic, OpSpec, Statement, Status
+from opspec.extract.tables.columns import COLUMNS, read_columns
+from opspec.extract.tables.reading import read_grids
+from opspec.spec.model import Diagnostic, OpSpec
 
 
 def assemble(outline: Outline, products: Products) -> OpSpec:
-    reader = Reader(PageFacts(outline), products.for_listed(outline.products))
-    clauses = _read_passages(reader)
-    steering = Steering(reader)
-    steering.silence(clauses)
-    settled = Settlement(reader.page, clauses)
-    steering.add_rules(settled.book, clauses)
-    steering.drop_rules(settled.book)
-    rules = tuple(map(settled.book.rule, settled.book.entries))
+    page = Context(outline)
+    reader = Reader(page, products.for_listed(outline.products))
+    # The columns go first, because sentences are read in their light.
+    clauses = read_columns(reader)
+    clauses += [
+        clause for passage in outline.passages if passage.source not in COLUMNS for clause in reader.read(passage)
+    ]
+    clauses += read_grids(reader)
+    _keep_only_demands([clause for clause in clauses if clause.passage.source is Source.OVERVIEW])
+    reader.finish()
+    comments = Comments(reader)
+    comments.silence(clauses)
+    weighed = Weighing(page, clauses, reader.cases)
+    comments.apply(weighed.book, clauses)
+    rules = tuple(map(weighed.book.rule, weighed.book.entries))
     params = tuple(
         replace(
             param,
-            optional=param.name in settled.optional,
-            dtypes=tuple(filter(settled.dtypes.get(param.name, frozenset()).__contains__, DTYPES)),
-            formats=tuple(filter(settled.formats.get(param.name, frozenset()).__contains__, FORMATS)),
-            ir_name=steering.ir_names.get(param.name),
+            optional=param.name in page.optional,
+            dtypes=tuple(filter(weighed.lists["dtype"].get(param.name, frozenset()).__contains__, DTYPES)),
+            formats=tuple(filter(weighed.lists["format"].get(param.name, frozenset()).__contains__, FORMATS)),
+            ir_name=comments.ir_names.get(param.name),
         )
         for param in outline.params
     )
-    diagnostics = {
-        *outline.diagnostics,
-        *settled.book.diagnostics,
-        *steering.diagnostics,
-        *_stale_names(clauses, reader.page),
-    }
+    diagnostics = {*outline.diagnostics, *weighed.diagnostics, *comments.diagnostics, *_stale_names(clauses, page)}
+    clauses.sort(key=lambda clause: clause.line)
     spec = OpSpec(
         doc=outline.doc,
         name=outline.name,
@@ -57,34 +60,23 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
         product_lines=outline.product_lines,
         params=params,
         rules=rules,
-        statements=tuple(dict.fromkeys(map(_statement, sorted(clauses, key=lambda clause: clause.line)))),
+        statements=tuple(dict.fromkeys(found for clause in clauses for found in statements_of(clause, page.supported))),
         diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.line, found.message))),
     )
     return with_series(spec)
 
 
-def _read_passages(reader: Reader) -> list[Clause]:
-    """The columns go first, because sentences are read in their light."""
-    passages = reader.page.outline.passages
-    clauses = [clause for cell in passages if cell.source in COLUMNS for clause in read_cell(cell, reader)]
-    clauses += [clause for passage in passages if passage.source not in COLUMNS for clause in reader.read(passage)]
-    clauses += read_grids(reader)
-    release_scenarios(clauses, reader.page)
-    return [clause for clause in clauses if clause.passage.source is not Source.OVERVIEW or _demands(clause)]
+def _keep_only_demands(clauses: list[Clause]) -> None:
+    """Outside the usual sections, a phrase without a word of demand explains a formula or gives an example."""
+    for clause in clauses:
+        clause.phrases = [phrase for phrase in clause.phrases if DEMAND.search(phrase.text)]
+        for phrase in clause.phrases:
+            phrase.strangers = []  # formulas have names of their own
 
 
-def _demands(clause: Clause) -> bool:
-    return bool(clause.found or (clause.unread and DEMAND.search(clause.text)))
-
-
-def _stale_names(clauses: list[Clause], page: PageFacts) -> Iterator[Diagnostic]:
+def _stale_names(clauses: list[Clause], page: Context) -> Iterator[Diagnostic]:
     known = page.params if len(page.params) <= MANY_PARAMETERS else ()  # Each hint searches them all.
     for clause in clauses:
-        for name in clause.strangers:
+        for name in (name for phrase in clause.phrases for name in phrase.strangers):
             message = f"`{name}` is not a parameter of {page.outline.name}{did_you_mean(name, known)}"
             yield Diagnostic(line=clause.line, code="unknown-name", message=message)
-
-
-def _statement(clause: Clause) -> Statement:
-    status: Status = "unread" if clause.unread else "rule" if clause.rules else "info"
-    return Statement(line=clause.line, text=clause.text, status=status, rules=tuple(clause.rules))

@@ -10,7 +10,10 @@ from msgspec import Struct
 from opspec.spec.model import Diagnostic, Layer, Param
 
 # The words for which text outside the usual sections is read.
-DEMAND = re.compile("必须|[仅只]支持|不支持|需要?满足|不能为|取值范围")
+DEMAND = re.compile(
+    r"必须|[仅只]支持|不支持|需要?满足|不能为|取值范围|轴依次"
+    r"|(?:[Ss]hape|形状)[^，。]{0,12}(?:[为是=] ?[$(（\[]|一致|相同)|\.shape"
+)
 
 
 class Source(Enum):

@@ -52,6 +52,7 @@ class Rule(Record, frozen=True, kw_only=True):
     enforced: bool = True  # False for a caller's duty, which no check rejects
     origin: Origin = "prose"  # "table" if a column or a combination table says it, even if a sentence does too
     places: tuple[Place, ...] = ()  # the first is the one to quote
+    production: str = ""  # the form of sentence or table that gave it
     definitions: Definitions = ()  # of the named values that it uses; a spec file lists them once, for all its rules
 
     @classmethod
@@ -77,7 +78,13 @@ class Statement(Record, frozen=True, kw_only=True):
     line: int
     text: str
     status: Status
-    rules: tuple[str, ...] = ()  # ids; an unread clause has some if a part of it was read
+    rules: tuple[str, ...] = ()  # ids; an unread clause has none
+    # The rest is given for an unread clause, so that it makes sense in a list.
+    param: str | None = None  # whose cell or heading it stands under
+    products: tuple[str, ...] = ()
+    scenario: str = ""  # the conditions over it, in the page's words
+    reason: str = ""
+    stopped: int | None = None  # the offset in `text` of the first word that the grammar could not take
 
 
 class Diagnostic(Record, frozen=True, kw_only=True):

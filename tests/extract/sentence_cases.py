@@ -81,4 +81,4 @@ def outcome(params, lines):
         if rule.id not in given
     ]
     statuses = {statement.status for statement in spec.statements if statement.line}
-    return found + ["unread"] * ("unread" in statuses) or ["restated" if "rule" in statuses else "info"]
+    return sorted(found + ["unread"] * ("unread" in statuses)) or ["restated" if "rule" in statuses else "info"]

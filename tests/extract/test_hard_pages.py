@@ -2,7 +2,7 @@
 
 import pytest
 
-from opspec.extract import rulebook
+from opspec.extract.merge import rulebook
 from opspec.extract.page import read_page
 from opspec.lint.fixing import meaning
 from tests.pages import readme
@@ -56,11 +56,11 @@ def test_a_default_in_full_width_digits():
 
 def test_limits_on_one_quantity_are_not_all_compared(monkeypatch):
     compared = []
-    compare = rulebook.compare_limits
-    monkeypatch.setattr(rulebook, "compare_limits", lambda *pair: compared.append(pair) or compare(*pair))
+    compare = rulebook.entails
+    monkeypatch.setattr(rulebook, "entails", lambda *pair: compared.append(pair) or compare(*pair))
     spec = spec_of(readme(X, K, constraints="".join(f"- k不能等于{n}。\n" for n in range(200))))
     assert sum("k != " in rule.expr for rule in spec.rules) == 200
-    assert len(compared) < 20 * 200
+    assert len(compared) < 40 * 200
 
 
 def test_commas_in_a_list_of_dtypes_and_families():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from checks.fuzzers import clauses
-from opspec.extract.prose.clause import MAX_CLAUSE, MAX_NESTERS
+from opspec.extract.syntax.sentences import MAX_CLAUSE, MAX_PHRASE
 from tests.extract.sentence_cases import load_cases, outcome, spec_of
 
 CASES = load_cases()
@@ -21,7 +21,7 @@ def retyped(lines, change):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.where)
 def test_sentence(case):
-    assert outcome(case.params, case.lines) == case.expected
+    assert outcome(case.params, case.lines) == sorted(case.expected)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,9 @@ def test_sentence(case):
 )
 def test_typing_habits_change_nothing(change):
     differing = {
-        case.where: got for case in CASES if (got := outcome(case.params, retyped(case.lines, change))) != case.expected
+        case.where: got
+        for case in CASES
+        if (got := outcome(case.params, retyped(case.lines, change))) != sorted(case.expected)
     }
     assert differing == {}
 
@@ -47,7 +49,9 @@ def test_damaged_sentences_give_only_well_typed_rules():
         clauses.check(clauses.damaged(seed))
 
 
-@pytest.mark.parametrize("text", ["rank(x)为2" + "或2" * MAX_CLAUSE, "rank(x)为" + "(" * MAX_NESTERS + "(2" + ")" * 41])
+@pytest.mark.parametrize(
+    "text", ["rank(x)为2" + "或2" * MAX_CLAUSE, "rank(x)为" + "(" * MAX_PHRASE + "2" + ")" * MAX_PHRASE]
+)
 def test_a_clause_past_the_limits_is_unread(text):
     assert outcome("x:tensor", [f"> {text}"]) == ["unread"]
 
@@ -68,7 +72,7 @@ def test_a_rule_stated_twice_has_both_places():
 def test_limits_that_no_call_meets_are_reported_and_not_enforced():
     spec = spec_of("x:tensor", ["> x为2维", "> x为3维"])
     assert [rule.expr for rule in spec.rules] == ["present(x)"]
-    assert [(found.line, found.code) for found in spec.diagnostics] == [(2, "contradiction")]
+    assert [(found.line, found.code) for found in spec.diagnostics] == [(2, "unsatisfiable"), (2, "contradiction")]
 
 
 def documented_wordings():
@@ -82,4 +86,4 @@ def documented_wordings():
 @pytest.mark.parametrize(("line", "rules"), list(documented_wordings()))
 def test_documented_wording(line, rules):
     tensors = "x:tensor w:tensor bias?:tensor index:tensor:INT64 xs:tensor_list alpha:scalar"
-    assert outcome(f"{tensors} dim:int dims:int_list keepDim:bool k:int mode:string >y:tensor", [line]) == rules
+    assert outcome(f"{tensors} dim:int dims:int_list keepDim:bool k:int mode:string >y:tensor", [line]) == sorted(rules)

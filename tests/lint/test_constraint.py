@@ -35,8 +35,3 @@ def test_a_default_that_one_product_forbids_is_no_fault(lint):
     text = readme("n | 可选属性 | 默认值为0。 | INT | -", support="√", constraint=f"- {PRODUCT}：n仅支持1。")
     assert len(lint(text, "constraint")) == 1
     assert lint(text.replace("| √ |\n", "| √ |\n| <term>Atlas A3系列产品</term> | √ |\n"), "constraint") == []
-
-
-def test_a_clean_page_is_not_read_as_prose(lint, monkeypatch):
-    monkeypatch.delattr("opspec.extract.assemble.assemble")
-    assert lint(readme(X, N, support="√", constraint="- x的维度不超过8维。\n- n必须大于0。"), "constraint") == []

@@ -103,7 +103,7 @@ class PassageReader:
         titled = led = context
         led_by: Block | None = None
         has_followers = False
-        for block in blocks:
+        for block in self._renested(blocks):
             while folds and self._text_start(block) >= folds[-1][0]:
                 context = titled = led = folds.pop()[1]
             raw = self._document.raw(block) if isinstance(block, Item | Paragraph) else ""
@@ -124,6 +124,22 @@ class PassageReader:
                 titled = led = titled.under(last)
             elif last and not (isinstance(block, Item) and block.children) and (is_bold or self._leads_in(last.text)):
                 led, led_by, has_followers = led.under(last), block, False
+
+    def _renested(self, blocks: list[Block]) -> list[Block]:
+        """Items that are indented under a lead-in belong to it, even by too little for Markdown to nest them."""
+        nested: list[Block] = []
+        for block in blocks:
+            last = nested[-1] if nested else None
+            is_deeper = isinstance(block, Item) and isinstance(last, Item) and self._indent(block) > self._indent(last)
+            if is_deeper and isinstance(last, Item) and self._leads_in(self._document.plain(last)):
+                nested[-1] = replace(last, children=[*last.children, block])
+            else:
+                nested.append(block)
+        return nested
+
+    def _indent(self, item: Item) -> int:
+        lead = self._document.even[self._document.line_starts[item.line - 1] : item.start]
+        return len(lead) - len(lead.lstrip())
 
     @cached_property
     def _fold_ends(self) -> dict[int, int]:

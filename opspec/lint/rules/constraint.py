@@ -7,14 +7,16 @@ from opspec.expr.nodes import arguments
 from opspec.expr.types import Kind
 from opspec.lint.page import Page
 from opspec.lint.rule import Fault, rule
-from opspec.lint.rules import screening
 from opspec.lint.rules.sample_pages import PRODUCT, readme
 from opspec.spec.call import Scalar
 from opspec.spec.model import Diagnostic, OpSpec, Param, Rule
+from opspec.spec.unsatisfiable import why_unsatisfiable
 
 _X = "x | 输入 | 被除数。 | FLOAT、INT32 | ND"
+_N = "n | 属性 | 份数。 | INT | -"
 _Y = "y | 输出 | 商。 | FLOAT、INT32 | ND"
-_LINE_NUMBER = re.compile(r"\bline \d+")
+_LINE_NUMBER = re.compile(r"\bline (\d+)")
+_CITATION = re.compile(r" \((?:[\w-]+, )?line \d+\)")
 
 
 def _diagnostics(specs: list[OpSpec], code: str) -> list[Diagnostic]:
@@ -22,8 +24,11 @@ def _diagnostics(specs: list[OpSpec], code: str) -> list[Diagnostic]:
     return list(dict.fromkeys(each for spec in specs for each in spec.diagnostics if each.code == code))
 
 
-def _screened(page: Page, screen: screening.Screen, code: str) -> list[Diagnostic]:
-    return _diagnostics(screening.screened_specs(page, screen, lambda spec: _diagnostics([spec], code)), code)
+def _citing_lines(page: Page, found: Diagnostic) -> Fault:
+    """The other lines go in the hint, so that a baseline still matches the message after lines have moved."""
+    others = [line for line in dict.fromkeys(_LINE_NUMBER.findall(found.message)) if int(line) != found.line]
+    message = _LINE_NUMBER.sub("another place", _CITATION.sub("", found.message))
+    return Fault(page.locate(found.line), message, f"see line {' and line '.join(others)}" if others else "")
 
 
 @rule(
@@ -32,14 +37,13 @@ def _screened(page: Page, screen: screening.Screen, code: str) -> list[Diagnosti
     good=readme(_X, constraint="- x的维度不超过4维。"),
 )
 def contradiction(page: Page) -> Iterator[Fault]:
-    """Two limits on one quantity that no call can meet together.
+    """Statements that no call can meet together.
 
-    Until this is mended, a table outranks a sentence, and of two sentences neither is checked.
+    Until this is fixed, a table outranks a sentence, and of several sentences none is checked. An `opspec:` comment
+    and the sentence that it contradicts are both checked.
     """
-    for found in _screened(page, screening.rival_limits, "contradiction"):
-        other = _LINE_NUMBER.search(found.message)
-        message = _LINE_NUMBER.sub("another place", found.message)
-        yield Fault(page.locate(found.line), message, f"see {other[0]}" if other else "")
+    for found in _diagnostics(page.specs, "contradiction"):
+        yield _citing_lines(page, found)
 
 
 @rule(
@@ -49,7 +53,7 @@ def contradiction(page: Page) -> Iterator[Fault]:
 )
 def default_out_of_range(page: Page) -> Iterator[Fault]:
     """A parameter's default breaks the page's own rule for that parameter, on every supported product."""
-    for spec in screening.screened_specs(page, screening.limits_on_defaults, _bad_defaults):
+    for spec in page.specs:
         for param, broken in _bad_defaults(spec):
             message = f"the default of `{param.name}`, {param.default!r}, breaks `{broken.expr}`"
             yield Fault(page.locate(param.line, "默认"), message, f"the rule is on line {broken.line}")
@@ -69,7 +73,9 @@ def _broken_by_default(spec: OpSpec, param: Param) -> Rule | None:
 
     number = param.default if isinstance(param.default, int | float) else None
     value = Scalar(number, None) if param.kind is Kind.SCALAR else param.default
-    broken = [each for each in own if rule_evaluator(each.expr, spec.kinds)({param.name: value}) is False]
+    broken = [
+        each for each in own if rule_evaluator(each.expr, spec.kinds, each.definitions)({param.name: value}) is False
+    ]
     products: tuple[str | None, ...] = spec.supported or (None,)
     return broken[0] if all(any(each.applies_to(product) for each in broken) for product in products) else None
 
@@ -85,7 +91,7 @@ def unsupported_product(page: Page) -> Iterator[Fault]:
 
     Either the note or the mark is out of date. A note never grants support, so it is not read.
     """
-    for found in _screened(page, screening.notes_on_unsupported_products, "unsupported-product"):
+    for found in _diagnostics(page.specs, "unsupported-product"):
         yield Fault(page.locate(found.line), found.message, "drop the note, or mark the product as supported")
 
 
@@ -103,7 +109,7 @@ def unknown_name(page: Page) -> Iterator[Fault]:
     """
     rows = (row for interface in page.layout.interfaces for row in interface.return_rows)
     failures = [row.description for row in rows if row.description]
-    for found in _screened(page, screening.strange_names, "unknown-name"):
+    for found in _diagnostics(page.specs, "unknown-name"):
         at = page.locate(found.line)
         if not any(at.start < failure.end and failure.start < at.end for failure in failures):
             message, _, hint = found.message.partition("; ")
@@ -117,34 +123,24 @@ def unknown_name(page: Page) -> Iterator[Fault]:
 )
 def bad_comment(page: Page) -> Iterator[Fault]:
     """An `<!-- opspec: … -->` comment cannot be read, so it has no effect."""
-    steered = any(comment.text.lower().startswith("opspec") for comment in page.document.comments)
-    for found in _diagnostics(page.specs if steered else [], "bad-comment"):
+    for found in _diagnostics(page.specs, "bad-comment"):
         yield Fault(page.locate(found.line, "opspec"), found.message)
 
 
 @rule(
     "constraint/no-valid-call",
-    severity="warning",
-    opt_in=True,
-    bad=readme(_X, _Y, constraint="- x的最后一维必须为2。\n- y的最后一维必须为3。\n- y的shape必须与x一致。"),
-    good=readme(_X, _Y, constraint="- x的最后一维必须为2。\n- y的shape必须与x一致。"),
+    bad=readme(_X, _N, constraint="- n仅支持1。\n- 当n为1时，x必须为2维。\n- 当n大于0时，x必须为3维。"),
+    good=readme(_X, _N, constraint="- n仅支持1。\n- 当n为1时，x必须为2维。\n- 当n大于1时，x必须为3维。"),
 )
 def no_valid_call(page: Page) -> Iterator[Fault]:
-    """The search that generates tests finds no call that meets all the rules.
+    """No call can meet all the rules of the page on some supported product.
 
-    This finds contradictions that take several rules. It is opt-in because it is slow, and because a search that fails
-    is no proof.
+    This finds contradictions that depend on conditions. It is reported only where it is proved.
     """
-    from opspec.cases.examples import conflicting_rules
-
-    for spec in page.specs:
-        rules = {each.id: each for each in spec.rules}
-        products: tuple[str | None, ...] = spec.supported if spec.products else (None,)
-        alike = {spec.rules_for(product): product for product in products}
-        for rule_id in dict.fromkeys(each for product in alike.values() for each in conflicting_rules(spec, product)):
-            if stuck := rules.get(rule_id):
-                message = f"found no call of {spec.name} that meets `{stuck.expr}` along with the other rules"
-                yield Fault(page.locate(stuck.line), message, "`opspec explain` shows each rule beside its source")
+    reported = {found.line for found in _diagnostics(page.specs, "contradiction")}
+    for found in dict.fromkeys(each for spec in page.specs for each in why_unsatisfiable(spec)):
+        if found.line not in reported:
+            yield _citing_lines(page, found)
 
 
 @rule(

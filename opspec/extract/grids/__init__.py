@@ -1,1 +1,0 @@
-"""Tables among the notes and constraints of a page, read as rules."""

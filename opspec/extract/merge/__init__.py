@@ -1,0 +1,1 @@
+"""From all the claims of a page to its rules and statements."""

@@ -1,0 +1,179 @@
+"""Joins claims that are alternatives, though each stands in a phrase of its own."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, apply, negate, one_of
+from opspec.expr.nodes import Dtype, Expr, Implies, conjuncts
+from opspec.expr.types import Kind
+from opspec.extract.merge.listings import listed_names
+from opspec.extract.outline import Source
+from opspec.extract.semantics.cases import OTHER_CASES, Cases
+from opspec.extract.semantics.claims import SOFT
+from opspec.extract.semantics.comparisons import either
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.findings import Finding
+from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds
+from opspec.extract.semantics.usage import topics
+
+
+def with_cases_resolved(findings: list[Finding], cases: Cases, page: Context) -> None:
+    """Replaces each case by its condition, where the page defines it or its dtypes tell it from its siblings."""
+    told = {
+        found: condition
+        for group in cases.groups.values()
+        for found, condition in _by_dtype(group, findings, cases, page)
+    }
+    for finding in findings:
+        if any(holds(condition, CASE) for condition in finding.scope.conditions):
+            conditions = (cases.resolved(condition) for condition in finding.scope.conditions)
+            finding.scope = replace(finding.scope, conditions=tuple(told.get(found, found) for found in conditions))
+        if holds(finding.claim, CASE):
+            finding.claim = cases.resolved(finding.claim)
+
+
+def _by_dtype(group: list[Expr], findings: list[Finding], cases: Cases, page: Context) -> Iterator[tuple[Expr, Expr]]:
+    """For sibling cases that split the dtypes of one input between them."""
+    siblings = list(dict.fromkeys(group))
+    if len(siblings) < 2 or any(cases.resolved(sibling) != sibling for sibling in siblings):
+        return
+    listed: dict[tuple[Expr, str], frozenset[str]] = {}
+    for finding in findings:
+        if finding.scope.conditions[-1:] and finding.scope.conditions[-1] in siblings and finding.force != "permit":
+            for found in filter(None, map(listed_names, conjuncts(finding.claim))):
+                if found.about == "dtype" and not found.banned:
+                    key = finding.scope.conditions[-1], found.param
+                    listed[key] = listed.get(key, frozenset()) | found.names
+    for tensor in page.tensors("input"):
+        lists = [listed.get((sibling, tensor.name), frozenset()) for sibling in siblings]
+        is_split = all(lists) and len(frozenset().union(*lists)) == sum(map(len, lists))
+        if is_split and tensor.name not in page.optional and page.kind(tensor) is Kind.TENSOR:
+            yield from (
+                (s, one_of(apply("dtype", tensor), map(Dtype, names))) for s, names in zip(siblings, lists, strict=True)
+            )
+            return
+
+
+def _about(finding: Finding) -> tuple[Expr | None, str] | None:
+    """The one parameter and property that a finding describes."""
+    owners = {operand.owner for operand in finding.subjects}
+    found = topics(finding.claim)
+    return (owners.pop(), found.pop()) if len(owners) == len(found) == 1 and None not in owners else None
+
+
+def _place(finding: Finding) -> Hashable:
+    """The cell, or the list, that a finding stands in."""
+    passage = finding.phrase.clause.passage
+    return (passage.subject, passage.source, passage.parent) if passage.subject or passage.parent else passage
+
+
+def _merged(found: Sequence[Finding], claim: Expr) -> Finding:
+    phrases = dict.fromkeys(phrase for finding in found for phrase in finding.phrases)
+    return replace(found[0], claim=claim, also=tuple(phrases)[1:])
+
+
+def with_listed_options_joined(findings: list[Finding]) -> list[Finding]:
+    """Several shapes for one tensor in one cell or list are its options. So is what 也可以 adds."""
+    groups: dict[Hashable, list[Finding]] = {}
+    for finding in findings:
+        about = _about(finding)
+        is_bare_rank = finding.force == "bare" and finding.phrase.clause.passage.source is Source.RANK_CELL
+        is_guarded = any(isinstance(part, Implies) for part in conjuncts(finding.claim))
+        if about and finding.force in SOFT and not is_guarded and (holds(finding.claim, SHAPED) or is_bare_rank):
+            key = _place(finding), finding.scope.conditions, finding.scope.products, about, holds(finding.claim, SHAPED)
+            groups.setdefault(key, []).append(finding)
+    replaced: dict[Finding, Finding | None] = {}
+    for group in groups.values():
+        if len(group) > 1:
+            replaced |= dict.fromkeys(group)
+            replaced[group[0]] = _merged(group, either(finding.claim for finding in group))
+    joined = [kept for finding in findings if (kept := replaced.get(finding, finding))]
+    return _with_additions(_with_exceptional_shapes(joined))
+
+
+def _with_exceptional_shapes(findings: list[Finding]) -> list[Finding]:
+    """In `shape为(k, n)，转置时为(n, k)`, the first shape is for the other cases."""
+    shapes = [f for f in findings if f.scope.conditions and holds(f.claim, SHAPED) and _about(f)]
+    for general in (
+        f for f in findings if shapes and f.force in SOFT and f.subjects and f.subjects[0].about == "shape"
+    ):
+        stated, claim = general.scope.conditions, general.claim
+        for special in shapes:
+            extra = special.scope.conditions[len(stated) :]
+            cells = [finding.phrase.clause.passage for finding in (general, special)]
+            is_beside = _place(special) == _place(general) or (
+                cells[0].subject and cells[0].subject == cells[1].subject and cells[0].source is cells[1].source
+            )
+            is_beside = is_beside and special.scope.products == general.scope.products
+            if (
+                extra
+                and is_beside
+                and special.scope.conditions[: len(stated)] == stated
+                and special.subjects[0].owner == general.subjects[0].owner
+            ):
+                if any(holds(part, CASE) for part in extra):
+                    general.claim = either([general.claim, special.claim])
+                elif special.claim != claim and not any(holds(part, "rank", SHAPED) for part in extra):
+                    general.scope = general.scope.under(negate(all_of(extra)), "")
+    return findings
+
+
+def _with_additions(findings: list[Finding]) -> list[Finding]:
+    for addition in [finding for finding in findings if finding.force == "addition"]:
+        about = _about(addition)
+        if about is None or about[1] in ("dtype", "format"):
+            continue  # the lists see to these
+        for earlier in findings[: findings.index(addition)]:
+            extra = [part for part in addition.scope.conditions if part not in earlier.scope.conditions]
+            if (
+                _place(earlier) == _place(addition)
+                and _about(earlier) == about
+                and earlier.force not in ("permit", "addition")
+            ):
+                known = [part for part in extra if not holds(part, CASE)]
+                earlier.claim = either([earlier.claim, all_of([*known, addition.claim])])
+                earlier.also += (addition.phrase,)
+    return findings
+
+
+def with_cases_joined(findings: list[Finding], cases: Cases) -> list[Finding]:
+    """Where cases cannot be told apart but one of them must hold, a call meets what one of them demands."""
+    for (_, outer), group in reversed(cases.groups.items()) if cases.groups else ():
+        siblings = [found for found in dict.fromkeys(map(cases.resolved, group)) if holds(found, CASE)]
+        outer = tuple(map(cases.resolved, outer))
+        if len(siblings) < 2 or len(siblings) < len(set(group)):
+            continue
+        is_complete = case(OTHER_CASES) in siblings or any(negate(a) == b for a, b in combinations(siblings, 2))
+        by_subject: dict[Hashable, dict[Expr, list[Finding]]] = {}
+        for finding in findings:
+            conditions, about = finding.scope.conditions, _about(finding)
+            if (
+                about
+                and conditions[:-1] == outer
+                and conditions[-1:]
+                and conditions[-1] in siblings
+                and finding.force != "permit"
+            ):
+                is_own = (bool(finding.scope.subject) and finding.scope.subject[0].owner == about[0]) or finding.tabular
+                if is_complete or (is_own and about[1] == "shape"):
+                    by_subject.setdefault((about, finding.scope.products), {}).setdefault(conditions[-1], []).append(
+                        finding
+                    )
+        for by_case in by_subject.values():
+            if len(by_case) == len(siblings):
+                members = [finding for found in by_case.values() for finding in found]
+                claim = either(all_of(_shapes_first(found)) for found in by_case.values())
+                merged = _merged(members, claim)
+                merged.scope = replace(merged.scope, conditions=outer)
+                findings = [merged if f is members[0] else f for f in findings if f not in members[1:]]
+                if len(by_subject) > 1:
+                    merged.leave("its case cannot be told from the arguments, so any of the cases will do")
+    return findings
+
+
+def _shapes_first(findings: list[Finding]) -> list[Expr]:
+    """A shape says all that `2维` beside it does."""
+    shapes = [finding.claim for finding in findings if holds(finding.claim, SHAPED)]
+    return shapes[:1] or [finding.claim for finding in findings]

@@ -1,0 +1,50 @@
+"""What became of each clause. One that was read in part gives a statement for each part."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from opspec.expr.nodes import Arg
+from opspec.extract.outline import Source
+from opspec.extract.semantics.findings import Clause, Gap, Phrase
+from opspec.spec.model import Statement
+
+_COMMA = "，"
+
+
+def statements_of(clause: Clause, supported: tuple[str, ...]) -> Iterator[Statement]:
+    ruling = [phrase for phrase in clause.phrases if phrase.rules]
+    gaps = [(phrase, gap) for phrase in clause.phrases for gap in phrase.gaps if _is_in_force(phrase, supported)]
+    if ruling:
+        rules = tuple(dict.fromkeys(rule for phrase in ruling for rule in phrase.rules))
+        text = _COMMA.join(phrase.text for phrase in ruling) if gaps else clause.text
+        yield Statement(line=clause.line, text=text, status="rule", rules=rules)
+    elif not gaps and clause.passage.source is not Source.OVERVIEW:
+        yield Statement(line=clause.line, text=clause.text, status="info")
+    if gaps and not ruling:
+        yield _unread(clause, clause.text, *gaps[0])
+    else:
+        for _, run in groupby(gaps, key=lambda found: (found[0].scope.labels, found[0].scope.products)):
+            found = list(run)
+            yield _unread(clause, _COMMA.join(dict.fromkeys(gap.text for _, gap in found)), *found[0])
+
+
+def _is_in_force(phrase: Phrase, supported: tuple[str, ...]) -> bool:
+    return phrase.scope.products is None or not supported or not set(phrase.scope.products).isdisjoint(supported)
+
+
+def _unread(clause: Clause, text: str, phrase: Phrase, gap: Gap) -> Statement:
+    scope = phrase.scope
+    owners = {operand.owner for operand in scope.subject}
+    param = clause.passage.subject or next((o.name for o in owners if isinstance(o, Arg) and len(owners) == 1), None)
+    labels = [label for label in scope.labels if label and label not in text]
+    start = text.find(gap.text)
+    return Statement(
+        line=clause.line,
+        text=text,
+        status="unread",
+        param=param,
+        products=scope.products or (),
+        scenario=_COMMA.join(labels),
+        reason=gap.reason,
+        stopped=None if gap.stopped is None or start < 0 else start + gap.stopped,
+    )

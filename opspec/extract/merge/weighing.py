@@ -1,0 +1,255 @@
+"""Weighs everything that a page's phrases say against each other, and enters the outcome in a rule book."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, apply
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Not, Or, arguments, conjuncts, walk
+from opspec.expr.types import TENSORS, Kind
+from opspec.extract.merge import alternatives, listings
+from opspec.extract.merge.candidates import Candidate, touched
+from opspec.extract.merge.contradictions import Contradictions
+from opspec.extract.merge.listings import Listable, Note, listed_names
+from opspec.extract.merge.precedence import Precedence
+from opspec.extract.merge.rulebook import RuleBook
+from opspec.extract.outline import Passage, Source
+from opspec.extract.semantics.cases import FALSE, Cases, known_part
+from opspec.extract.semantics.claims import Restated
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.declarations import add_implied_layouts
+from opspec.extract.semantics.expansion import Expansion, preconditions
+from opspec.extract.semantics.findings import Clause, Finding, Scope
+from opspec.extract.semantics.letters import Letters
+from opspec.extract.semantics.placeholders import LETTER, holds, is_call
+from opspec.spec.model import Diagnostic, Origin
+
+# What a rule reads of a parameter, by the word of a sentence that only points at it.
+_POINTED_AT = {
+    "dtype": ("dtype", "value"), "format": ("format",), "rank": ("shape",), "dims": ("shape",), "shape": ("shape",),
+    "size": ("shape", "len"), "extent": ("shape",), "numel": ("shape", "len"), "len": ("len",), "axis": ("shape",),
+    "": ("value", "values", "len", "dtype"), "value": ("value", "values"),
+}  # fmt: skip
+_USUAL_RANK = 8
+_UNTOLD = "it holds in a case that cannot be told from the arguments"
+
+
+class Weighing:
+    def __init__(self, page: Context, clauses: list[Clause], cases: Cases) -> None:
+        self.page = page
+        self.book = RuleBook(page)
+        self.diagnostics: list[Diagnostic] = []
+        self.lists: dict[Listable, dict[str, frozenset[str]]] = {"dtype": {}, "format": {}}
+        found = dict.fromkeys(f for clause in clauses for phrase in clause.phrases for f in phrase.findings)
+        findings = [finding for finding in found if self._in_force(finding)]
+        alternatives.with_cases_resolved(findings, cases, page)
+        findings = alternatives.with_cases_joined(alternatives.with_listed_options_joined(findings), cases)
+        add_implied_layouts(findings, page)
+        self._note_optional(findings)
+        rules = [*self._required(), *self._lists(findings)]
+        self.letters = Letters(page, findings)
+        permissions: list[Candidate] = []
+        for finding in findings:
+            is_permission = finding.force in ("permit", "addition")
+            (permissions if is_permission else rules).extend(self._candidates(finding, is_permission))
+        self._leave_unused_definitions(findings)
+        rules = [rule for rule in Precedence(rules, page).applied(permissions) if self._is_told(rule)]
+        contradictions = Contradictions(rules, page)
+        self.diagnostics += contradictions.diagnostics
+        for rule in contradictions.rules:
+            self.book.add(rule)
+            for needed in preconditions(rule.claim):
+                self.book.add(replace(rule, claim=needed))
+        self.book.merge_implied()
+        self._add_restatements(findings)
+
+    def _in_force(self, finding: Finding) -> bool:
+        """A note never grants support, so one about unsupported products alone says nothing."""
+        products, page = finding.scope.products, self.page
+        if products is None or any(product in page.supported for product in products):
+            return True
+        if products and all(product in page.outline.products for product in products):
+            message = f"this note is about {', '.join(products)}, which the page marks as unsupported"
+            self.diagnostics.append(
+                Diagnostic(line=finding.phrase.clause.line, code="unsupported-product", message=message)
+            )
+        return False
+
+    def _note_optional(self, findings: list[Finding]) -> None:
+        """Those that a sentence lets be null, demands only in some case, or asks about in a condition."""
+        optional = self.page.optional
+        for finding in findings:
+            for part in conjuncts(finding.claim):
+                if finding.scope.conditions or not (is_call(part, "present") or _is_perverse(part, finding)):
+                    optional.update(_asked_about(part))
+            if not finding.scope.failure:
+                optional.update(name for condition in finding.scope.conditions for name in _asked_about(condition))
+
+    def _required(self) -> Iterator[Candidate]:
+        for name, param in self.page.params.items():
+            if name not in self.page.optional:
+                row = Clause(Passage(name, param.line, Source.DESCRIPTION), param.line, name)
+                yield Candidate((), apply("present", Arg(name)), [row.phrase(Scope())], "table", production="required")
+
+    def _lists(self, findings: list[Finding]) -> Iterator[Candidate]:
+        """Takes the claims that only list dtypes or formats out of the findings."""
+        page = self.page
+        notes: dict[tuple[Listable, str], list[Note]] = {}
+        for finding in findings:
+            kept = []
+            for part in conjuncts(finding.claim):
+                listed = listed_names(part)
+                if listed and not finding.scope.conditions and finding.scope.enforced:
+                    known = (page.dtypes if listed.about == "dtype" else page.formats).get(listed.param)
+                    note = Note(listed, listings.edit_of(listed, finding, known), finding.scope.products, finding)
+                    notes.setdefault((listed.about, listed.param), []).append(note)
+                    continue
+                kept.append(part)
+                # A dtype that some case calls for is allowed, whether or not the table has it.
+                if (
+                    listed
+                    and listed.about == "dtype"
+                    and not listed.banned
+                    and not listed.names <= page.dtypes.get(listed.param, listed.names)
+                ):
+                    notes.setdefault(("dtype", listed.param), []).append(
+                        Note(listed, "add", finding.scope.products, finding)
+                    )
+            if len(kept) < len(conjuncts(finding.claim)):
+                finding.claim = all_of(kept)
+        checked = {name for f in findings for one in f.restated if one.about == "format" for name in one.params}
+        for about in self.lists:
+            for name in page.params:
+                if found := notes.get((about, name)):
+                    is_checked = name in checked or any(note.edit in ("only", "remove") for note in found)
+                    yield from self._list_rules(name, about, found, is_checked)
+        for name, dtypes in page.dtypes.items():
+            self.lists["dtype"].setdefault(name, dtypes)
+
+    def _list_rules(self, name: str, about: Listable, notes: list[Note], is_checked: bool) -> Iterator[Candidate]:
+        lists = list(listings.settled(notes, self.page))
+        claims = [listings.claim_of(name, about, found, is_checked, self.page) for found in lists]
+        if known := frozenset().union(*(found.names or () for found in lists)):
+            self.lists[about][name] = known
+        stricter = [(found, claim) for found, claim in zip(lists, claims, strict=True) if claim != claims[0]]
+        replaced_on = tuple(p for p in self.page.supported if any(p in found.products for found, _ in stricter))
+        for found, claim in [*zip(lists[:1], claims, strict=False), *stricter]:
+            if claim:
+                origin: Origin = "table" if any(note.finding.tabular for note in found.notes) else "prose"
+                unless = () if found.products else replaced_on
+                yield Candidate(
+                    (), claim, found.phrases, origin, found.products, unless, production="list", is_list=True
+                )
+            elif found.names == frozenset():
+                found.notes[0].finding.leave(f"it leaves {name} no {about} at all")
+
+    def _candidates(self, finding: Finding, is_permission: bool) -> Iterator[Candidate]:
+        page, scope = self.page, finding.scope
+        gaps = [list(phrase.gaps) for phrase in finding.phrases]
+        for conditions, claim in Expansion(finding, self.letters).rules():
+            if self._is_about_storage(claim, conditions):
+                finding.leave("it gives the stored shape of a tensor in FRACTAL_NZ, and a call gives the view")
+                continue
+            if not conditions and not is_permission and _is_perverse(claim, finding):
+                finding.leave("as read, it would reject every ordinary call")
+                continue
+            match claim:
+                case Apply("present", (Arg(name),)) if (
+                    name in page.optional and not conditions and scope.products is None
+                ):
+                    if finding.force not in ("demand", "only") or scope.failure:
+                        continue  # the table, or another sentence, lets it be null
+                case Compare("==", Apply("dtype", (Arg(one),)), Apply("dtype", (Arg(other),))) if not conditions:
+                    self._share_dtypes(one, other, finding)
+            yield Candidate(
+                conditions,
+                claim,
+                list(finding.phrases),
+                "table" if finding.tabular else "prose",
+                tuple(product for product in page.supported if product in (scope.products or ())),
+                enforced=scope.enforced,
+                force=finding.force,
+                production=finding.production,
+                blanket=any(operand.blanket for operand in finding.subjects),
+            )
+        if is_permission:  # What it allows need not be understood in full.
+            for phrase, before in zip(finding.phrases, gaps, strict=True):
+                phrase.gaps = before
+
+    def _leave_unused_definitions(self, findings: list[Finding]) -> None:
+        """`D必须为64` defines nothing if no shape has a D. It is a demand on something that was not found."""
+        for finding in findings if self.letters.definitions else ():
+            for value in filter(None, map(self.letters.definitions.get, conjuncts(finding.claim))):
+                is_demand = (
+                    finding.force not in ("stated", "bare") or finding.scope.failure or finding.production == "same"
+                )
+                if value not in self.letters.used and (is_demand or isinstance(value, Const) or holds(value, LETTER)):
+                    finding.leave("no shape of the page has the letter that it speaks of")
+
+    def _is_told(self, rule: Candidate) -> bool:
+        """Of a rule under a case that cannot be told, only what the rest of its condition covers is left."""
+        if not rule.has_case:
+            return True
+        rule.leave(_UNTOLD)
+        rule.conditions = tuple(map(known_part, rule.conditions))
+        return FALSE not in rule.conditions
+
+    def _is_about_storage(self, claim: Expr, conditions: tuple[Expr, ...]) -> bool:
+        packed = {name for name, formats in self.page.formats.items() if formats == {"FRACTAL_NZ"}}
+        return bool(packed) and any(topic == "shape" and name in packed for name, topic in touched(claim))
+
+    def _share_dtypes(self, one: str, other: str, finding: Finding) -> None:
+        """A dtype cell that says "same as x" has the dtypes of x."""
+        lists = self.lists["dtype"]
+        if finding.phrase.clause.passage.source is Source.DTYPE_CELL and (dtypes := lists.get(one) or lists.get(other)):
+            lists.setdefault(one, dtypes)
+            lists.setdefault(other, dtypes)
+
+    def _add_restatements(self, findings: list[Finding]) -> None:
+        """A phrase that points at no rule is unread, unless it points at some others too."""
+        pointing = [finding for finding in findings if finding.restated]
+        read = [(entry, touched(entry.claim)) for entry in self.book.entries] if pointing else []
+        for finding in pointing:
+            hits = [entry for one in finding.restated for entry, topics in read if self._is_about(entry, topics, one)]
+            for entry in hits:
+                entry.phrases.append(finding.phrase)
+            if not hits:
+                finding.leave("it points at a rule that the page does not state")
+
+    def _is_about(self, entry: Candidate, topics: frozenset[tuple[str, str]], restated: Restated) -> bool:
+        wanted = _POINTED_AT.get(restated.about, ("shape",))
+        names = set(arguments(entry.claim))
+        if len(restated.params) > 1:
+            return len(names) > 1 and names <= set(restated.params) and any(topic in wanted for _, topic in topics)
+        (name,) = restated.params
+        is_tensor = self.page.kinds[name] in (*TENSORS, Kind.SCALAR)
+        if entry.is_list:
+            return name in names and ("format" if holds(entry.claim, "format") else "dtype") in wanted
+        if is_tensor and names != {name}:
+            return False
+        return arguments(entry.claim)[:1] == (name,) and any((name, topic) in topics for topic in wanted)
+
+
+def _is_perverse(claim: Expr, finding: Finding) -> bool:
+    """Whether a claim demands what no page demands of every call. Such words describe a failure or a special case."""
+    is_firm = finding.force in ("demand", "only") or finding.scope.products is not None
+    match claim:
+        case Compare("==", Apply("numel"), Const(0)):
+            return not is_firm
+        case Not(Apply("present")):
+            return finding.scope.failure and not is_firm
+        case Not(Apply("broadcastable" | "promotable" | "castable" | "finite" | "broadcasts_to")):
+            return True
+        case Compare("!=", Apply("shape" | "dtype" | "rank" as function), Apply(other)):
+            return function == other
+        case Compare(">" | ">=", Apply("rank"), Const(int(rank))):
+            return rank >= _USUAL_RANK
+        case Or(options):
+            return all(_is_perverse(option, finding) for option in options) and not holds(claim, "present")
+    return False
+
+
+def _asked_about(node: Expr) -> Iterator[str]:
+    for part in walk(node) if holds(node, "present") else ():
+        if type(part) is Apply and part.function == "present":
+            yield from arguments(part)

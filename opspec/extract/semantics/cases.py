@@ -1,0 +1,204 @@
+"""Conditions, and the cases that a page knows only by name, such as `Drop/Pad场景`."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+from opspec.expr.build import all_of, any_of, apply, negate, one_of
+from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, Not, Or, SetOf, arguments, map_children, walk
+from opspec.expr.types import TENSORS, Kind
+from opspec.extract.semantics.comparisons import TRUE, either
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.frame import Memory, Operands
+from opspec.extract.semantics.names import folded
+from opspec.extract.semantics.phrases import meaning_of
+from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds, is_call, name_in
+from opspec.extract.text.clauses import cut, outside_brackets
+from opspec.extract.text.tokens import Tokens, spelling
+
+FALSE = Const(False)
+OTHER_CASES = "其他场景"
+
+_FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "below", "means", "mark", "is", "stop")
+_PAGED = re.compile(r"paged?attention|pa")
+_TRANSPOSED = "转置"
+_UNSPELT = re.compile(r"[-_ ]")
+
+
+def label_of(tokens: Tokens) -> tuple[str, bool]:
+    """The name of a case without the words around it, and whether it is denied, as in `非量化场景` and `未开启X`."""
+    start, stop, denied = 0, len(tokens), False
+    while start < stop and (tokens[start].kind in (*_FRAMING, "not", "non")):
+        denied ^= tokens[start].kind in ("not", "non") or tokens[start].value == "false"
+        start += 1
+    while start < stop and tokens[stop - 1].kind in (*_FRAMING, "not"):
+        stop -= 1
+        denied ^= tokens[stop].kind == "not" or (tokens[stop].kind == "switch" and tokens[stop].value == "false")
+    name = _UNSPELT.sub("", spelling(tokens[start:stop]).lower())
+    return (name[1:], not denied) if name.startswith("非") else (name or spelling(tokens), denied)
+
+
+class Cases:
+    def __init__(self, page: Context) -> None:
+        self._page = page
+        self._meanings: dict[tuple[str, bool], list[Expr]] = {}
+        self.groups: dict[
+            tuple[Hashable, tuple[Expr, ...]], list[Expr]
+        ] = {}  # the cases that stand side by side, by where they stand
+
+    def condition(self, tokens: Tokens, subjects: Sequence[Operands], memory: Memory) -> tuple[Expr, Operands]:
+        """What cannot be read becomes a case. Also gives what the condition is about."""
+        if not tokens:
+            return case(""), ()
+        core = tokens[:-1] if len(tokens) > 1 and tokens[-1].kind in ("scenario", "when") else tokens
+        try:
+            meaning = meaning_of(core, "condition", subjects, "", memory, self._page)
+        except NotRead:
+            return self._by_parts(tokens, core, subjects, memory), ()
+        (said,) = meaning.said
+        passed_over = [aside for token in core for aside in token.asides if aside not in meaning.used]
+        narrows = any(
+            word.kind in ("except", "not", "also", "when", "excepted") for a in passed_over for word in a.inner
+        )
+        if said.claim == TRUE or said.restated or narrows or is_about_results(said.claim, self._page):
+            return self._named(tokens, subjects, memory), ()
+        return said.claim, said.subjects
+
+    def _by_parts(self, tokens: Tokens, core: Tokens, subjects: Sequence[Operands], memory: Memory) -> Expr:
+        joints = outside_brackets(core, ("also",))
+        if joints and not outside_brackets(core, ("or",)):
+            pieces = [piece for piece, _ in cut(tokens, joints) if piece]
+            return all_of(self.condition(piece, subjects, memory)[0] for piece in pieces)
+        if option := self._option(core, subjects):
+            return option
+        lists = outside_brackets(core, ("and", "or"))
+        if lists and not joints and all(t.kind not in ("is", "compare", "not", "non", "has", "give") for t in core):
+            return any_of(self._named(piece, subjects, memory) for piece, _ in cut(tokens, lists) if piece)
+        return self._named(tokens, subjects, memory)
+
+    def _option(self, tokens: Tokens, subjects: Sequence[Operands]) -> Expr | None:
+        """`TND场景` and `BSH/BSND格式下` name values of a string parameter."""
+        rest = [t for t in tokens if t.kind not in ("and", "or", "slash", "is", "role", "property", "scenario")]
+        denied = bool(rest) and rest[0].kind == "non"
+        words = [token.text.strip('"') for token in rest[denied:] if token.text.lower() != "layout"]
+        owner = self.owner_of(words, subjects)
+        if owner is None:
+            return None
+        chosen = one_of(Arg(owner), map(Const, words))
+        return negate(chosen) if denied else chosen
+
+    def owner_of(self, words: Sequence[str], subjects: Sequence[Operands]) -> str | None:
+        """The string parameter that has all these values. Of several, the one that is named after the subject."""
+        owners = [name for name, known in self._page.names.options.items() if words and set(words) <= set(known)]
+        if len(owners) > 1:
+            tensors = {name for found in subjects for o in found if o.owner for name in arguments(o.owner)}
+            owners = [name for name in owners if tensors and tensors <= set(laid_out_by(name, self._page))]
+        return owners[0] if len(owners) == 1 else None
+
+    def _named(self, tokens: Tokens, subjects: Sequence[Operands], memory: Memory) -> Expr:
+        """`量化场景（mode为2）` also says what the case is."""
+        name, denied = label_of(tokens)
+        for aside in tokens[-1].asides + (tokens[-2].asides if len(tokens) > 1 else ()):
+            inner = aside.inner[1:] if aside.inner and aside.inner[0].kind in ("thatis", "if") else aside.inner
+            if inner and any(token.kind in ("is", "compare", "give", "has") for token in inner):
+                stated = self.condition(inner, [()], memory)[0]
+                if not holds(stated, CASE) and arguments(stated):
+                    self.define(name, denied, stated)
+                    return stated
+        if name == _TRANSPOSED and (flag := self._transposes(subjects)):
+            return negate(flag) if denied else flag
+        return Not(case(name)) if denied else case(name)
+
+    def _transposes(self, subjects: Sequence[Operands]) -> Expr | None:
+        tensors = [name for found in subjects[:1] for o in found if o.owner for name in arguments(o.owner)]
+        flags = [name for name, kind in self._page.kinds.items() if kind is Kind.BOOL and "trans" in name.lower()]
+        own = [flag for flag in flags for name in tensors if folded(flag).endswith(folded(name))]
+        return Arg(own[0]) if len(own) == len(tensors) == 1 else None
+
+    def define(self, name: str, denied: bool, condition: Expr) -> None:
+        """Notes that a call which meets the condition is in this case, or is not."""
+        if not holds(condition, CASE):
+            self._meanings.setdefault((name, denied), []).append(condition)
+
+    def resolved(self, condition: Expr) -> Expr:
+        """With each case that the page defines replaced by what it means."""
+        denied = isinstance(condition, Not)
+        name = name_in(condition.operand if isinstance(condition, Not) else condition, CASE)
+        if name is None:
+            return map_children(condition, self.resolved) if isinstance(condition, (And, Or, Not)) else condition
+        if known := self._meanings.get((name, denied)):
+            # Where several parameters each explain the case, it takes them all.
+            by_param = {
+                arguments(one): [other for other in known if arguments(other) == arguments(one)] for one in known
+            }
+            return all_of(map(either, by_param.values()))
+        opposite = self._meanings.get((name, not denied), [])
+        is_part_of_others = any(name in other != name for other, _ in self._meanings)
+        if len(set(opposite)) == 1 and not is_part_of_others:
+            return negate(opposite[0])
+        if _PAGED.fullmatch(name) and (table := block_table(self._page)):
+            return Not(apply("present", table)) if denied else apply("present", table)
+        if (owner := self.owner_of([name.upper()], ())) and not denied:
+            return Compare("==", Arg(owner), Const(name.upper()))
+        return condition
+
+
+def known_part(condition: Expr) -> Expr:
+    """What is left of a condition if no case can be told. Wherever it holds, so does the condition."""
+    if not holds(condition, CASE):
+        return condition
+    if isinstance(condition, Or):
+        return any_of(part for part in map(known_part, condition.items) if part != FALSE)
+    if isinstance(condition, And):
+        parts = [known_part(part) for part in condition.items]
+        return FALSE if FALSE in parts else all_of(parts)
+    return FALSE
+
+
+def topic_of(condition: Expr) -> frozenset[Expr]:
+    """What a condition asks about. Conditions with one topic are the branches of one choice."""
+    match condition:
+        case And(parts) | Or(parts):
+            return frozenset().union(*map(topic_of, parts))
+        case Not(inner):
+            return topic_of(inner)
+        case Compare(_, Const(), value) | Compare(_, value, _):
+            return frozenset({value})
+        case Apply(_, (value, *_)) if not is_call(condition, CASE):
+            return frozenset({apply(condition.function, value)})
+    return frozenset({case("") if is_call(condition, CASE) else condition})
+
+
+def values_in(condition: Expr) -> tuple[Arg, tuple[Expr, ...]] | None:
+    """The parameter and its values, if the condition does no more than list them."""
+    match condition:
+        case Compare("==", Arg() as param, Const() as value):
+            return param, (value,)
+        case Compare("in", Arg() as param, SetOf(values)):
+            return param, values
+    return None
+
+
+def block_table(page: Context) -> Arg | None:
+    """The optional table of a paged cache. A call is in the PageAttention case if it gives one."""
+    found = [name for name in page.params if folded(name).removesuffix("optional") == "blocktable"]
+    return Arg(found[0]) if found else None
+
+
+def laid_out_by(attribute: str, page: Context) -> list[str]:
+    """The tensors whose layout a string parameter gives: those that its name or its description names."""
+    suffix = folded(attribute).removesuffix("optional").replace("layout", "").replace("input", "")
+    wanted = {"q": ("query", "q"), "k": ("key", "k"), "kv": ("key", "k", "value", "v", "kv")}.get(suffix, (suffix,))
+    first_sentence = page.names.texts[attribute].partition("。")[0]
+    words = wanted if suffix else re.findall(r"[A-Za-z]\w*", first_sentence, re.ASCII)
+    named = dict.fromkeys(page.names.param(word) for word in words)
+    found = [name for name in named if name and page.kinds[name] in TENSORS]
+    usual = (page.names.param(word) for word in ("query", "key", "value") if not suffix)
+    return found or [name for name in usual if name and page.kinds[name] in TENSORS]
+
+
+def is_about_results(claim: Expr, page: Context) -> bool:
+    """What an output holds is the operator's doing, not the caller's."""
+    if not holds(claim, "values"):
+        return False
+    contents = (node.args[0] for node in walk(claim) if type(node) is Apply and node.function == "values")
+    return any((param := page.param_of(tensor)) and param.role == "output" for tensor in contents)

@@ -1,0 +1,268 @@
+"""Compares two operands, with the allowances that prose makes for vague words and for operands of different kinds."""
+
+import math
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from opspec.catalog.dtypes import DTYPES
+from opspec.expr.build import MIRRORED, all_of, any_of, apply, negate, one_of
+from opspec.expr.nodes import (
+    And,
+    Apply,
+    Arg,
+    Arith,
+    Compare,
+    CompareOp,
+    Const,
+    Dtype,
+    Expr,
+    Format,
+    Index,
+    ListOf,
+    Not,
+    SetOf,
+    Slice,
+    walk,
+)
+from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
+from opspec.extract.semantics.arithmetic import fitting, is_finite, whole
+from opspec.extract.semantics.context import MAX_RANK
+from opspec.extract.semantics.frame import Frame, Operand
+from opspec.extract.semantics.placeholders import AXIS, EACH, LETTER, NotRead, each, holds, is_call, name_in
+from opspec.extract.semantics.terms import quantity
+
+TRUE = Const(True)
+_USUAL_RANK = 8
+_COUNTS = ("rank", "len", "numel")
+
+
+def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
+    """An operand as the number that is compared with `other`. A vague word takes the sense that `other` fits."""
+    about, tensor = operand.about, operand.value
+    size = other.value if isinstance(other, Const) and type(other.value) is int else None
+    if about == "shape" and isinstance(tensor, Apply) and tensor.function == "shape":
+        about, tensor = "extent" if size is not None else "size", tensor.args[0]
+    if about not in ("dims", "size", "extent", "magnitude"):
+        found = quantity(operand, frame)
+        return each(found) if frame.page.kind(found) in LISTS else found
+    ranks = frame.page.ranks_of(tensor)
+    rank, numel, each_dim = apply("rank", tensor), apply("numel", tensor), each(apply("shape", tensor))
+    if other is not None and holds(other, "rank"):
+        return rank
+    is_dim = other is not None and (
+        holds(other, "shape", "numel", AXIS) or _is_written(other, frame) or (size or 0) > 32
+    )
+    if about == "magnitude":
+        return each_dim if is_dim or size in (0, 1, None) or frame.second_sense("rank") else rank
+    if about == "dims":
+        if is_dim and (size is not None or not ranks or ranks <= {0, 1}):
+            return each_dim if size is not None else numel
+        if is_dim:
+            raise NotRead("it is not clear whether 维度 is the rank or a dim")
+        return rank
+    if size is None or size > MAX_RANK or (ranks and ranks <= {0, 1} and about == "size"):
+        if (about == "extent" or (other is not None and holds(other, "len"))) and not (ranks and ranks <= {0, 1}):
+            return rank if frame.second_sense("rank") else numel
+        return numel
+    if size == _USUAL_RANK and about == "extent":
+        return rank
+    if ranks and not ranks & {0, 1} and size in ranks:
+        return rank
+    if size <= 1 and about == "size":
+        return numel
+    return rank if frame.second_sense("rank") else numel
+
+
+def compared(op: CompareOp, left: Operand, right: Operand, frame: Frame) -> Expr:
+    if op in ("==", "!="):
+        same = equal(left, right, frame)
+        return same if op == "==" else negate(same)
+    if isinstance(left.value, Const):
+        return compared(MIRRORED[op], right, left, frame)
+    if left.about == right.about == "shape":
+        raise NotRead
+    bound = fitting(measured(right, None if right.about in ("dims", "size") else left.value, frame))
+    return ordered(op, measured(left, bound, frame), bound, frame)
+
+
+def ordered(op: CompareOp, left: Expr, right: Expr, frame: Frame) -> Expr:
+    if not is_finite(right):
+        assert isinstance(right, Const)
+        if right.value != (math.inf if op in ("<", "<=") else -math.inf):
+            raise NotRead
+        return TRUE
+    if isinstance(left, Const) or frame.page.kind(left) not in NUMBERS or frame.page.kind(right) not in NUMBERS:
+        raise NotRead
+    return Compare(op, left, right)
+
+
+def between(low: Expr, operand: Operand, high: Expr, frame: Frame, closed: tuple[bool, bool] = (True, True)) -> Expr:
+    value = measured(operand, high, frame)
+    lower = ordered(">=" if closed[0] else ">", value, low, frame)
+    upper = ordered("<=" if closed[1] else "<", value, high, frame)
+    if isinstance(low, Const) and isinstance(high, Const) and float(low.value) > float(high.value):
+        raise NotRead
+    if low == Const(0) and closed[0] and is_call(value, *_COUNTS):
+        return upper
+    if TRUE in (lower, upper):
+        return upper if lower == TRUE else lower
+    return And((Compare("<=" if closed[0] else "<", low, value), upper))
+
+
+def equal(left: Operand, right: Operand, frame: Frame) -> Expr:
+    page = frame.page
+    if isinstance(left.value, Const) and not isinstance(right.value, Const):
+        left, right = right, left
+    if isinstance(right.value, (Const, Dtype, Format)):
+        return _equals_literal(left, right.value, frame)
+    for some, whole_shape in ((left, right), (right, left)):
+        if some.about in ("tail", "prefix", "head", "rest"):
+            return _equals_some_dims(some, whole_shape, frame)
+    one, other = _comparable(left, right, frame), _comparable(right, left, frame)
+    kinds = page.kind(one), page.kind(other)
+    if kinds[0] in NUMBERS and kinds[1] in NUMBERS:
+        if holds(one, EACH) != holds(other, EACH) and holds(Compare("==", one, other), "shape", AXIS, LETTER, "values"):
+            is_each = any(
+                (side.owner and page.kind(side.owner) is Kind.TENSOR_LIST) or side.about == "each"
+                for side in (left, right)
+            )
+            if not is_each and not holds(other, "floor", "ceil"):
+                raise NotRead("it is not clear which element is meant")
+        if Kind.INT in kinds and Kind.SCALAR not in kinds:
+            one, other = (rounded if page.kind(rounded := whole(side)) is Kind.INT else side for side in (one, other))
+    elif kinds[0] is not kinds[1] or kinds[0] in TENSORS:
+        raise NotRead
+    match one, other:
+        case Apply("broadcast" | "promote"), Apply("shape" | "dtype"):
+            one, other = other, one
+        case Apply("dtype", (a,)), Apply("dtype", (b,)) if (page.kind(a) is Kind.SCALAR) != (
+            page.kind(b) is Kind.SCALAR
+        ):
+            return apply("castable", *((one, other) if page.kind(a) is Kind.SCALAR else (other, one)))
+    return Compare("==", one, other)
+
+
+def _comparable(operand: Operand, other: Operand, frame: Frame) -> Expr:
+    """One side of an equation, as the other side needs it."""
+    page, about, value = frame.page, operand.about, operand.value
+    kind = page.kind(other.value)
+    if about == "ctype" and page.kind(value) is Kind.INT and other.about == "dtype":
+        raise NotRead  # a dtype that is passed as a number
+    if about in ("each", "magnitude") and other.about in ("each", "magnitude", "shape", "dims"):
+        return value.args[0] if about == "each" and isinstance(value, Apply) else apply("shape", value)
+    if about == "dims" and other.about in ("each", "magnitude"):
+        return apply("shape", value)
+    if about == "shape" and other.about in ("dims", "rank") and isinstance(value, Apply) and value.function == "shape":
+        return apply("rank", *value.args)
+    if about in ("dims", "size", "extent") and kind is Kind.INT_LIST and other.about:
+        return apply("rank" if about == "dims" and other.about == "shape" else "shape", value)
+    if about in ("size", "extent") and other.about in ("size", "extent"):
+        return apply("numel", value)
+    if page.kind(value) is Kind.INT_LIST and (kind is Kind.INT_LIST or other.about in ("each", "size", "extent")):
+        return value
+    if not about and page.kind(value) in TENSORS and (kind in TENSORS or kind not in NUMBERS):
+        if kind is Kind.INT_LIST or kind is Kind.DTYPE:
+            return apply("shape" if kind is Kind.INT_LIST else "dtype", value)
+        raise NotRead("it does not say in what they are the same")
+    if page.kind(value) not in (*NUMBERS, *LISTS, *TENSORS):
+        return value
+    return measured(operand, None if other.about in ("dims", "size", "extent") else other.value, frame)
+
+
+def _equals_some_dims(one: Operand, other: Operand, frame: Frame) -> Expr:
+    """后几维, 前缀 and 前几维 have as many dims as what they are compared with."""
+    shape, memory = apply("shape", one.value), frame.memory
+    if other.about in ("shape", "dims", "each") and other.owner and frame.page.kind(other.owner) is Kind.TENSOR:
+        dims, count = apply("shape", other.owner), apply("rank", other.owner)
+        if one.about == "tail":
+            return Compare("==", dims, Slice(shape, Arith("-", apply("rank", one.value), count), None))
+        if one.about == "prefix":
+            return Compare("==", dims, Slice(shape, None, count))
+    elif frame.page.kind(other.value) is Kind.INT_LIST and one.about == "head" and not other.owner:
+        memory.shape, memory.axes = other.value, (None,)
+        return Compare("==", Slice(shape, None, apply("len", other.value)), other.value)
+    elif frame.page.kind(other.value) is Kind.INT_LIST and one.about == "rest" and memory.shape:
+        memory.shape = Arith("+", memory.shape, other.value)
+        return Compare("==", shape, memory.shape)
+    raise NotRead("it does not say how many dims are meant")
+
+
+def _equals_literal(operand: Operand, literal: Const | Dtype | Format, frame: Frame) -> Expr:
+    page = frame.page
+    value, kind = operand.value, page.kind(operand.value)
+    if operand.about == "value" and operand.owner and not isinstance(literal, Const):
+        value, kind = operand.owner, page.kind(operand.owner)
+    elif operand.about == "member":
+        operand = replace(operand, about="")
+    match literal:
+        case Dtype(name) if kind is Kind.INT and isinstance(value, Arg) and _holds_dtype(value, name, operand):
+            return Compare("==", value, Const(DTYPES[name].value))  # a dtype passed as its enumerator
+        case Format(name) if kind is Kind.STRING:
+            return Compare("==", value, Const(name))
+        case Dtype() | Format():
+            aspect = "dtype" if isinstance(literal, Dtype) else "format"
+            if kind.value == aspect:
+                return Compare("==", value, literal)
+            if operand.about in ("", "value") and (kind in TENSORS or (kind is Kind.SCALAR and aspect == "dtype")):
+                return Compare("==", apply(aspect, each(value) if kind in LISTS else value), literal)
+            if operand.about in ("", "ctype") and isinstance(value, Arg) and kind is not Kind.SCALAR_LIST:
+                return TRUE  # its C type
+        case Const(str()) if kind is Kind.STRING:
+            return Compare("==", value, literal)
+        case Const(bool(flag) | int(flag)) if kind is Kind.BOOL and flag in (0, 1):
+            return value if flag else Not(value)
+        case Const(bool(flag)) if kind is Kind.INT and isinstance(value, Arg):
+            return Compare("!=" if flag else "==", value, Const(0))
+        case Const(int(code)) if kind is Kind.DTYPE:
+            return Compare("==", value, _dtype_numbered(code))
+        case Const(int() | float() as size) if type(size) is not bool:
+            found = measured(operand, literal, frame)
+            if page.kind(found) not in NUMBERS or isinstance(found, (Const, ListOf)):
+                raise NotRead
+            if is_finite(literal):
+                return Compare("==", found, fitting(literal))
+            if page.kind(found) is not Kind.INT:
+                is_nan = apply("is_nan", found)
+                return is_nan if math.isnan(size) else all_of([Not(apply("finite", found)), Not(is_nan)])
+    raise NotRead
+
+
+def _holds_dtype(param: Arg, dtype: str, operand: Operand) -> bool:
+    """Whether a dtype that is said of an integer is its value, and not the C type that it has."""
+    return operand.about != "ctype" and ("type" in param.name.lower() or not dtype.endswith(("int32", "int64")))
+
+
+def _is_written(node: Expr, frame: Frame) -> bool:
+    """Whether it holds a letter of a written shape."""
+    return any(name_in(part, LETTER) in frame.page.written_letters for part in walk(node))
+
+
+def _dtype_numbered(code: int) -> Dtype:
+    for info in DTYPES.values():
+        if info.value == code:
+            return Dtype(info.name)
+    raise NotRead
+
+
+def either(options: Iterable[Expr]) -> Expr:
+    """The disjunction, as `x in {…}` where it only lists values of one thing."""
+    claims = list(dict.fromkeys(options))
+    if len(claims) == 1:
+        return claims[0]
+    if TRUE in claims or any(Not(claim) in claims for claim in claims):
+        return TRUE
+    for claim in claims:
+        if isinstance(claim, Apply) and claim.function == "is_nan":
+            finite = apply("finite", *claim.args)
+            if (infinite := all_of([Not(finite), Not(claim)])) in claims:
+                return either([Not(finite), *(other for other in claims if other not in (claim, infinite))])
+    values: list[Expr] = []
+    left = claims[0].left if isinstance(claims[0], Compare) else None
+    for claim in claims:
+        if not (isinstance(claim, Compare) and claim.op in ("==", "in") and claim.left == left):
+            return any_of(claims)
+        if isinstance(claim.right, (Apply, Slice, ListOf, Index)) and is_call(claim.left, "shape"):
+            return any_of(claims)
+        values += claim.right.items if isinstance(claim.right, SetOf) else (claim.right,)
+    return one_of(left, values) if left else any_of(claims)

@@ -1,0 +1,194 @@
+"""What a sentence is read in the light of: the page's parameters, its table, and the sentences before."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from opspec.document.limits import MANY_PARAMETERS, MAX_SWEEPING_SENTENCES, LimitError
+from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, ListOf, Or, SetOf, arguments, substitute
+from opspec.expr.types import TENSORS, Kind
+from opspec.extract.outline import Outline, Source
+from opspec.extract.semantics.names import Names, folded
+from opspec.extract.semantics.placeholders import AXIS, GAP, LETTER, SHAPED, holds, is_call, kind_of
+from opspec.extract.text.characters import evened
+from opspec.logic import possible_values
+from opspec.spec.model import Param
+
+MAX_RANK = 25  # the capacity of CANN's shapes
+_ANY_RANK = Apply("rank", (Arg("x"),))
+_ORDINAL = re.compile(r"(?<!倒数)第 ?([0-9零]) ?个?[维轴]")
+_COUNTS_FROM = re.compile(r"从第? ?([01]) ?[维轴]?(?:数起|开始(?:计?数|编号))")
+_RANK = re.compile(r"(?<![第0-9])([0-9]) ?维")
+_MATRIX = re.compile(r"Reduce\s*维度|[左右]矩阵|矩阵乘的第[一二]个")
+_FACTOR = re.compile(r"([A-Za-z]\w*) ?的 ?Reduce ?维度", re.ASCII)
+_WRITTEN_SHAPE = re.compile(r"[(\[]([\w*+\-/(). ]*,[\w*+\-/()., ]*|\w+(?=\]))[)\]]", re.ASCII)
+_OPTIONAL_LETTER = re.compile(r"([A-Za-z]+) ?(?:轴|维度?)?(?:可以?(?:不存在|省略|没有)|(?:是|为)可选)")
+_WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_SHORT_WORD = re.compile(
+    r"\b(?:[A-Za-z]\d?|[A-Z][a-z]{1,3}|[A-Za-z]{1,2}_[A-Za-z]{1,2}|[a-z]{1,2}[A-Z]|BS)\b", re.ASCII
+)
+_ROWS_AND_COLUMNS = re.compile("每一?行.*每一?列")
+
+
+class Context:
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.names = Names(outline)
+        self.params = {param.name: param for param in outline.params}
+        self.kinds = {param.name: param.kind for param in outline.params}
+        self.supported = tuple(product for product, supported in outline.products.items() if supported)
+        self.optional = {param.name for param in outline.params if param.optional or folded(param.name) == "blocktable"}
+        self.dtypes: dict[str, frozenset[str]] = {}  # as the table lists them
+        self.formats: dict[str, frozenset[str]] = {}
+        self.ranks = {name: frozenset({2}) for name, text in self.names.texts.items() if _ROWS_AND_COLUMNS.search(text)}
+        self.scalars: set[str] = set()  # tensors that the page calls scalars
+        self.limited: set[str] = set()  # numbers and lists whose values a rule limits
+        self.related: dict[str, tuple[Expr, ...]] = {}  # what "the broadcast shape" and "the promoted type" are of
+        self._positions = {name: position for position, name in enumerate(self.params)}
+        self._sweeps = 0
+
+    def kind(self, node: Expr) -> Kind:
+        return kind_of(node, self.kinds)
+
+    def param_of(self, node: Expr | None) -> Param | None:
+        return self.params[node.name] if type(node) is Arg else None
+
+    def ranks_of(self, tensor: Expr | None) -> frozenset[int]:
+        """Empty if they are not known."""
+        return self.ranks.get(tensor.name, frozenset()) if type(tensor) is Arg else frozenset()
+
+    def order(self, owner: Expr | None) -> tuple[bool, bool, bool, int]:
+        """The one order of operands: required before optional, tensors before scalars, inputs before outputs."""
+        param = self.param_of(owner)
+        if param is None:
+            return False, False, False, -1
+        is_scalar, is_output = param.kind is Kind.SCALAR, param.role == "output"
+        return param.name in self.optional, is_scalar, is_output, self._positions[param.name]
+
+    def tensors(self, role: str = "") -> tuple[Arg, ...]:
+        """What 输入, 输出 or, without a role, "all tensors" covers."""
+        return self._tensors[role]
+
+    @cached_property
+    def _tensors(self) -> dict[str, tuple[Arg, ...]]:
+        tensors = [param for param in self.params.values() if param.kind in TENSORS and param.role != "attr"]
+        return {
+            role: tuple(Arg(param.name) for param in tensors if param.role != left_out)
+            for role, left_out in (("input", "output"), ("output", "input"), ("", None))
+        }
+
+    def count_sweep(self) -> None:
+        """To be called before a sentence is applied to all parameters."""
+        self._sweeps += 1
+        if self._sweeps > MAX_SWEEPING_SENTENCES and len(self.params) > MANY_PARAMETERS:
+            message = f"more than {MAX_SWEEPING_SENTENCES} sentences speak of all of its {len(self.params)} parameters"
+            raise LimitError(f"{message}; that is the limit above {MANY_PARAMETERS} parameters", self.outline.line)
+
+    @cached_property
+    def first_axis(self) -> int | None:
+        """What the page counts axes from: 0 if it has a 第0维, 1 if it has a 第4维 but no tensor of a higher rank."""
+        passages = [
+            p for p in self.outline.passages if p.source is Source.RANK_CELL or "维" in p.text or "轴" in p.text
+        ]
+        texts = "。".join(evened(p.text) + "维" * (p.source is Source.RANK_CELL) for p in passages)
+        if said := _COUNTS_FROM.search(texts):
+            return int(said[1])
+        ordinals = {int(number.replace("零", "0")) for number in _ORDINAL.findall(texts)}
+        ranks = set(map(int, _RANK.findall(texts)))
+        ranks.update(*(known for known in self.ranks.values() if max(known, default=0) <= 8))
+        if 0 in ordinals:
+            return 0
+        return 1 if ordinals and ranks and max(ordinals) == max(ranks) else None
+
+    @cached_property
+    def matrices(self) -> set[str]:
+        """The factors of a matrix product. Only their batch dims broadcast, whatever a sentence says."""
+        passages = [passage for passage in self.outline.passages if _MATRIX.search(passage.text)]
+        named = {name for p in passages for word in _FACTOR.findall(p.text) if (name := self.names.param(word))}
+        return named | {passage.subject for passage in passages if passage.subject}
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        """The words that may be letters of the page's shapes: the short ones, and those written inside a shape."""
+        options = {word for words in self.names.options.values() for word in words if len(word) > 2}
+        return self.written_letters.union(_SHORT_WORD.findall(self._text)) - options
+
+    @cached_property
+    def written_letters(self) -> frozenset[str]:
+        shapes = (shape for shape in _WRITTEN_SHAPE.findall(self._text) if not shape.lstrip().startswith("-"))
+        return frozenset(word for shape in shapes for word in _WORD.findall(shape))
+
+    @cached_property
+    def optional_letters(self) -> frozenset[str]:
+        """`batch可不存在`."""
+        return frozenset(_OPTIONAL_LETTER.findall(self._text))
+
+    @cached_property
+    def _text(self) -> str:
+        texts = [passage.text for passage in self.outline.passages]
+        return evened(
+            "\n".join(texts + [cell.text for grid in self.outline.grids for row in grid.rows for cell in row])
+        )
+
+    def relate(self, how: str, members: Iterable[Expr]) -> None:
+        """Notes which inputs broadcast or promote with each other, now that a sentence has related some more."""
+        new, known = set(members), set(self.related.get(how, ()))
+        together = new | known if new & known else new
+        inputs = (Arg(name) for name, param in self.params.items() if param.role != "output")
+        self.related[how] = tuple(arg for arg in inputs if arg in together)
+
+    def learn(self, claim: Expr) -> None:
+        """Notes what an unconditional claim tells later sentences: a rank, that a tensor is a scalar, a range."""
+        names = arguments(claim)
+        if len(names) > 1 and isinstance(claim, And):
+            for part in claim.items:
+                self.learn(part)
+        if len(names) != 1:
+            self.limited.update(names[:2])
+            return
+        name = names[0]
+        self.limited.add(name)
+        if self.kinds[name] is not Kind.TENSOR:
+            return
+        if _is_scalar(claim):
+            self.scalars.add(name)
+        if ranks := _ranks_allowed(claim, Apply("rank", (Arg(name),))):
+            self.ranks[name] = self.ranks.get(name, ranks) & ranks or ranks
+            if ranks == {0}:
+                self.scalars.add(name)
+
+
+def _is_scalar(claim: Expr) -> bool:
+    match claim:
+        case And(parts):
+            return any(map(_is_scalar, parts))
+        case Or(parts):
+            return all(map(_is_scalar, parts))
+        case Apply(_, (_, ListOf(dims), _)):
+            return set(dims) <= {Const(1)}
+        case Compare("==", Apply(function), Const(value)):
+            return (function, value) in (("numel", 1), ("rank", 0))
+    return False
+
+
+def _ranks_allowed(claim: Expr, rank: Apply) -> frozenset[int]:
+    """Empty if the claim does not limit the rank."""
+    match claim:
+        case Apply(_, (_, ListOf(dims), _)) if is_call(claim, SHAPED):
+            return frozenset(() if any(is_call(dim, GAP) for dim in dims) else (len(dims),))
+        case Or(parts):
+            options = [_ranks_allowed(part, rank) for part in parts]
+            return frozenset().union(*options) if all(options) else frozenset()
+        case And(parts):
+            limits = [found for part in parts if (found := _ranks_allowed(part, rank))]
+            return frozenset.intersection(*limits) if limits else frozenset()
+        case Compare(_, left, Const() | SetOf()) | Compare(_, Const(), left) if left == rank:
+            return frozenset() if holds(claim, LETTER, AXIS) else _ranks_meeting(substitute(claim, rank, _ANY_RANK))
+    return frozenset()
+
+
+@lru_cache(maxsize=1 << 10)
+def _ranks_meeting(claim: Expr) -> frozenset[int]:
+    """`claim` is about `_ANY_RANK`, so that pages share the answer."""
+    facts = [claim, Compare("<=", _ANY_RANK, Const(MAX_RANK))]
+    return possible_values(facts, _ANY_RANK, {"x": Kind.TENSOR}) or frozenset()

@@ -1,0 +1,117 @@
+"""Which parameter a word names."""
+
+import re
+from functools import cached_property
+
+from opspec.expr.types import Kind
+from opspec.extract.outline import Outline, Source
+from opspec.extract.text.characters import evened
+
+_AFFIX = re.compile(r"(?:optional|ref|out)+$")
+_IN_SUFFIX = re.compile(r"(?<=[a-z])(?:In|_in)$")
+_SYMBOL = re.compile(r"公式中的?(?:输入|输出)?(?:张量|参数)?[\s$]*([A-Za-z]\w*)[\s$]*(?:[。,.;]|$)", re.ASCII)
+_HEAD = re.compile(r"(?:表示|代表)?([^。,;:(]{2,24})")
+_LAST_WORD = re.compile(r"的 ?([a-z]{3,})$")
+_GENERIC = re.compile(r"(?:输入|输出|可选|计算|的|[Tt]ensor|张量|数据|参数|结果|\s)*")
+_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_OPTION = re.compile(
+    r'" ?(\w+) ?"|\b([A-Z][A-Z0-9_]+)\b|(?:(?<=[持为、/或和])|(?<=[持为、/或和] ))([a-z]\w*)\b', re.ASCII
+)
+
+
+def folded(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def is_axis_name(name: str) -> bool:
+    return any(part in name.lower() for part in ("dim", "axis", "axes"))
+
+
+class Names:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._kinds = {param.name: param.kind for param in outline.params}
+        self._found: dict[str, str | None] = {name: name for name in self._kinds}
+
+    def param(self, word: str) -> str | None:
+        """By exact name, then folding case and underscores, then without an affix, then by what its row calls it."""
+        if word not in self._found:
+            found = self._candidates(word)
+            self._found[word] = found[0] if len(found) == 1 else None  # a tie names nothing
+        return self._found[word]
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether it names an argument that this spec has no rules for, such as that of the page's other API."""
+        return word in ("workspaceSize", "executor") or (word in self._outline.sibling_params and not self.param(word))
+
+    def _candidates(self, word: str) -> list[str]:
+        if len(word) == 1 and word.isupper():  # `N` is an axis, even where `n` or a matrix `N` is a parameter
+            return [name for name in self._by_symbol.get(word, ()) if self._kinds[name] is Kind.INT]
+        exact, stems = self._by_folded
+        found = exact.get(folded(word)) or stems.get(folded(word))
+        if found or word in self._outline.sibling_params:
+            return found or []
+        return exact.get(_AFFIX.sub("", folded(word))) or self._by_symbol.get(word, [])
+
+    @cached_property
+    def _by_folded(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        exact: dict[str, list[str]] = {}
+        stems: dict[str, list[str]] = {}
+        for name in self._kinds:
+            exact.setdefault(folded(name), []).append(name)
+            plain = folded(_IN_SUFFIX.sub("", name))
+            for stem in {_AFFIX.sub("", plain), re.sub("(?:optional|ref|out)$", "", plain)}:
+                stems.setdefault(stem, []).append(name)
+        return exact, stems
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, text in self.texts.items():
+            alias = _SYMBOL.search(text) if "公式" in text else None
+            if alias := alias or _LAST_WORD.search(self._heads.get(name, "")):
+                found.setdefault(alias[1], []).append(name)
+        return found
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """What each parameter's description and usage cells say."""
+        texts: dict[str, list[str]] = {name: [] for name in self._kinds}
+        for passage in self._outline.passages:
+            if passage.subject in texts and passage.source in (Source.DESCRIPTION, Source.USAGE):
+                texts[passage.subject].append(passage.text)
+        return {name: evened("。".join(parts)) for name, parts in texts.items()}
+
+    @cached_property
+    def _heads(self) -> dict[str, str]:
+        return {name: head[1].strip() for name, text in self.texts.items() if (head := _HEAD.match(text))}
+
+    @cached_property
+    def epithets(self) -> dict[str, str]:
+        """The parameter that each description's first words stand for, longest first: `调色表` for `pal`."""
+        heads = list(self._heads.values())
+        unique = {
+            head.replace("的", ""): name
+            for name, head in self._heads.items()
+            if heads.count(head) == 1 and not _GENERIC.fullmatch(head) and not _WORD.search(head)
+        }
+        return dict(sorted(unique.items(), key=lambda item: -len(item[0])))
+
+    def is_called(self, name: str, words: str) -> bool:
+        """Whether these words, in front of a parameter's name, only say what its row says it is."""
+        text = self.texts.get(name, "")
+        return 2 * sum(character in text for character in words) > len(words)
+
+    def owner_of_option(self, word: str) -> str | None:
+        """The one string parameter whose own cells name a value such as `TND`."""
+        owners = [name for name, words in self.options.items() if word in words]
+        return owners[0] if len(owners) == 1 else None
+
+    @cached_property
+    def options(self) -> dict[str, tuple[str, ...]]:
+        """The words in the cells of each string parameter that may be its values: quoted, listed or in capitals."""
+        return {
+            name: tuple(word for word in dict.fromkeys(map("".join, _OPTION.findall(text))) if word not in self._kinds)
+            for name, text in self.texts.items()
+            if self._kinds[name] is Kind.STRING
+        }

@@ -1,0 +1,465 @@
+"""What the options after a verb say of one operand: `1到8维`, `大于0的偶数`, `(N, C)或(C,)`, `32的倍数`."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, apply, implies, negate
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Expr, Format, ListOf, Neg
+from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
+from opspec.extract.semantics import terms
+from opspec.extract.semantics.adjectives import adjective_claim, family_claim, whole_number
+from opspec.extract.semantics.arithmetic import number, whole
+from opspec.extract.semantics.comparisons import TRUE, between, compared, either, equal, measured
+from opspec.extract.semantics.frame import Frame, Operand
+from opspec.extract.semantics.names import is_axis_name
+from opspec.extract.semantics.placeholders import COLUMN, LETTER, NotRead, case, holds, is_call
+from opspec.extract.semantics.shapes import spelt_axes, spelt_shape, word_of, written_shape
+from opspec.extract.semantics.steps import tensor_of
+from opspec.extract.syntax import nodes as n
+from opspec.extract.syntax.sentences import readings
+from opspec.extract.text.tokens import Aside, spelling
+
+_SHAPE_LIKE = ("", "shape", "dims", "extent", "size", "rank", "magnitude", "member")
+_ORDERINGS = (">", "<", ">=", "<=")
+_ALTERNATIVES = ("或", "或者", "或是", "/", "|", "||", "还是", "要么")
+_AFTER_NOUNS = ("range", "tensor", "role", "scenario", "tally", "adjective", "family", "quantifier", "name")
+_USUAL_RANK = 8
+
+# Reads a claim, or the words of an aside as a condition, with this subject.
+ReadBody = Callable[[n.Body, Operand], Expr]
+ReadCondition = Callable[[Aside, Operand], Expr | None]
+
+
+class Qualities:
+    def __init__(self, frame: Frame, verb: n.Verb, denied: bool, body: ReadBody, condition: ReadCondition) -> None:
+        """`denied`: the rule will be the opposite of the options, for a 不 or in a failure."""
+        self._frame, self._page, self._verb = frame, frame.page, verb
+        self._denied = denied
+        self._body, self._condition = body, condition
+        self._ranged = "range" in verb.words or "at" in verb.words
+
+    def options(self, options: Sequence[n.Option], operand: Operand) -> Expr:
+        options = _sharing_words(options)
+        self._ranged |= _has(options[-1], "range")
+        if self._verb.negated and any(_is_ordering(o) and not _is_ordering(options[0]) for o in options[1:]):
+            raise NotRead  # in 不为偶数或超过8, the 不 stops at the 或
+        if any(o.joint == "/" and _is_noun(o) for o in options[1:]) and _is_compared(options[0]):
+            raise NotRead  # `= a/b` divides
+        if (axes := self._listed_axes(options, operand)) is not None:
+            return axes
+        first = options[0].qualities[0]
+        if (
+            isinstance(first, n.Opposite)
+            and isinstance(first.quality, n.Compared)
+            and len(options) > 1
+            and not any(isinstance(option.qualities[0], n.Opposite) for option in options[1:])
+        ):  # `非0、1、2之一`
+            self._denied = not self._denied
+            return negate(self.options([replace(options[0], qualities=(first.quality,)), *options[1:]], operand))
+        claims = [self._option(option, operand) for option in options]
+        if len(options) > 1 and all(_is_limit(o) and o.joint not in _ALTERNATIVES for o in options):
+            return either(claims) if self._verb.negated else all_of(claims)
+        return self._with_asides(options, claims, operand)
+
+    def _listed_axes(self, options: Sequence[n.Option], operand: Operand) -> Expr | None:
+        """`各轴依次是N、H、W、C`."""
+        if operand.about not in ("each", "shape") or len(options) < 2 or any(o.joint in _ALTERNATIVES for o in options):
+            return None
+        items = [q.bound for option in options for q in option.qualities if isinstance(q, n.Compared) and not q.op]
+        words = [word_of(item) for item in items]
+        are_tensors = any(self._page.kinds.get(self._page.names.param(word) or "") in TENSORS for word in words)
+        if len(items) < len(options) or sum(map(bool, words)) < 2 or any(map(spelt_axes, words)) or are_tensors:
+            return None
+        return written_shape(items, operand, self._frame)
+
+    def _with_asides(self, options: Sequence[n.Option], claims: list[Expr], operand: Operand) -> Expr:
+        """An aside may spell the option out, as in `2维(m, k)`, or say when it holds, as in `3（mode为0）`."""
+        guards: list[Expr | None] = [None] * len(options)
+        for at, option in enumerate(options):
+            for aside in option.asides:
+                if more := self._spelt_out(aside, claims[at], operand):
+                    claims[at] = more
+                elif guard := self._guard(aside, option, operand, len(options) > 1):
+                    guards[at] = guard
+                else:
+                    continue
+                self._frame.used.add(aside)
+        if not any(guards):
+            return either(claims)
+        if self._denied or self._frame.mood == "condition":
+            return either(all_of(filter(None, pair)) for pair in zip(guards, claims, strict=True))
+        by_guard: dict[Expr | None, list[Expr]] = {}
+        for guard, claim in zip(guards, claims, strict=True):
+            by_guard.setdefault(guard, []).append(claim)
+        if None in by_guard:  # an option without a condition is always open
+            return either(all_of(filter(None, pair)) for pair in zip(guards, claims, strict=True))
+        cases = [implies(guard, either(found)) for guard, found in by_guard.items() if guard]
+        return all_of([*[either(claims)] * (len(claims) > 1), *cases])
+
+    def _spelt_out(self, aside: Aside, claim: Expr, operand: Operand) -> Expr | None:
+        inner = aside.inner
+        if holds(claim, "dtype") and [token.kind for token in inner] == ["dtype"]:  # packed, as in `INT4（INT32）`
+            return either(
+                [claim, equal(operand, terms.operand(n.Literal("dtype", inner[0].value), self._frame), self._frame)]
+            )
+        if not holds(claim, "rank") or not inner or (len(inner) == 1 and inner[0].kind == "format"):
+            return None
+        tokens = inner if inner[0].kind == "open" else aside.tokens
+        for options in next(readings("options", tokens), []):
+            bounds = [q.bound for option in options for q in option.qualities if isinstance(q, n.Compared)]
+            if len(bounds) == len(options) and all(isinstance(bound, n.Bracket) for bound in bounds):
+                try:
+                    shapes = [written_shape(cast(n.Bracket, bound).items, operand, self._frame) for bound in bounds]
+                except NotRead:
+                    continue
+                sizes = {Const(len(cast(ListOf, cast(Apply, shape).args[1]).items)) for shape in shapes}
+                if isinstance(claim, Compare) and (claim.op != "==" or sizes == {claim.right}):
+                    return either(shapes) if claim.op == "==" else None
+        return None
+
+    def _guard(self, aside: Aside, option: n.Option, operand: Operand, is_one_of_several: bool) -> Expr | None:
+        kinds = [token.kind for token in aside.inner]
+        is_value = isinstance(option.qualities[0], n.Compared)
+        if kinds == ["format"] and is_value and self._page.kind(operand.owner or operand.value) in TENSORS:
+            if not is_one_of_several and self._frame.aspect != "dims":
+                return None
+            return Compare("==", apply("format", tensor_of(operand, self._frame)), Format(aside.inner[0].value))
+        if (
+            not (is_one_of_several or kinds[-1:] in (["when"], ["scenario"]))
+            or "comma" in kinds
+            or "property" in kinds[:1]
+        ):
+            return None
+        guard = self._condition(aside, operand)
+        if guard is None and is_one_of_several and kinds[-1:] in (["when"], ["scenario"]):
+            self._frame.gaps.append((spelling(aside.tokens), "this case cannot be told from the arguments"))
+            self._frame.used.add(aside)
+        return guard
+
+    def _option(self, option: n.Option, operand: Operand) -> Expr:
+        frame, qualities = self._frame, option.qualities
+        first = qualities[0]
+        is_axis = isinstance(operand.owner, Arg) and is_axis_name(operand.owner.name)
+        if (
+            isinstance(first, n.Compared)
+            and isinstance(first.bound, n.Noun)
+            and (_has(option, "range") or (is_axis and first.op == "beyond"))
+        ):
+            within = self._axis_range(first.bound, operand)
+            return negate(within) if first.op in ("beyond", ">") else within
+        if isinstance(first, n.Compared) and isinstance(first.bound, n.Bracket) and _has(option, "property", "format"):
+            raise NotRead  # `[x, y, w, h]格式` is about its contents
+        if (
+            _is_noun(option)
+            and holds(operand.value, "values", COLUMN)
+            and not getattr(first, "op", "")
+            and self._frame.mood != "condition"
+        ):
+            raise NotRead  # `第0列为batch索引` tells what the contents mean
+        is_word = self._page.kind(operand.value) is Kind.STRING or spelt_axes(word_of(getattr(first, "bound", None)))
+        if (
+            _is_noun(option)
+            and not is_word
+            and not getattr(first, "unit", None)
+            and not all(isinstance(q, n.Plain) and q.kind in _AFTER_NOUNS for q in qualities[1:])
+        ):
+            raise NotRead
+        if any(isinstance(quality, n.Plain) and quality.text == "元素" for quality in qualities[1:-1]):
+            raise NotRead  # that is a unit
+        is_signed = any(isinstance(q, n.Opposite) or _is_word(q, "positive", "negative") for q in qualities)
+        claims = []
+        for quality in qualities:
+            if is_signed and _is_word(quality, "integer", "float", "real") and not isinstance(operand.value, Arith):
+                continue  # 正整数 is about the value
+            if isinstance(quality, n.Plain) and quality.kind == "name" and not _is_gloss(quality, frame):
+                raise NotRead
+            claims.append(self._quality(quality, operand))
+        return all_of(claim for claim in claims if claim != TRUE)
+
+    def _quality(self, quality: n.Quality, operand: Operand) -> Expr:
+        frame = self._frame
+        match quality:
+            case n.Plain(_, _, "none") if self._page.kind(operand.value) is Kind.STRING:
+                return Compare("==", operand.value, Const("none"))
+            case n.Plain("adjective", word):
+                return adjective_claim(word, operand, frame, self._denied)
+            case n.Plain("family", word):
+                return family_claim(word, operand, frame)
+            case n.Plain("listed"):
+                raise NotRead
+            case n.Plain():
+                return TRUE
+            case n.Opposite(inner):
+                self._denied = not self._denied
+                claim = self._quality(inner, operand)
+                self._denied = not self._denied
+                if claim == TRUE:
+                    raise NotRead
+                return negate(claim)
+            case n.Relative(body):
+                return self._body(body, operand)
+            case n.Divisible():
+                return self._divisible(quality, operand)
+        return self._compared(quality, self._in_unit(operand, quality.unit))
+
+    def _in_unit(self, operand: Operand, unit: n.Unit | None) -> Operand:
+        """The operand as a unit has it: `2维` is a rank, `1个元素` a count."""
+        if unit is None:
+            return operand
+        frame, about = self._frame, operand.about
+        kind = self._page.kind(operand.owner or operand.value)
+        if unit.kind == "byte":
+            return operand if about == "len" else replace(operand, value=self._in_bytes(operand), about="value")
+        if unit.kind == "dim" and kind in TENSORS and about in _SHAPE_LIKE:
+            return replace(operand, value=apply("rank", tensor_of(operand, frame)), about="rank")
+        if (about in ("len", "numel") and unit.kind != "dim") or (kind is Kind.INT and not unit.word):
+            return operand
+        if unit.kind == "thing" and (not unit.word or about == "axis"):
+            return operand
+        if about in ("", "shape", "size", "member") and operand.owner and (kind in TENSORS or kind in LISTS):
+            owner = operand.owner
+            if unit.kind in ("row", "column") or (unit.kind == "thing" and self._has_one_per_row(owner, unit.word)):
+                step = n.Step("property", "columns" if unit.kind == "column" else "rows")
+                return terms.viewed(Operand(owner, owner=owner), (step,), frame)[0]
+            if unit.kind in ("element", "count") or (unit.kind == "tensor" and kind is Kind.TENSOR_LIST):
+                value = apply("numel" if kind is Kind.TENSOR else "len", owner)
+                return replace(operand, value=value, about="numel")
+        raise NotRead
+
+    def _has_one_per_row(self, tensor: Expr, thing: str) -> bool:
+        text = self._page.names.texts.get(tensor.name, "") if isinstance(tensor, Arg) else ""
+        return bool(re.search(rf"每一?行[^,。]{{0,4}}一个{re.escape(thing)}", text))
+
+    def _in_bytes(self, operand: Operand) -> Expr:
+        size = whole_number(operand, self._frame)
+        if holds(size, "itemsize"):
+            return size
+        if operand.about not in ("axis", "numel", "size") or is_call(size, LETTER):
+            raise NotRead
+        return Arith("*", size, apply("itemsize", apply("dtype", tensor_of(operand, self._frame))))
+
+    def _divisible(self, quality: n.Divisible, operand: Operand) -> Expr:
+        frame = self._frame
+        if quality.unit and quality.unit.kind not in ("byte", "element", "count"):
+            raise NotRead
+        value = (
+            self._in_bytes(operand) if quality.unit and quality.unit.kind == "byte" else whole_number(operand, frame)
+        )
+        by = whole(terms.value(quality.by, frame, operand))
+        if quality.how == "power":
+            if by != Const(2):
+                raise NotRead
+            return apply("power_of_two", value)
+        if self._page.kind(by) is not Kind.INT or by == Const(0):
+            raise NotRead
+        # `a整除b` is written both ways round. Against a number it can only mean that a is a multiple.
+        if quality.how == "divides" and not isinstance(by, Const):
+            is_attribute = isinstance(value, Arg) and not isinstance(by, Arg)
+            value, by = (by, value) if is_attribute or not frame.second_sense("divides") else (value, by)
+        return Compare("==", Arith("%", value, by), Const(0))
+
+    def _compared(self, quality: n.Compared, operand: Operand) -> Expr:
+        frame, op, bound = self._frame, quality.op, quality.bound
+        if isinstance(bound, n.Span):
+            if op not in ("", "between"):
+                raise NotRead
+            return self._between(bound.low, bound.high, operand)
+        if isinstance(bound, n.Bracket) and (op in ("", "==", "!=", "beyond") or len(bound.items) == 2):
+            self._ranged |= op not in ("", "==", "!=")
+            within = self._bracket(bound, operand)
+            if op in ("<", "<=", ">="):
+                raise NotRead
+            return within if op in ("", "==") else negate(within)
+        if op in ("", "==") and (word := word_of(bound)) and (named := self._word(word, bound, operand)):
+            return named
+        if (
+            op in ("", "==")
+            and isinstance(bound, n.Operation)
+            and bound.name in ("-", "/")
+            and all(isinstance(side, n.Literal) and side.text.replace(".", "").isdigit() for side in bound.operands)
+        ):
+            raise NotRead  # `1-8` is a range, and `35/36` two options
+        other = terms.operand(bound, frame, operand)
+        if op.endswith("?"):  # 8维以上 leaves open whether 8 is meant
+            op = op[0] if self._denied else op[0] + "="
+        if op in ("", "==") and operand.limit:
+            op = operand.limit
+        elif (
+            op == "" and operand.about == "rank" and other.value == Const(_USUAL_RANK) and "support" in self._verb.words
+        ):
+            op = "==" if self._denied else "<="  # 支持8维
+        elif (
+            operand.limit
+            and operand.about in ("value", "each")
+            and (op[0] == "<") != ((operand.limit == "<=") != self._denied)
+        ):
+            raise NotRead  # a bound on the extreme that is no bound on each element
+        if (
+            isinstance(bound, n.Operation)
+            and bound.name == "half"
+            and op in ("", "==")
+            and isinstance(other.value, Arith)
+        ):
+            return Compare("==", Arith("*", Const(2), measured(operand, other.value, frame)), other.value.left)
+        return compared(cast(CompareOp, {"": "==", "beyond": ">"}.get(op, op)), operand, other, frame)
+
+    def _word(self, word: str, bound: n.Term, operand: Operand) -> Expr | None:
+        """A bare word is a value of a string, a layout of a tensor, or a format."""
+        frame, page = self._frame, self._page
+        kind = page.kind(operand.value)
+        if kind is Kind.STRING:
+            is_param = isinstance(bound, n.Noun) and (
+                word in page.kinds or page.kinds.get(page.names.param(word) or "") is Kind.STRING
+            )
+            return None if is_param else Compare("==", operand.value, Const(word))
+        if isinstance(bound, n.Literal) and bound.kind == "format" and operand.about in ("", "format", "member"):
+            claim = equal(operand, Operand(Format(word)), frame)
+            is_any_public = word == "ND" and frame.mood != "condition" and not self._denied
+            return apply("is_public", claim.left) if is_any_public and isinstance(claim, Compare) else claim
+        if spelt_axes(word) and operand.about in ("shape", "dims") and not page.names.param(word):
+            return spelt_shape(word, operand, frame)
+        if spelt_axes(word) and page.kind(operand.owner or operand.value) in TENSORS:
+            if frame.mood == "condition" and operand.about in ("", "format"):
+                return case(word)
+            raise NotRead("it names a layout, which the arguments do not show")
+        if self._verb.words and word.isupper() and len(word) > 2 and page.kind(operand.value) is not Kind.INT:
+            raise NotRead
+        return None
+
+    def _between(self, low: n.Term, high: n.Term, operand: Operand, closed: tuple[bool, bool] = (True, True)) -> Expr:
+        frame = self._frame
+        ends = terms.bound(low, frame, operand), terms.bound(high, frame, operand)
+        return between(ends[0], operand, ends[1], frame, closed)
+
+    def _bracket(self, bracket: n.Bracket, operand: Operand) -> Expr:
+        frame, items = self._frame, bracket.items
+        if self._is_shape(bracket, operand):
+            return written_shape(items, operand, frame)
+        closed = bracket.opener == "[", bracket.closer == "]"
+        if len(items) == 1 and isinstance(items[0], n.Span):
+            return self._between(
+                items[0].low, items[0].high, operand, closed if bracket.opener == "[" else (True, True)
+            )
+        values = [item for item in items if not isinstance(item, (n.Gap, n.Span))]
+        if len(values) < len(items) or not values:
+            raise NotRead
+        kind = self._page.kind(operand.value)
+        is_numbers = not any(isinstance(item, n.Literal) and item.kind != "number" for item in values)
+        if kind is Kind.INT_LIST and not self._ranged and bracket.opener != "{" and closed[0] == closed[1]:
+            listed = [terms.value(item, frame) for item in values]
+            if not all(isinstance(item, Const) for item in listed) or (len(listed) == 2 and listed[0] != listed[1]):
+                raise NotRead("it may be the list itself, or a range")
+            return Compare("==", operand.value, ListOf(tuple(listed)))
+        if len(values) == 2 and bracket.opener != "{" and is_numbers and kind is not Kind.STRING:
+            return self._between(values[0], values[1], operand, closed)
+        if len(values) == 1 and kind in NUMBERS:
+            return self._compared(n.Compared("", values[0]), operand)
+        if (
+            operand.about in ("", "value")
+            and self._page.kind(operand.owner or operand.value) in (*TENSORS, *LISTS)
+            and is_numbers
+            and bracket.opener != "{"
+        ):
+            raise NotRead("it may be the contents, or the values that each element may have")
+        return either(self._compared(n.Compared("", item), operand) for item in values)
+
+    def _is_shape(self, bracket: n.Bracket, operand: Operand) -> bool:
+        frame, about = self._frame, operand.about
+        if about not in _SHAPE_LIKE or self._page.kind(operand.owner or operand.value) not in TENSORS:
+            return False
+        if (bracket.opener, bracket.closer) in (("(", "]"), ("[", ")")) and not about.startswith("shape"):
+            return False
+        numbers = [number(i.value).value for i in bracket.items if isinstance(i, n.Literal) and i.kind == "number"]
+        if any(
+            isinstance(item, n.Span) or (isinstance(item, n.Literal) and item.kind == "dtype") for item in bracket.items
+        ):
+            return False
+        is_pair = len(bracket.items) == 2
+        is_rank_range = is_pair and len(numbers) == 2 and float(numbers[0]) < float(numbers[1]) <= _USUAL_RANK
+        if about == "shape":
+            return not (is_rank_range and self._ranged)
+        if about == "rank":
+            return len(numbers) < len(bracket.items) and not self._ranged
+        if about == "dims" and is_rank_range:
+            return not self._ranged and frame.second_sense("range")
+        if self._ranged and is_pair:
+            return False
+        if about:
+            return bracket.opener != "{" or about == "dims"
+        ranks = self._page.ranks_of(operand.owner)
+        if (is_pair and numbers) or (ranks and len(bracket.items) not in ranks) or bracket.opener == "{":
+            raise NotRead("it may be a shape, a range or the contents")
+        return True
+
+    def _axis_range(self, noun: n.Noun, operand: Operand) -> Expr:
+        """`x的维度范围`."""
+        of = terms.operand(noun, replace(self._frame, subject=()))
+        if of.about not in ("dims", "rank"):
+            raise NotRead
+        return axis_in_range(operand, tensor_of(of, self._frame), self._frame)
+
+
+def axis_in_range(operand: Operand, tensor: Expr, frame: Frame) -> Expr:
+    value = measured(operand, None, frame)
+    if frame.page.kind(value) is not Kind.INT or frame.page.kind(operand.owner or value) in TENSORS:
+        raise NotRead
+    rank = apply("rank", tensor)
+    return all_of([Compare("<=", Neg(rank), value), Compare("<", value, rank)])
+
+
+def _has(option: n.Option, kind: str, value: str | None = None) -> bool:
+    return any(isinstance(q, n.Plain) and q.kind == kind and value in (None, q.value) for q in option.qualities)
+
+
+def _is_word(quality: n.Quality, *values: str) -> bool:
+    return isinstance(quality, n.Plain) and quality.value in values
+
+
+def _is_gloss(quality: n.Plain, frame: Frame) -> bool:
+    """In `大于8维的self`, the last word only names the subject again."""
+    param = frame.page.names.param(quality.value)
+    return quality.value.lower() == "layout" or any(operand.owner == Arg(param or "") for operand in frame.subject)
+
+
+def _is_noun(option: n.Option) -> bool:
+    return isinstance(first := option.qualities[0], n.Compared) and isinstance(first.bound, (n.Noun, n.Operation))
+
+
+def _is_compared(option: n.Option) -> bool:
+    return isinstance(first := option.qualities[0], n.Compared) and bool(first.op)
+
+
+def _is_ordering(option: n.Option) -> bool:
+    return isinstance(first := option.qualities[0], n.Compared) and first.op in _ORDERINGS
+
+
+def _is_limit(option: n.Option) -> bool:
+    return _is_ordering(option) or isinstance(option.qualities[0], (n.Opposite, n.Divisible))
+
+
+def _sharing_words(options: Sequence[n.Option]) -> list[n.Option]:
+    """`2或3维` shares its unit, `16或32的倍数` its last word, and `小于a和b` its comparison."""
+    shared = list(options)
+    last, first = options[-1].qualities[0], options[0].qualities[0]
+    for at, option in enumerate(options):
+        quality = option.qualities[0]
+        if len(options) == 1 or not isinstance(quality, n.Compared) or quality.op:
+            continue
+        changed: n.Quality = quality
+        is_literal = isinstance(quality.bound, (n.Literal, n.Span))
+        if isinstance(last, n.Compared) and last.unit and not quality.unit and is_literal:
+            changed = replace(quality, unit=last.unit)
+        elif isinstance(last, n.Divisible) and isinstance(quality.bound, n.Literal) and _is_factor(quality.bound, last):
+            changed = replace(last, by=quality.bound)
+        elif at and _is_ordering(options[0]) and isinstance(first, n.Compared) and not is_literal:
+            changed = replace(quality, op=first.op)
+        shared[at] = replace(option, qualities=(changed, *option.qualities[1:]))
+    return shared
+
+
+def _is_factor(literal: n.Literal, last: n.Divisible) -> bool:
+    """`0或16的倍数` and `1或16的倍数` name a value; `16或32的倍数` names a factor."""
+    return last.how != "power" and literal.value.isdigit() and int(literal.value) > 1

@@ -1,0 +1,203 @@
+"""Tells a phrase that states no constraint from one that may state one and was not understood.
+
+A phrase is a remark only if all of it is: either it has one of the stock forms from end to end, or none of its words
+could carry a demand. A word such as 精度 or 确定性 never makes it one.
+"""
+
+import re
+from functools import lru_cache
+
+from opspec.extract.outline import Source
+from opspec.extract.text.tokens import Token, Tokens, marks_of
+
+_TEXT = "[^,:;]"
+_API = r"(?:aclnn\w+[和与、&/]?)*(?:接口|算子)?"
+# Whole phrases, without spaces and asides.
+_STOCK = re.compile(
+    "|".join((
+        r"无|暂无|无(?:特殊|额外|其他)?(?:约束|限制|要求)|不涉及|none|\[!\w+\]|</?\w+>",
+        rf"{_API}(?:默认)?(?:为|是|支持|不支持|采用|提供)?非?确定性(?:实现|计算|算法|模式)?",
+        rf"(?:不?支持|可以?)通过{_TEXT}*(?:开启|使能|配置)(?:确定性|batch一致性|强一致性)(?:计算|实现)?",
+        r"(?:需要)?保证cann相关包与pytorch相关包的版本匹配",
+        # These repeat the product table or the required column, or point at rules that stand elsewhere.
+        r"(?:当前)?(?:硬件)?(?:平台|产品型号|产品|处理器)(?:不支持|不在支持的?范围之?内)|不支持的(?:产品|平台)\w*",
+        r"(?:如果)?(?:传入|输入)?的?(?:参数[是中]?的?)?(?:必[选传]|指针类型|非可选)[^是为]*(?:传入的)?(?:[是为]空指针)?",
+        r"且?是空指针|输出或者?必选属性|输出",
+        rf"{_TEXT}*(?:不满足|不符合)(?:对应|上述|接口|相应|算子)?的?(?:shape)?(?:参数说明中?的?|约束说明中?的?|入参)?"
+        r"(?:约束|校验条件|条件|要求|约束要求|约束条件|限制|规格|预期)",
+        rf"(?:api|{_TEXT}{{0,12}}(?:内部|执行器?|初始化|创建|申请|拷贝|调用|kernel|tiling)){_TEXT}*(?:失败|异常|错误)",
+        r"(?:否则)?(?:则|会|将|直接|接口|算子)*(?:报错|返回|返回错误码|抛出)?(?:aclnn_err\w+|\d{6})?",
+        # What the operator can do besides, and what it does not do.
+        r"(?:同时|也)?支持(?:动态(?:shape|rank)[、和与]?)+",
+        r"(?:算子|张量之?间)?(?:不支持|不做|不进行|不涉及|无)(?:任何|隐式|自动)?(?:数据)?(?:类型转换|类型提升|类型推导)",
+        r"(?:支持|可以?为)?任意(?:维度?|shape|形状)(?:的?(?:张量|tensor))?",
+        rf"(?:仅|只)(?:在|当|对|用于|用作|作为|为){_TEXT}*(?:生效|有效|起作用|有意义|使用|保留|占位)|[仅只]用[于作来]{_TEXT}*",
+        rf"(?:支持|允许)?(?:将输入|使用高精度|转换输入){_TEXT}*计算",
+    )),
+    re.IGNORECASE,
+)  # fmt: skip
+# In these, 需要 and 要 only begin a description: `需要压缩的维度`, `是否需要转置`.
+_DESCRIBING_MODAL = re.compile(
+    rf"是否(?:需要|支持|允许|只|仅)?|(?:^|表示|指定|输入|返回|所|的|用于|即|个|为)(?:不?需要?|要)(?![是为与和在满小大等不保求能])(?={_TEXT}+的)"
+)
+_MODAL = re.compile(
+    r"必须|须|需(?!求)|应(?!用)(?<![对相响适效]应)|要求|务必|[保确][证保]|[仅只]|支持|不[能得可允准]|禁止|固定"
+)
+_HEAD = re.compile(
+    r"(?:表示|代表|用于|用来|用以|指定|控制|决定|标识|指示|描述|对应|存放|存储|记录|计算|是否|公式中|待)"
+)
+
+_STRONG = frozenset(("support", "error", "multiple", "aligned", "divides"))
+_PROPERTIES = frozenset(("property", "dims"))
+_COPULAS = frozenset(("is", "compare", "open", "as", "range", "from", "meet", "at", "limit", "number"))
+_QUALITIES = frozenset((
+    "even", "odd", "positive", "negative", "ascending", "descending", "distinct", "scalar", "square", "finite", "null",
+    "required", "contiguous", "cumulative",
+))  # fmt: skip
+_MUST_BE_READ = (Source.RETURN_CODE, Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL)
+_ASIDES = ("advice", "default", "example", "see")
+
+
+def advises(tokens: Tokens) -> bool:
+    """Whether a word such as 建议, 默认, 例如 or 参见 governs the phrase: no word of demand stands beside it."""
+    for at, token in enumerate(tokens):
+        if token.kind in _ASIDES or (at == 0 and token.value == "like"):
+            if token.kind == "see" or at == len(tokens) - 1:
+                return not _has_modal(tokens[:at]) or any(word.kind in ("relation", "heading") for word in tokens)
+            return not _has_modal(tokens[: at + 1]) and not (
+                "must" in marks_of(tokens[at:]) and token.kind == "default"
+            )
+    return False
+
+
+def _has_modal(tokens: Tokens) -> bool:
+    return bool(marks_of(tokens) & {"must", "only"}) or any(t.kind == "support" or t.value == "ban" for t in tokens)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_stock(text: str) -> bool:
+    return _STOCK.fullmatch(text) is not None
+
+
+def is_remark(tokens: Tokens, text: str, source: Source) -> bool:
+    """`text` is the phrase without spaces and asides."""
+    if is_stock(text):
+        return True
+    if source in _MUST_BE_READ:
+        return False
+    if _has_modal(tokens) and _MODAL.search(_DESCRIBING_MODAL.sub("", text)):
+        return False
+    return not _may_constrain(tokens, bool(_HEAD.match(text)), source)
+
+
+def _may_constrain(tokens: Tokens, describes: bool, source: Source) -> bool:
+    """`describes`: the phrase starts with a word such as 表示 or 用于."""
+    kinds = [token.kind for token in tokens]
+    about_tensor = not _PROPERTIES.isdisjoint(kinds)
+    if "means" in kinds or "cast" in kinds:  # what comes before 表示 is a value that is being explained
+        describes = True
+    is_said_of_name = (
+        tokens[0].kind == "name" and "is" in kinds and not {"property", "dims", "fold", "dim", "axis"}.isdisjoint(kinds)
+    )
+    if is_said_of_name and not describes and source is not Source.DESCRIPTION:
+        return True
+    for at, token in enumerate(tokens):
+        kind, after = token.kind, tokens[at + 1] if at + 1 < len(tokens) else None
+        if kind in _PROPERTIES and after and after.kind in _COPULAS and (not describes or _gives_shape(tokens, at)):
+            return True
+        if (
+            kind == "same"
+            and token.value != "differ"
+            and (about_tensor or "name" in kinds)
+            and not (describes and not about_tensor)
+        ):
+            return True
+        if not describes and _is_signal(token, tokens[at - 1] if at else None, after, kinds, source):
+            return True
+    return False
+
+
+def _gives_shape(tokens: Tokens, at: int) -> bool:
+    return any(token.kind in ("open", "number") for token in tokens[at + 1 : at + 3])
+
+
+def _is_signal(token: Token, before: Token | None, after: Token | None, kinds: list[str], source: Source) -> bool:
+    kind, previous = token.kind, before.kind if before else ""
+    if kind in _STRONG:
+        return True
+    if kind == "string":
+        return source is not Source.DESCRIPTION or kinds.count("string") > 1
+    if kind == "compare":
+        return token.value != "==" or source is not Source.DESCRIPTION
+    if kind in ("range", "limit", "ormore", "to"):
+        return "number" in kinds and (kind != "to" or previous == "number") and token.text not in ("内", "间")
+    if kind == "dim":
+        return previous == "number" and "ordinal" not in kinds and not {"last", "front", "after"} & set(kinds)
+    if kind in ("dtype", "format"):
+        return previous in ("is", "", "give", "role", "property")
+    if kind == "adjective":
+        return token.value in _QUALITIES and previous in ("is", "give", "non", "not", "")
+    if kind in ("broadcast", "promote"):
+        return "meet" in kinds or "relation" in kinds
+    if kind == "open":
+        return previous in ("", "is") and "comma" in kinds
+    return kind == "number" and previous in ("is", "") and after is None and source is not Source.DESCRIPTION
+
+
+def allows(tokens: Tokens) -> bool:
+    marks = marks_of(tokens)
+    if any(token.value == "waive" for token in tokens):
+        return True
+    is_denied = any(token.kind in ("not", "lack") for token in tokens) and "may" not in marks
+    return (
+        ("may" in marks or any(token.kind == "support" for token in tokens)) and not is_denied and "only" not in marks
+    )
+
+
+def qualifies(tokens: Tokens) -> bool:
+    """Whether words that were not understood may make an exception to what they follow."""
+    lifts = allows(tokens) and ("also" in marks_of(tokens) or any(token.value == "overflow" for token in tokens))
+    return lifts or any(token.kind == "excepted" for token in tokens)
+
+
+def is_gloss(inner: Tokens, word: Token) -> bool:
+    """Whether an aside only gives another name, points elsewhere, or says "if it is given" of an argument."""
+    kinds = {token.kind for token in inner}
+    if inner[0].kind in (*_ASIDES, "means") or (
+        kinds <= {"name", "minus", "number", "unknown", "mark"} and not _has_modal(inner)
+    ):
+        return True
+    is_about_presence = any(token.kind in ("has", "give") or token.value in ("void", "null") for token in inner)
+    is_absent = sum(t.kind in ("not", "non") or t.value in ("void", "null") for t in inner) % 2
+    return word.kind == "name" and is_about_presence and not is_absent and len(inner) <= 6 and not _has_modal(inner)
+
+
+def limits_host(inner: Tokens, word: Token) -> bool:
+    """Whether an aside may narrow or widen the phrase that it stands in."""
+    kinds = [token.kind for token in inner]
+    if kinds[0] == "thatis":
+        return False
+    if "remove" in kinds or (word.value == "shape" and "is" in kinds and inner[-1].value == "shape"):
+        return True  # `x.shape(去掉dim轴后的形状)`
+    if kinds[-1] in ("when", "scenario", "product", "outside", "excepted") and not _has_modal(inner[1:]):
+        return True
+    is_open_end = any(token.kind == "has" and token.text != "有" for token in inner) and "not" in kinds
+    return (
+        kinds[0] in ("or", "but", "except")
+        or is_open_end
+        or qualifies(inner)
+        or ("may" in marks_of(inner) and "not" in kinds)
+    )
+
+
+def may_govern(tokens: Tokens) -> bool:
+    """Whether words that were not understood may be a condition on what follows them."""
+    kinds = [token.kind for token in tokens]
+    if marks_of(tokens) & {"must"} or not {"support", "means"}.isdisjoint(kinds):
+        return False
+    return (
+        "scenario" in kinds
+        or "when" in kinds
+        or kinds[0] in ("at", "if", "except", "switch")
+        or tokens[-1].text.startswith("aclnn")
+    )

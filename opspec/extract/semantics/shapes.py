@@ -1,0 +1,95 @@
+"""Written shapes: `(N, C, H, W)`, `[..., 2*H]`, `[BNSD]`."""
+
+import re
+from collections.abc import Sequence
+
+from opspec.catalog.formats import FORMATS
+from opspec.expr.nodes import Arg, Arith, Const, Expr
+from opspec.expr.types import Kind
+from opspec.extract.semantics.arithmetic import whole
+from opspec.extract.semantics.frame import Frame, Operand
+from opspec.extract.semantics.placeholders import FREE, GAP, LETTER, NotRead, gap, is_call, letter, name_in, shaped
+from opspec.extract.semantics.steps import tensor_of
+from opspec.extract.semantics.terms import value
+from opspec.extract.syntax import nodes as n
+
+# Words that spell the axes of an image, and of a tensor in attention.
+IMAGE_LAYOUTS = frozenset({name for name, info in FORMATS.items() if info.rank}) | {
+    "CHW", "HWC", "CDHW", "DHWC", "NLC", "CL",
+}  # fmt: skip
+_ATTENTION_LAYOUT = re.compile(r"(?=[BSNHT1]*[BSNT])(?:[BSNT1G]{2,4}[DH]|BNHS|BNSS|TH)")
+_NUMBERED = re.compile(r"([A-Za-z]+?)_?(?:\d|[a-z])")
+_MAX_DIMS = 16
+
+
+def spelt_axes(word: str) -> list[str]:
+    """The axes that a word such as `BSND` spells; none for any other word."""
+    return list(word) if word in IMAGE_LAYOUTS or _ATTENTION_LAYOUT.fullmatch(word) else []
+
+
+def word_of(term: object) -> str:
+    """The term, if it is one Latin word."""
+    if isinstance(term, n.Noun) and len(term.steps) == 1 and (token := term.steps[0].token) and token.text.isascii():
+        return token.text
+    return term.value if isinstance(term, n.Literal) and term.kind in ("format", "string") else ""
+
+
+def spelt_shape(word: str, operand: Operand, frame: Frame) -> Expr:
+    if not (axes := spelt_axes(word)):
+        raise NotRead
+    return shaped(tensor_of(operand, frame), (Const(1) if axis == "1" else letter(axis) for axis in axes), word)
+
+
+def written_shape(items: Sequence[n.Term | n.Gap | n.Span], operand: Operand, frame: Frame) -> Expr:
+    if len(items) == 1 and spelt_axes(word := word_of(items[0])) and not frame.page.names.param(word):
+        return spelt_shape(word, operand, frame)
+    dims = _with_runs([_dim(item, frame) for item in items])
+    first = name_in(dims[0], LETTER) if len(dims) > 1 else None
+    has_more = first == "batch" and max(frame.page.ranks_of(operand.owner), default=0) > len(dims)
+    if first and (has_more or first in frame.page.optional_letters):
+        dims[0] = gap()
+    if sum(is_call(dim, GAP) for dim in dims) > 1 and not all(is_call(dim, GAP) for dim in dims):
+        raise NotRead("the shape leaves out dims in two places")
+    if len(dims) > _MAX_DIMS:
+        raise NotRead
+    return shaped(tensor_of(operand, frame), dims)
+
+
+def _dim(item: n.Term | n.Gap | n.Span, frame: Frame) -> Expr:
+    page = frame.page
+    if isinstance(item, n.Gap):
+        return gap(item.name)
+    if isinstance(item, n.Span) or (isinstance(item, n.Literal) and item.kind != "number"):
+        raise NotRead
+    if isinstance(item, n.Literal) and item.text[-1:].isalpha() and item.text[:-1].isdigit():  # `2K` is twice K
+        return Arith("*", Const(int(item.text[:-1])), letter(item.text[-1]))
+    if word := word_of(item):
+        param = page.names.param(word)
+        if param and page.kinds[param] is Kind.INT_LIST:
+            raise NotRead  # it may stand for several dims
+        return Arg(param) if param and page.kinds[param] is Kind.INT else letter(word)
+    dim = whole(value(item, frame))
+    if page.kind(dim) is not Kind.INT or (isinstance(dim, Const) and dim != FREE and int(dim.value) < 0):
+        raise NotRead
+    return dim
+
+
+def _with_runs(dims: list[Expr]) -> list[Expr]:
+    """`A1, ..., An` and `1, ..., 1` are each one gap, and `D1, D2, ...` does not promise two dims."""
+    result: list[Expr] = []
+    for at, dim in enumerate(dims):
+        if result and (run := name_in(result[-1], GAP)) and _stem(dim) == run and not is_call(dims[at], GAP):
+            continue
+        if name_in(dim, GAP) == "" and result and (run := _stem(result[-1])):
+            after = _stem(dims[at + 1]) if at + 1 < len(dims) else ""
+            if after == run or (run != "1" and not after):
+                while result and _stem(result[-1]) == run:
+                    result.pop()
+                dim = gap(run)
+        result.append(dim)
+    return result
+
+
+def _stem(dim: Expr) -> str:
+    numbered = _NUMBERED.fullmatch(name_in(dim, LETTER) or "")
+    return "1" if dim == Const(1) else numbered[1] if numbered and len(numbered[1]) <= 3 else ""

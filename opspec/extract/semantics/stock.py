@@ -1,0 +1,80 @@
+"""Stock sentences of CANN's page templates, which many operators repeat word for word."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from opspec.catalog.dtypes import DTYPES, dtype_named
+from opspec.expr.build import apply, negate, one_of
+from opspec.expr.nodes import Arg, Compare, Const, Dtype, Expr, Index, Or, Over, Var
+from opspec.expr.types import Kind
+from opspec.extract.outline import Source
+from opspec.extract.semantics.claims import Force
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.findings import Scope
+from opspec.extract.semantics.frame import Frame, Memory
+from opspec.extract.semantics.names import is_axis_name
+from opspec.extract.semantics.placeholders import NotRead
+from opspec.extract.semantics.steps import fresh_name
+from opspec.extract.semantics.terms import reduction
+
+Claims = Iterator[tuple[Expr, Force]]
+
+
+def _kept_dims(_: re.Match[str], frame: Frame) -> Claims:
+    """The description of a `keepDim` flag says what shape a reduction gives."""
+    for output in frame.page.tensors("output")[:1]:
+        yield Compare("==", apply("shape", output), reduction([], frame)), "stated"
+
+
+def _joined_along_axis(_: re.Match[str], frame: Frame) -> Claims:
+    """As in PyTorch, an empty tensor is skipped."""
+    page = frame.page
+    lists = [tensor for tensor in page.tensors("input") if page.kind(tensor) is Kind.TENSOR_LIST]
+    axes = [Arg(name) for name, kind in page.kinds.items() if kind is Kind.INT and is_axis_name(name)]
+    if len(lists) != 1 or len(axes) != 1:
+        raise NotRead
+    each, first = Var(fresh_name("t", frame)), Index(lists[0], Const(0))
+    empty = [Compare("==", apply("numel", tensor), Const(0)) for tensor in (each, first)]
+    alike = Compare("==", *(apply("reduced", apply("shape", tensor), axes[0], Const(True)) for tensor in (each, first)))
+    yield Over("all", each.name, lists[0], Or((*empty, alike))), "demand"
+
+
+def _cast_for_the_caller(_: re.Match[str], frame: Frame) -> Claims:
+    for operand in frame.subject:
+        if operand.owner and frame.page.kind(operand.owner) in (Kind.TENSOR, Kind.SCALAR):
+            yield one_of(apply("dtype", operand.owner), map(Dtype, DTYPES)), "addition"
+
+
+def _footnote(match: re.Match[str], frame: Frame) -> Claims:
+    """`INT32^1` in a cell: the note with that number says which products lack it."""
+    marked = re.compile(rf"(\w+)\^\{{?(?:\d[,，、])*{match[1]}", re.ASCII)
+    for cell in frame.page.outline.passages:
+        if (
+            cell.source is Source.DTYPE_CELL
+            and cell.subject
+            and frame.page.kinds[cell.subject] is Kind.TENSOR
+            and (names := set(filter(None, map(dtype_named, marked.findall(cell.text)))))
+        ):
+            yield negate(one_of(apply("dtype", Arg(cell.subject)), map(Dtype, names))), "demand"
+
+
+_SAME = "(?:需要?|必须|要|应)?(?:保持)?不?(?:一致|相[同等]|一样|同)"
+_FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], ...] = (
+    (re.compile(r"(?:指定)?(?:reduce|[规归]约)轴的?维度是否保留", re.IGNORECASE), _kept_dims),
+    (re.compile(rf"(?:非|.{{0,20}}除)(?:级联|拼接)(?:维度|轴).{{0,10}}{_SAME}"), _joined_along_axis),
+    (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
+    (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
+)
+_CUE = re.compile("保留|级联|拼接|自动|角标")
+
+
+def stock_claims(text: str, scope: Scope, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:
+    """The name of the form that the whole phrase has, and what it says, as a requirement and as a failure alike."""
+    for pattern, read in _FORMS if _CUE.search(text) else ():
+        if match := pattern.fullmatch(text):
+            frame = Frame(page, "requirement", scope.subject, "", Memory())
+            try:
+                return read.__name__.strip("_").replace("_", "-"), list(read(match, frame))
+            except NotRead:
+                return None
+    return None

@@ -1,0 +1,152 @@
+"""How a claim is used in its sentence: as a rule, as a condition without its 时, or only to tell what happens."""
+
+from collections.abc import Sequence
+
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Implies, Not, Over, arguments, conjuncts
+from opspec.expr.types import TENSORS
+from opspec.extract.outline import Passage, Source
+from opspec.extract.semantics.cases import is_about_results, topic_of
+from opspec.extract.semantics.claims import SOFT, Said
+from opspec.extract.semantics.comparisons import TRUE
+from opspec.extract.semantics.conditions import Level
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.declarations import layout_of
+from opspec.extract.semantics.findings import Finding, Scope
+from opspec.extract.semantics.placeholders import AXIS, LETTER, SHAPED, holds
+from opspec.extract.syntax.sentences import Part
+from opspec.extract.text.tokens import marks_of
+
+_TOPICS = {
+    "dtype": "dtype", "promotable": "dtype", "format": "format", "is_public": "format", "present": "presence",
+    "contiguous": "contiguity", "values": "contents",
+    **dict.fromkeys(("shape", "rank", "numel", SHAPED, AXIS, LETTER), "shape"),
+}  # fmt: skip
+
+
+def topics(claim: Expr) -> set[str]:
+    """Which properties of its arguments a claim is about."""
+    return {topic for function, topic in _TOPICS.items() if holds(claim, function)} or {"value"}
+
+
+def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passage: Passage, page: Context) -> bool:
+    """`mode为2，x必须为3维` and the failure `k小于1，且不为-1` start with a condition."""
+    if after.role not in ("phrase", "condition", "label") or any(one.force not in SOFT or one.restated for one in said):
+        return False
+    if scope.failure:
+        is_negative = any(
+            token.kind in ("not", "lack", "beyond") or token.value in ("differ", "null") for token in part.tokens
+        )
+        is_too_big = any(token.kind == "compare" and token.value != "==" for token in part.tokens)
+        return after.link == "also" or (
+            after.link in ("", "then") and not is_negative and not is_too_big and not _is_remark_on_failure(after)
+        )
+    if said[0].force == "offer" or after.link in ("or", "thatis", "example", "gloss", "so"):
+        return False
+    subjects = [operand for one in said for operand in one.subjects]
+    are_attributes = all(isinstance(o.value, Arg) and page.kind(o.value) not in TENSORS for o in subjects)
+    sets_value = bool(subjects) and are_attributes and all(one.production == "described" for one in said)
+    sets_value &= not any(
+        token.kind in ("range", "limit", "adjective", "multiple", "aligned") or token.value in (">", "<", ">=", "<=")
+        for token in part.tokens
+    )
+    if after.tokens and after.tokens[0].kind == "means" and "respectively" not in marks_of(after.tokens):
+        return sets_value and len(conjuncts(said[0].claim)) == 1 and getattr(said[0].claim, "op", "==") == "=="
+    is_own = passage.subject is not None and Arg(passage.subject) in [operand.owner for operand in subjects]
+    opens_sentence = not scope.conditions and part.link in ("", "gloss")
+    return sets_value and (after.link == "then" or (opens_sentence and not after.link and not is_own))
+
+
+def _is_remark_on_failure(part: Part) -> bool:
+    return not any(
+        t.kind in ("is", "compare", "same", "not", "has", "give", "beyond", "lack", "at") for t in part.tokens
+    )
+
+
+def _sets_value(claim: Expr) -> bool:
+    """Whether it only says that attributes have some values."""
+    return all(
+        isinstance(part, Arg)
+        or (isinstance(part, Not) and isinstance(part.operand, Arg))
+        or (
+            isinstance(part, Compare)
+            and part.op in ("==", "in")
+            and isinstance(part.left, Arg)
+            and len(arguments(part)) == 1
+        )
+        for part in conjuncts(claim)
+    )
+
+
+def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: Context) -> bool:
+    """Whether a claim tells what the operator does: what comes out, or what stands in for an argument."""
+    claim = said.claim
+    if (claim == TRUE and not said.restated) or is_about_results(claim, page):
+        return True
+    examples = (layout_of(part) for condition in scope.conditions for part in conjuncts(condition))
+    if any(
+        layout and len(layout.dims) > 1 and all(isinstance(dim, Const) for dim in layout.dims) for layout in examples
+    ):
+        return True  # `若x的shape为(2, 3)，则…`
+    if said.force not in SOFT or scope.failure:
+        return False
+    if part.link == "gloss" and not any(
+        token.kind in ("name", "property", "dims", "role") for token in part.tokens[:1]
+    ):
+        return True
+    if not scope.conditions and isinstance(claim, (Compare, Implies)) and any(t.value == "empty" for t in part.tokens):
+        return not any(token.kind in ("not", "non") for token in part.tokens)  # no page demands an empty tensor so
+    asked = {name for condition in scope.conditions for name in arguments(condition)}
+    for condition in (found for whole in scope.conditions for found in conjuncts(whole)):
+        match condition:
+            case Not(Apply("present", (Arg(name),))) | Compare("==", Apply("len", (Arg(name),)), Const(0)):
+                if name in arguments(claim):
+                    return True
+        if said.force != "offer" and topics(claim) == {"value"} and topic_of(condition) & topic_of(claim):
+            return True  # `小于等于0时使用radiusX`
+    is_unnamed = not any(token.kind == "name" for token in part.tokens)
+    outputs = [param for operand in said.subjects if (param := page.param_of(operand.owner)) and param.role == "output"]
+    if (
+        outputs
+        and asked
+        and is_unnamed
+        and not passage.subject
+        and any(t.value in ("empty", "void") for t in part.tokens)
+    ):
+        return True  # `x为空时，输出为空`
+    if outputs and asked and is_unnamed and said.force == "bare" and part.tokens[0].kind == "role":
+        return True  # `…进行运算，输出FLOAT类型`
+    if (
+        any(token.value == "use" for token in part.tokens)
+        and said.force == "stated"
+        and topics(claim) <= {"dtype", "value"}
+    ):
+        return True  # `使用FLOAT32计算`
+    is_description = passage.source is Source.DESCRIPTION and said.force != "offer"
+    return (
+        is_description and isinstance(claim, Over) and holds(claim, "values") and getattr(claim.body, "op", "") == "=="
+    )
+
+
+def reaches_next_sentence(
+    levels: Sequence[Level],
+    earlier: Sequence[Finding],
+    said: Sequence[Said],
+    part: Part,
+    is_framed: bool,
+    in_cell: bool,
+) -> bool | None:
+    """Whether a condition outlives its full stop. None if that is open to doubt, so the rule stays under it."""
+    if part.link in ("also", "then", "thatis", "so", "but", "or"):
+        return True
+    new = set().union(*(topics(one.claim) for one in said))
+    old = set().union(*(topics(finding.claim) for finding in earlier))
+    asked = set().union(*(topics(level.condition) for level in levels if not level.frames))
+    is_named = any(token.kind == "name" for token in part.tokens[:2])
+    if "presence" in new or (is_named and any(_sets_value(one.claim) for one in said)):
+        return True
+    if new & old:
+        return None if is_named else True
+    if in_cell and not is_named:
+        return False
+    is_firm = any(one.force not in SOFT for one in said) or any(token.kind == "range" for token in part.tokens)
+    return False if is_firm and (is_framed or (old and old == asked) or not earlier) else None

@@ -1,0 +1,1 @@
+"""From tokens to syntax trees. Nothing here knows what a page's names mean."""

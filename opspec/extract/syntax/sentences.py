@@ -1,0 +1,342 @@
+"""Cuts a clause into its parts: conditions, labels, product names and phrases, each with the word that links it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, product
+from operator import itemgetter
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from opspec.catalog.products import Products
+from opspec.extract.syntax.grammar import GRAMMAR
+from opspec.extract.text.clauses import clauses_of, cut, outside_brackets
+from opspec.extract.text.lexer import tokenize
+from opspec.extract.text.tokens import FILLERS, Token, Tokens, marks_of
+
+Role = Literal["phrase", "label", "condition", "topic", "products", "except", "legend", "otherwise", "thereupon"]
+
+# A clause past these limits is left unread, which bounds the parser's work and its recursion.
+MAX_CLAUSE = 600
+MAX_PHRASE = 120
+_MAX_DOUBTFUL = 3  # words that may be a keyword or a parameter
+
+_LINKS = frozenset(("also", "or", "but", "thatis", "then", "so", "because", "example", "let"))
+_LITERALS = ("dtype", "format", "string", "bool", "number", "family")
+_LABELS = ("number", "bool", "string")
+_VERBAL = frozenset(("is", "meet", "at", "give", "has", "support", "compare", "same", "not", "means", "lack", "range"))
+_NOMINAL = frozenset(("name", "and", "or", "role", "property", "if", "slash", "tensor", "dims", "comma"))
+_AFTER_LIST_ITEM = ("comma", "and", "or", "when", "scenario", "then", "dim", "property", "number", "slash")
+
+
+class Part(Struct, eq=False):
+    role: Role
+    tokens: Tokens
+    start: int  # of its text, with the words that mark it
+    end: int
+    link: str = ""  # the kind of the word that it starts with, such as "also" or "but"
+    opener: str = ""  # of a condition: "if", "for", "only" or "unless"
+    closer: str = ""  # of a condition: "when", "scenario" or "then"
+    leads_in: bool = False  # a colon follows
+
+
+class Clause(Struct, eq=False):
+    parts: tuple[Part, ...]
+    start: int
+    end: int
+    tied: bool  # to the clause before, by a semicolon or a line break
+
+
+@lru_cache(maxsize=1 << 14)
+def read_clauses(text: str, products: Products) -> tuple[Clause, ...]:
+    return clauses_in(tokenize(text, products))
+
+
+def clauses_in(tokens: Sequence[Token]) -> tuple[Clause, ...]:
+    return tuple(
+        Clause(_with_open_conditions(list(_parts(clause))), clause[0].start, end_of(clause), tied)
+        for clause, tied in clauses_of(tokens)
+    )
+
+
+def end_of(tokens: Tokens) -> int:
+    last = tokens[-1]
+    return last.asides[-1].end if last.asides else last.end
+
+
+def readings(rule: str, tokens: Tokens, names: frozenset[str] = frozenset()) -> Iterator[list[Any]]:
+    """The trees of a stretch, in tiers of equal cost, cheapest first. `names`: keywords that are parameters too."""
+    if names:
+        trees = sorted(
+            [*_trees(rule, tokens, names, False)[0], *_trees(rule, tokens, names, True)[0]], key=itemgetter(0)
+        )
+    elif trees := _trees(rule, tokens, names, False)[0]:
+        yield [tree for _, tree in trees]
+        trees = _trees(rule, tokens, names, True)[0]
+    yield from ([tree for _, tree in tier] for _, tier in groupby(trees, key=itemgetter(0)))
+
+
+def has_reading(rule: str, tokens: Tokens, names: frozenset[str]) -> bool:
+    """An unknown word is only ever a unit, or what a name is called, so most descriptions need no parsing."""
+    for at, token in enumerate(tokens):
+        if (
+            token.kind == "unknown"
+            and not (at and tokens[at - 1].kind == "count")
+            and not any(later.kind == "name" or later.text in names for later in tokens[at + 1 : at + 5])
+        ):
+            return False
+    return bool(_trees(rule, tokens, names, False)[0])
+
+
+def stopped_at(rule: str, tokens: Tokens, names: frozenset[str]) -> int:
+    """How many tokens some reading got through."""
+    reached = _trees(rule, tokens, names, False)[1]
+    unknown = next((at for at, token in enumerate(tokens[:reached]) if token.kind == "unknown"), None)
+    is_name = unknown is not None and any(token.kind == "name" for token in tokens[unknown:reached])
+    return reached if unknown is None or is_name else unknown
+
+
+@lru_cache(maxsize=1 << 15)
+def _trees(rule: str, tokens: Tokens, names: frozenset[str], dearer: bool) -> tuple[list[tuple[int, Any]], int]:
+    if len(tokens) > MAX_PHRASE:
+        return [], 0
+    doubtful = [
+        at for at, token in enumerate(tokens) if token.text in names and (not at or tokens[at - 1].kind != "dot")
+    ]
+    for at in [at for at in doubtful if _is_surely_name(tokens, at)]:
+        tokens = (*tokens[:at], _as_name(tokens[at]), *tokens[at + 1 :])
+        doubtful.remove(at)
+    found: list[tuple[int, Any]] = []
+    reached = 0
+    for as_name in product((True, False), repeat=min(len(doubtful), _MAX_DOUBTFUL)):
+        chosen = {at for at, is_name in zip(doubtful, (*as_name, *[True] * len(doubtful)), strict=False) if is_name}
+        variant = (
+            tuple(_as_name(token) if at in chosen else token for at, token in enumerate(tokens)) if chosen else tokens
+        )
+        trees, got_to = GRAMMAR.readings(rule, variant, dearer)
+        odds = sum(_is_keyword(tokens, at) == (at in chosen) for at in doubtful)
+        found += [(cost + 2 * odds, tree) for cost, tree in trees]
+        reached = max(reached, got_to)
+    return found, reached
+
+
+def _as_name(token: Token) -> Token:
+    name = token.text.strip('" ')
+    return Token("name", name, name, token.start, token.end, token.marks, token.asides)
+
+
+def _is_surely_name(tokens: Tokens, at: int) -> bool:
+    is_called = at + 1 < len(tokens) and tokens[at + 1].kind == "open"
+    is_axis = tokens[at].value == "rank" and not is_called and (not at or tokens[at - 1].kind != "name")
+    return is_axis or tokens[at].kind in ("string", "numbered")
+
+
+def _is_keyword(tokens: Tokens, at: int) -> bool:
+    """The likelier of the two. `dim` is far more often a parameter; `shape` is a property of the name before it."""
+    before = tokens[at - 1].kind if at else ""
+    return before == "dot" or (tokens[at].value != "rank" and before in ("name", "this", "after", "dims", "role"))
+
+
+def _parts(clause: Tokens) -> Iterator[Part]:
+    clause = _with_lists_whole(clause)
+    for piece, mark in cut(clause, outside_brackets(clause, ("comma", "colon"))):
+        parts = list(_of_piece(piece, mark is not None and mark.kind == "colon"))
+        if parts and mark and mark.kind == "colon":
+            parts[-1].leads_in = True
+        yield from parts
+
+
+def _with_lists_whole(clause: Tokens) -> Tokens:
+    """A comma between the items of a list is a 、."""
+    commas = outside_brackets(clause, ("comma", "colon"))
+    tokens: list[Token | None] = list(clause)
+    start = 0
+    for at, stop in zip(commas, [*commas[1:], len(clause)], strict=False):
+        comma, before, after = clause[at], clause[start:at], clause[at + 1 : stop]
+        labelled = stop < len(clause) and clause[stop].kind == "colon"
+        is_excepting = after and after[0].kind == "rest" and any(token.kind == "except" for token in before[1:])
+        if is_excepting and comma.kind == "comma":
+            tokens[at] = None
+        elif comma.kind == "colon" or not before or not after or comma.marks or not _lists(before, after, labelled):
+            start = at + 1
+        elif after[0].kind in ("and", "or"):
+            tokens[at] = None
+        else:
+            tokens[at] = Token("and", "", "、", comma.start, comma.end)
+    return tuple(token for token in tokens if token)
+
+
+def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
+    left, right = before[-1].kind, after[0].kind
+    if right in ("and", "or") and len(after) > 1:
+        return after[1].kind in (*_LITERALS, "open") and left in (*_LITERALS, "close", "dim", "tensor")
+    if after[0].marks - FILLERS or (labelled and len(after) == 1):
+        return False
+    if left in _LITERALS and (right == left or {left, right} == {"dtype", "family"}):
+        is_tally = len(after) > 2 and after[1].kind == "number" and after[2].kind in ("count", "kinds")
+        return len(after) == 1 or is_tally or after[1].kind in _AFTER_LIST_ITEM[: 6 if left == "number" else None]
+    if left == "dim" and right == "number":
+        return after[-1].kind == "dim" and len(after) <= 4
+    if left == "close" and right == "open":
+        return after[-1].kind == "close" and not outside_brackets(after, _VERBAL)
+    if left == right == "name" and all(token.kind in ("name", "and", "or") for token in after):
+        return True
+    goes_on = (
+        len(before) > 2 and before[-2].kind in ("and", "comma") and not outside_brackets(after, _VERBAL - {"same"})
+    )
+    if left == right == "name" and (goes_on or any(token.kind in ("broadcast", "promote") for token in after[1:2])):
+        return "trailing" not in before[-1].marks
+    is_name = right == left == "name" and "trailing" not in before[-1].marks
+    return (is_name or left == right == "property") and all(token.kind in _NOMINAL for token in before)
+
+
+def _part(role: Role, tokens: Tokens, link: str = "") -> Part:
+    return Part(role, tokens, tokens[0].start, end_of(tokens), link)
+
+
+def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
+    """The parts of what stands between two commas or colons."""
+    if not piece:
+        return
+    first = piece[0]
+    if first.kind in _LINKS and len(piece) > 1 and first.value != "either":
+        parts = list(_of_piece(piece[1:], labelled, link if link == "or" else first.kind))
+        parts[0].start = first.start
+        yield from parts
+    elif first.kind in ("otherwise", "thereupon"):
+        yield _part("otherwise" if first.kind == "otherwise" else "thereupon", piece[:1], link)
+        yield from _of_piece(piece[1:], labelled)
+    elif found := outside_brackets(piece, ("product",)):
+        yield from _around_product(piece, found[0], labelled, link)
+    elif (at := _legend_at(piece, labelled)) is not None:
+        intro = piece[:at] if at and piece[at - 1].kind not in ("and", "or") else piece[: max(at - 1, 0)]
+        yield from (
+            _of_piece(intro, False, link)
+            if any(token.kind == "support" for token in intro)
+            or (intro[:1] and intro[0].kind not in ("is", "compare", "value"))
+            else ()
+        )
+        size = 2 if piece[at].kind == "minus" else 1
+        yield _part("legend", piece[at : at + size])
+        gloss = piece[at + size :]
+        yield from _of_piece(gloss[1:] if gloss and _is_dash(gloss, 0) else gloss, labelled, "gloss")
+    elif first.kind == "except" and piece[-1].kind == "outside" and len(piece) > 2:
+        yield Part("except", piece[1:-1], first.start, end_of(piece), link)
+    elif piece[-1].kind == "excepted" and len(piece) > 1:
+        yield Part("except", piece[:-1], first.start, end_of(piece), "after")
+    elif (at := _end_of_condition(piece)) is not None:
+        yield from _condition(piece[:at], piece[at : at + 1], link)
+        yield from _of_piece(piece[at + 1 :], labelled, "then")
+    elif (found := outside_brackets(piece, ("otherwise",))) and found[0]:
+        yield from _of_piece(piece[: found[0]], False, link)
+        yield from _of_piece(piece[found[0] :], labelled)
+    else:
+        yield _part("label" if labelled else "phrase", piece, link)
+
+
+def _is_dash(piece: Tokens, at: int) -> bool:
+    return piece[at].kind == "minus" or piece[at].text == "="
+
+
+def _legend_at(piece: Tokens, labelled: bool) -> int | None:
+    """Where the `0` of `0：…`, `0表示…` or `0-…` stands."""
+    for at in outside_brackets(piece, _LABELS):
+        after = piece[at + 1 : at + 3]
+        is_dashed = len(after) == 2 and _is_dash(piece, at + 1) and after[1].kind in ("unknown", "means")
+        if (labelled and not after) or is_dashed or (after and after[0].kind == "means"):
+            at -= at > 0 and piece[at - 1].kind == "minus"
+            before = piece[at - 1].kind if at else "and"
+            is_said = (
+                before in ("is", "compare")
+                and piece[at + 1 :]
+                and all(t.kind in ("is", "compare", "value") for t in piece[:at])
+            )
+            if (
+                before == "support"
+                or is_said
+                or (before in ("and", "or") and (at == 0 or piece[at - 2].kind not in _LABELS))
+            ):
+                return at
+    return None
+
+
+def _around_product(piece: Tokens, at: int, labelled: bool, link: str) -> Iterator[Part]:
+    """The products come first, wherever they stand: `x在A2上不支持…`."""
+    before, after = list(piece[:at]), list(piece[at + 1 :])
+    taken = [piece[at]]
+    while before and before[-1].kind in ("at", "if", "about"):
+        taken.insert(0, before.pop())
+    while after and after[0].kind in ("when", "scenario"):
+        taken.append(after.pop(0))
+    is_only = "only" in marks_of([*before[-1:], *taken]) or taken[0].value == "only"
+    yield Part("products", (piece[at],), taken[0].start, end_of(tuple(taken)), link, "only" * is_only)
+    yield from _of_piece((*before, *after), labelled, "then")
+
+
+def _end_of_condition(piece: Tokens) -> int | None:
+    """The position of its 时, 场景下 or 则; past the end for one that is only opened."""
+    for at in outside_brackets(piece, ("when", "scenario", "then")):
+        word, is_last = piece[at], at == len(piece) - 1
+        if word.kind == "scenario":
+            if at + 1 < len(piece) and piece[at + 1].kind in ("when", "and", "or", "slash"):
+                continue
+            is_object = any(token.kind in ("support", "means", "give", "see") for token in piece[:at])
+            is_object |= not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL for t in piece[1:at])
+            if not word.value and (is_object and (is_last or piece[0].kind != "at")):
+                continue
+            if not word.value and not is_last and piece[at + 1].kind in ("heading", "relation", "below"):
+                return at
+        if at:
+            return at
+    opened = piece[0].kind == "if" and piece[0].value != "like"
+    return len(piece) if opened and len(piece) > 1 else None
+
+
+def _condition(words: Tokens, closer: Tokens, link: str) -> Iterator[Part]:
+    """What stands before its 当 or 在 is the topic of the claim to come: `shape在…场景为…`."""
+    if not words:
+        return
+    found = outside_brackets(words, ("if", "at"))
+    at = found[0] if found else None
+    if at is not None and words[at].kind == "at" and (_is_verb(words, at) or at + 1 == len(words)):
+        at = None
+    if at:
+        yield _part("topic", words[:at], link)
+    opener = "" if at is None else words[at].value or "if"
+    tokens = words if at is None else words[at + 1 :]
+    if tokens and tokens[0].kind in ("if", "at") and len(tokens) > 1:
+        tokens = tokens[1:]
+    if words[at or 0].marks & {"only"}:
+        opener = "only"
+    ending = closer[0].kind if closer else ""
+    part = Part("condition", tokens, words[at or 0].start, end_of((*words, *closer)), link, opener, ending)
+    if closer and closer[0].asides:  # `…场景下（mode为2）` says what the case is
+        part.tokens += (closer[0],)
+    yield part
+
+
+def _is_verb(words: Tokens, at: int) -> bool:
+    """As in `k在[1, 8]范围内时`."""
+    before_value = at + 1 < len(words) and words[at + 1].kind in ("open", "number")
+    return at > 0 and (before_value or words[-1].kind == "range")
+
+
+def _with_open_conditions(parts: list[Part]) -> tuple[Part, ...]:
+    """In `若A，且B，则…` and `A，且B时，…`, both are conditions."""
+    for at, part in enumerate(parts):
+        if part.role != "phrase" or "must" in marks_of(part.tokens):
+            continue
+        before = parts[at - 1] if at else None
+        after = parts[at + 1] if at + 1 < len(parts) else None
+        goes_on = before and before.role == "condition" and not before.closer and after is not None
+        if goes_on and (part.link in ("also", "or") or (after and after.link == "then" and not part.link)):
+            part.role = "condition"
+        elif (
+            after
+            and after.role == "condition"
+            and after.link in ("also", "or")
+            and not after.opener
+            and (not before or before.role != "condition" or not before.closer)
+        ):
+            part.role = "condition"
+    return tuple(parts)

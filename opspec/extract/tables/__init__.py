@@ -1,0 +1,1 @@
+"""The columns of a parameter table, and the other tables of a page."""

@@ -1,0 +1,123 @@
+"""The dtype, format, rank and contiguity cells of a parameter table."""
+
+import re
+from difflib import get_close_matches
+from functools import lru_cache
+
+from opspec.catalog.dtypes import DTYPES, dtype_named
+from opspec.catalog.formats import format_named
+from opspec.expr.build import apply, one_of
+from opspec.expr.nodes import Arg, Dtype, Expr, Format
+from opspec.expr.types import LISTS, TENSORS, Kind
+from opspec.extract.outline import Passage, Source
+from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.frame import Frame, Memory
+from opspec.extract.semantics.loops import looped
+from opspec.extract.semantics.placeholders import each
+from opspec.extract.semantics.reader import Reader
+from opspec.extract.text.characters import evened
+
+COLUMNS = (Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL, Source.CONTIGUITY_CELL)
+_TYPED = TENSORS | {Kind.SCALAR, Kind.SCALAR_LIST, Kind.DTYPE}  # the kinds that have a list of dtypes
+
+_WORD = re.compile(r"(?:\d(?=HD))?[A-Za-z][A-Za-z0-9_]*")
+_NOT_A_LIST = re.compile(r"一致|相同|同|推导|转换|不支持|除|任意|所有|全部|等(?:$|\()|见")
+_LOOKS_LIKE_DTYPE = re.compile(r"(?i)(?:dt_|acl_)?(?:u?int|b?f[loat]{2,5}|complex|hif)")
+_PLAIN_SEPARATORS = re.compile(r"[\s、,/.;。|*和或及]|\^\d|\^\{[\d、,]*\}|\(\d*\)|torch")
+_YES = re.compile(r"[√✓✔vVyY]|支持|是|[Yy]es")
+_NO = re.compile(r"[×✗✘xXnN]|不支持|否|[Nn]o")
+
+
+def read_columns(reader: Reader) -> list[Clause]:
+    """Also notes the cells in the page's context, by which sentences are then read."""
+    cells = [
+        cell for cell in reader.page.outline.passages if cell.source in COLUMNS and cell.subject in reader.page.params
+    ]
+    for lead_in in dict.fromkeys(cell.parent for cell in cells if cell.parent and cell.parent.source not in COLUMNS):
+        reader.read(lead_in)  # for its products; it is read again in its turn
+    clauses = [clause for cell in cells for clause in _read_cell(cell, cell.subject or "", reader)]
+    for finding in (finding for clause in clauses for phrase in clause.phrases for finding in phrase.findings):
+        finding.tabular = True
+    return clauses
+
+
+def _read_cell(cell: Passage, name: str, reader: Reader) -> list[Clause]:
+    if reader.page.kinds[name] not in (_TYPED if cell.source is Source.DTYPE_CELL else TENSORS):
+        return []  # the C type of an attribute, or a dash that was filled in
+    if cell.source is Source.CONTIGUITY_CELL:
+        return _contiguity(cell, name, reader)
+    return reader.read(cell) if cell.source is Source.RANK_CELL else _listed(cell, name, reader)
+
+
+def _of_each(name: str, reader: Reader) -> Expr:
+    return each(Arg(name)) if reader.page.kinds[name] in LISTS else Arg(name)
+
+
+def _stated(cell: Passage, text: str, claim: Expr, reader: Reader) -> Clause:
+    clause = Clause(cell, cell.line, text)
+    frame = Frame(reader.page, "requirement", (), "", Memory())
+    clause.phrase(reader.scope_of(cell)).find(looped(claim, "all", frame), "bare", "column")
+    return clause
+
+
+def _contiguity(cell: Passage, name: str, reader: Reader) -> list[Clause]:
+    text = f"非连续Tensor：{cell.text}"
+    if _NO.fullmatch(cell.text.strip()):
+        return [_stated(cell, text, apply("contiguous", _of_each(name, reader)), reader)]
+    if _YES.fullmatch(cell.text.strip()):
+        return []
+    clause = Clause(cell, cell.line, text)
+    clause.phrase(reader.scope_of(cell)).leave("the cell is neither √ nor ×")
+    return [clause]
+
+
+def _listed(cell: Passage, name: str, reader: Reader) -> list[Clause]:
+    page = reader.page
+    about = "dtype" if cell.source is Source.DTYPE_CELL else "format"
+    known = page.dtypes if about == "dtype" else page.formats
+    names, is_plain = _names_in(cell.text, about)
+    if page.kinds[name] is Kind.DTYPE and names <= {"int32", "int64"} and len(names) < 2:
+        return []  # how the enumerator is stored
+    clauses = [] if is_plain else reader.read(cell)
+    if not names or (not is_plain and _NOT_A_LIST.search(evened(cell.text))):
+        return clauses
+    known[name] = known.get(name, frozenset()) | names
+    if (
+        clauses
+        and not any(phrase.gaps for clause in clauses for phrase in clause.phrases)
+        and not any(
+            finding.scope.conditions for clause in clauses for phrase in clause.phrases for finding in phrase.findings
+        )
+    ):
+        return clauses
+    # A list with remarks or conditions still names everything that is allowed.
+    owner = _of_each(name, reader)
+    actual = owner if page.kinds[name] is Kind.DTYPE else apply(about, owner)
+    whole = _stated(cell, cell.text, one_of(actual, map(Dtype if about == "dtype" else Format, names)), reader)
+    for phrase in (phrase for clause in clauses for phrase in clause.phrases):
+        phrase.findings = [finding for finding in phrase.findings if finding.scope.conditions]
+    return [whole, *(clause for clause in clauses if any(phrase.findings or phrase.gaps for phrase in clause.phrases))]
+
+
+@lru_cache(maxsize=1 << 12)
+def _names_in(text: str, about: str) -> tuple[frozenset[str], bool]:
+    """The dtypes or formats in a cell, and whether it holds nothing else."""
+    names: set[str] = set()
+
+    def collect(word: re.Match[str]) -> str:
+        exact = (dtype_named if about == "dtype" else format_named)(word[0])
+        names.update([exact] if exact else _meant_dtypes(word[0]) if about == "dtype" else ())
+        return "" if exact else word[0]
+
+    rest = _PLAIN_SEPARATORS.sub("", _WORD.sub(collect, evened(text)))
+    return frozenset(names), bool(names) and not rest
+
+
+def _meant_dtypes(word: str) -> list[str]:
+    """What a family name or a misspelling may stand for. Leaving it out would reject a dtype that works."""
+    if len(word) > 30 or not _LOOKS_LIKE_DTYPE.match(word):
+        return []
+    bare = re.sub(r"^(?:dt|acl)_|_t$", "", word.lower())
+    if bare in DTYPES:
+        return [bare]
+    return [name for name in DTYPES if name.startswith(bare)] or get_close_matches(bare, DTYPES, n=1, cutoff=0.75)

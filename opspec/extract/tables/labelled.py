@@ -1,0 +1,189 @@
+"""Reads a table whose cells are sentences or values, each under the labels of its row and the header of its column.
+
+A label or header is read like a lead-in, so it may give a product, a subject, a property or a condition. One that is
+not understood is a case that cannot be told.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from opspec.expr.nodes import Arg, Expr
+from opspec.expr.types import TENSORS
+from opspec.extract.outline import Grid, Passage, Source
+from opspec.extract.semantics.cases import label_of, values_in
+from opspec.extract.semantics.findings import Clause, Scope
+from opspec.extract.semantics.frame import Memory, Operands
+from opspec.extract.semantics.legends import Entry
+from opspec.extract.semantics.placeholders import CASE, case, holds
+from opspec.extract.semantics.reader import Reader
+from opspec.extract.structure.columns import Column, column_of
+from opspec.extract.structure.words import folded, is_placeholder
+from opspec.extract.text.lexer import tokenize
+
+_MAX_LABEL_COLUMNS = 3
+_MAX_LABEL = 400
+_LABEL_HEADER = re.compile(r"条件|场景|前提|模式|情况")
+_REMARK_HEADER = re.compile(r".{0,4}(?:说明|备注|含义|描述|注释|意义)|#|序号")
+_VALUE_HEADER = re.compile(r"取值|值|枚举值")
+_SYMBOL = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_SHAPE = re.compile(r"[(（][^()（）]{1,200}[,，]|\[[A-Za-z]")
+_SEPARATOR = re.compile(r"[/、,，\n]|或")
+_ASPECTS = {Column.DTYPE: "dtype", Column.FORMAT: "format", Column.RANK: "dims"}
+
+
+class LabelledTable:
+    def __init__(self, grid: Grid, reader: Reader) -> None:
+        self._grid = grid
+        self._reader = reader
+        self._page = reader.page
+        self._outer = reader.scope_under(grid.table)
+        self._labels = self._label_columns()
+        self._ambiguous = self._ambiguous_rows()
+
+    def read(self, done: frozenset[int]) -> Iterator[Clause]:
+        """`done` holds the columns that have been read as combinations."""
+        grid = self._grid
+        for number, row in enumerate(grid.rows):
+            scope = self._row_scope(row)
+            yield from self._legend(row, scope)
+            if number in grid.ragged or number in self._ambiguous:
+                scope = self._as_case(scope, f"row {row[0].line}:{number}")
+            for column in range(self._labels, len(row)):
+                cell = row[column]
+                if column in done or is_placeholder(cell.text):
+                    continue
+                header = grid.header[column]
+                column_scope = self._column_scope(header, cell, scope)
+                source = Source.DESCRIPTION if _REMARK_HEADER.fullmatch(header) else cell.source
+                yield from self._read_cell(cell, source, self._for_shape(cell, column_scope))
+                # A column of unknown meaning may well be a condition for those after it.
+                is_unknown = any(holds(part, CASE) for part in column_scope.conditions[len(scope.conditions) :])
+                if is_unknown and not self._reader.products.find(header):
+                    scope = scope.under(case(f"{header}:{cell.text}"), cell.text)
+
+    def _as_case(self, scope: Scope, name: str) -> Scope:
+        """Rows whose labels can hold at once are alternatives."""
+        self._reader.cases.groups.setdefault((self._grid, scope.conditions), []).append(case(name))
+        return scope.under(case(name), "")
+
+    def _legend(self, row: tuple[Passage, ...], scope: Scope) -> Iterator[Clause]:
+        """A table of a parameter's values and their meanings."""
+        own = scope.conditions[len(self._outer.conditions) :]
+        listed = values_in(own[0]) if len(own) == 1 else None
+        if listed and len(row) > 1 and _REMARK_HEADER.fullmatch(self._grid.header[1]):
+            if gloss := tuple(tokenize(row[1].text, self._reader.products)):
+                self._reader.cases.define(*label_of(gloss), own[0])
+            clause = Clause(row[0], row[0].line, f"{self._grid.header[0]}：{row[0].text}")
+            self._reader.add_legend(Entry(*listed, clause.phrase(self._outer), self._outer))
+            yield clause
+
+    def _label_columns(self) -> int:
+        """The first column, and those after it that name a parameter or a case, or that tell equal rows apart."""
+        header, rows = self._grid.header, self._grid.rows
+        count = 1
+        while count < min(_MAX_LABEL_COLUMNS, len(header) - 1):
+            is_label = column_of(header[count]) is Column.NAME or _LABEL_HEADER.search(header[count])
+            repeats = len({tuple(cell.text for cell in row[:count]) for row in rows}) < len(rows)
+            if not is_label and not (repeats and self._names_parameter(header[count])):
+                break
+            count += 1
+        return count
+
+    def _ambiguous_rows(self) -> set[int]:
+        keys = [self._keys(row) for row in self._grid.rows]
+        seen = Counter(key for found in keys for key in found)
+        is_of_one = column_of(self._grid.header[self._labels - 1]) is Column.NAME and len(self._grid.header) == 2
+        return {number for number, found in enumerate(keys) if not is_of_one and any(seen[key] > 1 for key in found)}
+
+    def _keys(self, row: tuple[Passage, ...]) -> set[tuple[str, ...]]:
+        keys: set[tuple[str, ...]] = {()}
+        for header, cell in zip(self._grid.header[: self._labels], row, strict=False):
+            options = _SEPARATOR.split(folded(cell.text))[:16] if self._names_parameter(header) else [cell.text]
+            keys = {(*key, option) for key in keys for option in options}
+        return keys
+
+    def _names_parameter(self, header: str) -> bool:
+        return column_of(header) is None and any(map(self._page.names.param, _SYMBOL.findall(header)))
+
+    def _row_scope(self, row: tuple[Passage, ...]) -> Scope:
+        scope = self._reader.scope_under(self._grid.table, row[0].products)
+        asked: Operands = ()  # what the label before this one names, if it is no subject for the row
+        labels = list(zip(self._grid.header[: self._labels], row, strict=False))
+        for at, (header, cell) in enumerate(labels):
+            if (at and cell.text == labels[at - 1][1].text) or is_placeholder(cell.text):
+                continue
+            if self._names_parameter(header) or (_VALUE_HEADER.fullmatch(header) and scope.subject):
+                asked = self._under(header, cell, scope).subject
+            if asked:
+                scope, asked = self._with_value(cell, asked, scope), ()
+            elif not (_REMARK_HEADER.fullmatch(header) and cell.text.isdigit()):
+                inner = self._under(cell.text, cell, scope)
+                is_asked = _LABEL_HEADER.search(header) and inner.subject != scope.subject and at + 1 < len(labels)
+                scope, asked = (scope, inner.subject) if is_asked else (inner, ())
+        return scope
+
+    def _with_value(self, cell: Passage, subject: Operands, scope: Scope) -> Scope:
+        """The condition that the subject has one of the values in the cell."""
+        tokens = tuple(tokenize(cell.text.replace("\n", "、"), self._reader.products))
+        is_readable = 0 < len(cell.text) <= _MAX_LABEL and tokens
+        condition: Expr = (
+            self._reader.cases.condition(tokens, [subject], Memory())[0] if is_readable else case(cell.text)
+        )
+        if listed := values_in(condition):
+            self._reader.note_values(*listed)
+        elif holds(condition, CASE):
+            self._reader.cases.groups.setdefault((self._grid, scope.conditions), []).append(condition)
+        names = "、".join(operand.owner.name for operand in subject if isinstance(operand.owner, Arg))
+        return scope.under(condition, f"{names}：{cell.text}")
+
+    def _column_scope(self, header: str, cell: Passage, scope: Scope) -> Scope:
+        column = column_of(header)
+        if column in _ASPECTS:
+            is_own = scope.subject or self._names_parameter(cell.text)
+            return replace(scope, aspect=_ASPECTS[column]) if is_own else scope.under(case(header), header)
+        if column is Column.ROLE or column is Column.DEFAULT:
+            return replace(scope, illustrates=True)
+        if column is Column.USAGE or _REMARK_HEADER.fullmatch(header):
+            return scope
+        return self._under(header, cell, scope)
+
+    def _under(self, label: str, cell: Passage, scope: Scope) -> Scope:
+        if len(label) > _MAX_LABEL:
+            return scope.under(case(label), "")
+        lead_in = Passage(label.replace("\n", " "), cell.line, cell.source, parent=self._grid.table)
+        return self._reader.read_label(lead_in, scope) or scope.under(case(label), label)
+
+    def _for_shape(self, cell: Passage, scope: Scope) -> Scope:
+        """`(B, S, H)` about a tensor is its shape, whatever the header calls it."""
+        is_tensor = bool(scope.subject) and self._page.kind(scope.subject[0].value) in TENSORS
+        is_dims = scope.aspect == "dims" and cell.text.startswith(("(", "（"))
+        if is_tensor and (is_dims or _SHAPE.match(cell.text)):
+            return replace(scope, aspect="shape")
+        return (
+            replace(scope, aspect=scope.aspect or "value")
+            if scope.subject and cell.source is not Source.DESCRIPTION
+            else scope
+        )
+
+    def _read_cell(self, cell: Passage, source: Source, scope: Scope) -> Iterator[Clause]:
+        reader = self._reader
+        pieces = self._grid.pieces.get(cell)
+        if not pieces or scope.aspect in ("dtype", "format"):
+            text = cell.text.replace("\n", "、") if pieces else cell.text
+            yield from _tabular(reader.read(Passage(text, cell.line, source, parent=cell), scope))
+            return
+        parents = {piece.parent for piece in pieces}
+        scopes: dict[Passage | None, Scope] = {cell: scope}
+        for piece in pieces:
+            read = replace(piece, source=cell.source if piece in parents else source)
+            yield from _tabular(reader.read(read, scopes[piece.parent], leads_in=piece in parents))
+            scopes[piece] = reader.scope_under(read)
+
+
+def _tabular(clauses: list[Clause]) -> list[Clause]:
+    for finding in (finding for clause in clauses for phrase in clause.phrases for finding in phrase.findings):
+        finding.tabular = True
+    return clauses

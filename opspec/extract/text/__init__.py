@@ -1,0 +1,1 @@
+"""From characters to tokens and clauses. Nothing is deleted here."""

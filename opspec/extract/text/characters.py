@@ -1,0 +1,31 @@
+"""One spelling for each character, at the same offset, so that a token can point into the page's own text."""
+
+import unicodedata
+
+_KEPT = "⁰¹²³⁴⁵⁶⁷⁸⁹…"  # an exponent is not a digit of the number before it
+_EXTRA = dict.fromkeys("“”‘’'「」＇", '"') | {
+    "【": "[",
+    "】": "]",
+    "`": " ",
+    "～": "~",
+    "〜": "~",
+    "｡": "。",
+    "､": "、",
+}
+
+
+class _Even(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        written = chr(code)
+        even = _EXTRA.get(written) or unicodedata.normalize("NFKC", written)
+        if unicodedata.category(written) == "Cf":
+            even = " "
+        self[code] = even if len(even) == 1 and written not in _KEPT else written
+        return self[code]
+
+
+_TABLE = _Even()
+
+
+def evened(text: str) -> str:
+    return text.translate(_TABLE)

@@ -1,0 +1,285 @@
+"""What a word is can depend on the word beside it. These passes settle that, so that the grammar need not."""
+
+import re
+
+from opspec.extract.text.tokens import FILLERS, NO_MARKS, Aside, Token
+
+_MAGNITUDES = {"K": 2**10, "k": 2**10, "M": 2**20, "G": 2**30}  # of 1,000 and 1,024, the one that forbids least
+_PUNCTUATION = ("comma", "colon", "stop", "close")
+_LITERALS = ("dtype", "format", "string", "bool")
+_LIST_ITEMS = (*_LITERALS, "number", "name", "family")
+# A line that ends in one of these goes on.
+_UNFINISHED = frozenset(("comma", "and", "or", "also", "open", "compare", "operator", "is", "support", "slash", "not"))
+_CONTINUING = frozenset(("and", "or", "also", "comma", "close", "compare", "operator", "is", "same", "when", "then"))
+# Round brackets after one of these belong to the phrase. After any other word they hold an aside.
+_BEFORE_BRACKETS = frozenset({
+    "function", "operator", "minus", "star", "slash", "compare", "limit", "open", "comma", "colon", "and", "or", "bar",
+    "also", "is", "meet", "at", "give", "support", "to", "by", "if", "then", "not", "beyond", "stop", "when", "means",
+    "divides", "thatis", "otherwise", "has", "below",
+})  # fmt: skip
+# After one of these they belong to the phrase if they hold only numbers and letters.
+_BEFORE_SHAPES = frozenset(("property", "range", "listed", "dims", "value", "scenario", "unknown"))
+_IN_SHAPES = frozenset({
+    "name", "number", "operator", "minus", "star", "slash", "comma", "open", "close", "ellipsis", "function", "to",
+    "dot", "format", "colon",
+})  # fmt: skip
+_NUMBERED_DIM = re.compile(r"dim_?(\d)", re.IGNORECASE)
+
+
+def with_marks(tokens: list[Token]) -> list[Token]:
+    """Each mark goes to the next word of its phrase, or else to the last. Unknown characters in a row are one word."""
+    kept: list[Token] = []
+    marks, start = NO_MARKS, -1
+    for at, token in enumerate(tokens):
+        kind = token.kind
+        if token.text == "要求" and (
+            at + 1 == len(tokens) or tokens[at + 1].kind in (*_PUNCTUATION, "below", "when", "or")
+        ):
+            kind = token.kind = "relation"  # a noun, as in `不满足ND格式要求`
+        if kind == "mark":
+            marks, start = marks | {token.value}, start if marks else token.start
+            end = token.end
+            continue
+        if marks and kind in _PUNCTUATION and not (kind == "colon" and marks <= FILLERS):
+            _trail(kept, marks, start, end)
+        elif marks:
+            token.marks, token.start = marks, start
+        if kind == "unknown" and kept and kept[-1].kind == "unknown" and not marks:
+            kept[-1].text += token.text
+            kept[-1].end = token.end
+        else:
+            kept.append(token)
+        marks = NO_MARKS
+    if marks:
+        _trail(kept, marks, start, end)
+    return kept
+
+
+def _trail(kept: list[Token], marks: frozenset[str], start: int, end: int) -> None:
+    if kept and kept[-1].kind not in ("comma", "colon", "stop", "open"):
+        kept[-1].marks |= marks | {"trailing"}
+        kept[-1].end = end
+    else:
+        kept.append(Token("mark", "", "", start, end, marks))
+
+
+def with_neighbours(tokens: list[Token]) -> list[Token]:
+    kept: list[Token] = []
+    edge = Token("stop", "", "", 0, 0)
+    for token, after in zip(tokens, [*tokens[1:], edge], strict=False):
+        before = kept[-1] if kept else edge
+        if (settle := _SETTLERS.get(token.kind)) is None or settle(kept, before, token, after):
+            kept.append(token)
+    return kept
+
+
+def _absorb(before: Token, token: Token, kind: str, value: str) -> bool:
+    before.kind, before.value, before.text, before.end = kind, value, before.text + token.text, token.end
+    before.marks |= token.marks
+    return False
+
+
+def _name(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`2D`, `128K`, `32B`, `2n` and `dim0`."""
+    if before.kind == "minus" and token.text in "Dd" and len(kept) > 1 and kept[-2].kind == "number":
+        kept.pop()
+        token.kind = "dim"
+    elif before.kind == "number" and before.text.isdigit() and not token.marks and token.start <= before.end:
+        if token.text in "Dd" and int(before.text) < 10:
+            token.kind = "dim"
+        elif token.text == "B":
+            token.kind = "byte"
+        elif token.text in _MAGNITUDES:
+            return _absorb(before, token, "number", str(int(before.text) * _MAGNITUDES[token.text]))
+        else:
+            kept.append(Token("operator", "*", "", token.start, token.start))
+    elif token.text in ("x", "X") and before.kind == after.kind == "number":
+        token.kind, token.value = "operator", "*"
+    elif numbered := _NUMBERED_DIM.fullmatch(token.text):
+        token.kind, token.value = "numbered", numbered[1]
+    return True
+
+
+def _number(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """In `不超过65,535` the comma is part of the number."""
+    is_group = before.kind == "comma" and len(token.text) == 3 and token.text.isdigit() and token.start == before.end
+    if is_group and len(kept) > 2 and kept[-2].kind == "number" and kept[-3].kind in ("compare", "limit"):
+        number = kept[-2]
+        if number.value.isdigit() and len(number.text.partition(",")[0]) <= 3:
+            number.text += kept.pop().text
+            return _absorb(number, token, "number", number.value + token.value)
+    return True
+
+
+def _stop(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """A line break in the middle of a sentence is a space."""
+    return token.value != "newline" or not (before.kind in _UNFINISHED or after.kind in _CONTINUING)
+
+
+def _dot(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """A point that joins no name to its property is a full stop."""
+    joins = after.kind in ("property", "name", "dtype") and after.start in (token.end, token.start) and not after.marks
+    if not joins or (after.kind == "name" and before.kind not in ("name", "property")):
+        token.kind = "stop"
+    return True
+
+
+def _slash(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """It lists, and cannot divide, between literals and in a run such as `a/b/c`."""
+    in_run = len(kept) > 1 and kept[-2].text == "/" and before.kind == after.kind and before.kind in _LIST_ITEMS
+    if in_run:
+        kept[-2].kind = token.kind = "or" if before.kind == "number" else "and"
+    elif before.kind in _LITERALS or after.kind in (*_LITERALS, "adjective"):
+        token.kind = "or"
+    return True
+
+
+def _tensor(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    if before.value == "void" and before.kind == "adjective":
+        return _absorb(before, token, "adjective", "empty")
+    return True
+
+
+def _is(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`同为` is "are both"."""
+    if before.kind == "as":
+        before.marks |= {"jointly"}
+        return _absorb(before, token, "is", "")
+    return True
+
+
+def _unknown(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    if token.text.startswith("于") and before.text == "不等":
+        before.kind, before.value, before.text = "not", "", "不"
+        kept.append(Token("compare", "==", "等于", token.start - 1, token.start + 1))
+        token.text = token.text[1:]
+    elif token.text == "型" and before.kind in ("dtype", "family"):
+        return _absorb(before, token, before.kind, before.value)
+    return bool(token.text)
+
+
+def _when(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`不同时为空` is "not both null"."""
+    if before.text == "不同" and after.kind in ("is", "give", "has", "support"):
+        before.kind, before.value = "not", ""
+        after.marks |= {"jointly"}
+        return False
+    return True
+
+
+def _adjective(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`有值小于0` is "has a value below 0"."""
+    if token.text == "有值" and after.kind in ("compare", "not", "is", "beyond"):
+        token.kind, token.value = "quantifier", "some"
+    return True
+
+
+def _count(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """一个 is only "a", unless it counts elements or follows an ordinal."""
+    is_counted = len(kept) > 1 and kept[-2].kind in (
+        "ordinal",
+        "last",
+        "first",
+        "front",
+        "after",
+        "compare",
+        "limit",
+        "more",
+    )
+    is_only = "only" in before.marks or (len(kept) > 1 and "only" in kept[-2].marks)
+    if (
+        before.text == "一"
+        and not is_counted
+        and not is_only
+        and after.kind not in ("value", "dim", "dims", "axis", *_PUNCTUATION)
+    ):
+        after.marks, after.start = after.marks | before.marks | {""}, before.start
+        kept.pop()
+        return False
+    return True
+
+
+def _role(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """In `必须输入` and `不输出`, it is a verb."""
+    is_governed = token.marks & {"must", "only", "may"} or (before.kind == "not" and "of" not in token.marks)
+    if (
+        is_governed
+        and len(token.text) == 2
+        and after.kind in (*_PUNCTUATION, *_LITERALS, "adjective", "number", "when", "or")
+    ):
+        token.kind, token.value = "give", ""
+    return True
+
+
+def _scenario(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """下 closes a condition only after a noun, and at the end of its word."""
+    if token.text == "下" and (before.kind in ("stop", "comma") or (after.kind == "unknown" and not after.marks)):
+        token.kind, token.value = "unknown", ""
+    return True
+
+
+def _support(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`支持的最大长度` is a noun."""
+    if (
+        "of" in after.marks
+        and after.kind in ("limit", "property", "value", "dims", "tensor", "role")
+        and before.kind not in ("not", "at")
+    ):
+        after.marks, after.start = after.marks | token.marks | {"offered"}, token.start
+        return False
+    return True
+
+
+def _below(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    if token.text == "以下" and before.kind in ("number", "dim"):
+        token.kind, token.value = "ormore", "<"
+    return True
+
+
+def _product(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """A list of products is one token."""
+    if len(kept) > 1 and kept[-2].kind == "product" and before.kind in ("and", "or", "slash", "comma"):
+        kept.pop()
+    if kept and kept[-1].kind == "product":
+        return _absorb(kept[-1], token, "product", f"{kept[-1].value} {token.value}")
+    return True
+
+
+_SETTLERS = {
+    "name": _name, "number": _number, "stop": _stop, "dot": _dot, "slash": _slash, "tensor": _tensor, "is": _is,
+    "unknown": _unknown, "below": _below, "support": _support, "scenario": _scenario, "role": _role,
+    "count": _count, "when": _when, "adjective": _adjective, "product": _product,
+}  # fmt: skip
+
+
+def with_asides(tokens: list[Token]) -> list[Token]:
+    """Pairs the brackets, and hangs each aside on the word before it. A bracket without a partner is unknown."""
+    kept: list[Token] = []
+    opened: list[int] = []
+    for token in tokens:
+        kept.append(token)
+        if token.kind == "open":
+            opened.append(len(kept) - 1)
+        elif token.kind == "close" and not opened:
+            token.kind = "unknown"
+        elif token.kind == "close":
+            at = opened.pop()
+            if at and kept[at].value == "(" and token.value == ")" and _is_aside(kept, at):
+                kept[at - 1].asides += (Aside(tuple(kept[at:]), kept[at].start, token.end),)
+                del kept[at:]
+    for at in opened:
+        kept[at].kind = "unknown"
+    return kept
+
+
+def _is_aside(tokens: list[Token], at: int) -> bool:
+    before, inner = tokens[at - 1], tokens[at + 1 : -1]
+    if before.kind in _BEFORE_BRACKETS or tokens[at].marks - {""}:
+        return before.kind in ("when", "support") and any(token.kind == "unknown" for token in inner)
+    if before.kind == "property" and before.text.isascii() and before.text.lower() != "shape":
+        return False  # `rank(x)`, `x.size(0)`
+    if before.kind == "property" and len(inner) == 1 and inner[0].kind == "name":
+        return False
+    is_formula = all(token.kind in _IN_SHAPES for token in inner)
+    has_commas = any(token.kind in ("comma", "operator", "star") for token in inner)
+    return not (before.kind in _BEFORE_SHAPES and is_formula and (has_commas or before.kind != "unknown"))
