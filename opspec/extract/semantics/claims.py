@@ -19,6 +19,7 @@ from opspec.expr.nodes import (
     Expr,
     Fold,
     Index,
+    ListOf,
     Not,
     Or,
     Slice,
@@ -247,7 +248,10 @@ class _Claim:
     def _subjects(self, subjects: n.Terms | None) -> list[Operand]:
         frame = self._frame
         if subjects:
-            return terms.operands(subjects, frame)
+            found = terms.operands(subjects, frame)
+            if any(isinstance(operand.value, ListOf) for operand in found):
+                raise NotRead
+            return found
         if not frame.subject:
             raise NotRead("it is not clear what this is said of")
         steps = relations.steps_for(frame.aspect)
@@ -397,18 +401,14 @@ class _Claim:
             raise NotRead
         if any(page.kinds[name] in _BY_VALUE for name in names) and page.outline.layer == "aclnn":
             raise NotRead  # C always passes these
-        force = "permit" if force == "offer" and not verb.negated else force
+        is_unwritten = verb.negated and force == "stated" and all(page.params[name].role == "output" for name in names)
+        if (force == "offer" and not verb.negated) or (is_unwritten and self._frame.mood == "requirement"):
+            force = "permit"  # `不输出` does not forbid passing a tensor for it
         mood = self._mood(force)
         given = [apply("present", operand.value) for operand in subjects]
-        if (
-            "jointly" in self._marks
-            and mood != "condition"
-            and len(given) > 1
-            and page.optional.issuperset(names)
-            and "not jointly" in self._marks
-            if mood == "failure"
-            else not verb.negated and not self._is_one_of_two
-        ):
+        may_all_be_absent = len(given) > 1 and page.optional.issuperset(names)
+        together = "not jointly" in self._marks if mood == "failure" else not verb.negated and not self._is_one_of_two
+        if "jointly" in self._marks and mood != "condition" and may_all_be_absent and together:
             return Said(all_of(Compare("==", part, given[0]) for part in given[1:]), "demand", tuple(subjects))
         is_either = bool(body.subjects and set(body.subjects.joints) & set(_EITHER))
         return Said(

@@ -62,6 +62,11 @@ class Conditions:
         while self.levels and not self.levels[-1].frames:
             self.ended = self.levels.pop()
 
+    def end_those_on(self, topic: frozenset[Expr]) -> None:
+        """A new sentence about `mode` is not under the last case of `mode`."""
+        at = next((at for at, level in enumerate(self.levels) if topic & topic_of(level.condition)), len(self.levels))
+        del self.levels[at:]
+
     def end_guards(self) -> None:
         while self.levels and self.levels[-1].is_guard:
             self.levels.pop()

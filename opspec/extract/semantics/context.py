@@ -111,20 +111,20 @@ class Context:
     def letters(self) -> frozenset[str]:
         """The words that may be letters of the page's shapes: the short ones, and those written inside a shape."""
         options = {word for words in self.names.options.values() for word in words if len(word) > 2}
-        return self.written_letters.union(_SHORT_WORD.findall(self._text)) - options
+        return self.written_letters.union(_SHORT_WORD.findall(self.text)) - options
 
     @cached_property
     def written_letters(self) -> frozenset[str]:
-        shapes = (shape for shape in _WRITTEN_SHAPE.findall(self._text) if not shape.lstrip().startswith("-"))
+        shapes = (shape for shape in _WRITTEN_SHAPE.findall(self.text) if not shape.lstrip().startswith("-"))
         return frozenset(word for shape in shapes for word in _WORD.findall(shape))
 
     @cached_property
     def optional_letters(self) -> frozenset[str]:
         """`batch可不存在`."""
-        return frozenset(_OPTIONAL_LETTER.findall(self._text))
+        return frozenset(_OPTIONAL_LETTER.findall(self.text))
 
     @cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
         texts = [passage.text for passage in self.outline.passages]
         return evened(
             "\n".join(texts + [cell.text for grid in self.outline.grids for row in grid.rows for cell in row])

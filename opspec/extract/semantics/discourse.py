@@ -12,7 +12,7 @@ from opspec.expr.nodes import Arg, Arith, Compare, Const, Expr, SetOf, Slice, co
 from opspec.expr.types import TENSORS
 from opspec.extract.outline import Passage, Source
 from opspec.extract.semantics import remarks, terms
-from opspec.extract.semantics.cases import Cases, label_of, values_in
+from opspec.extract.semantics.cases import Cases, label_of, topic_of, values_in
 from opspec.extract.semantics.claims import SOFT, Said
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.conditions import Conditions, Level
@@ -171,7 +171,9 @@ class Discourse:
                 case "thereupon":
                     self._thereupon(part)
                 case _ if (
-                    part.role == "label" or is_title or (after and after.role == "legend" and part.link != "gloss")
+                    part.role == "label"
+                    or is_title
+                    or (after and after.role == "legend" and part.tokens[-1].kind in ("support", "value", "is"))
                 ):
                     self._lead_in(part, clause, after)
                     self._lists_failures = self._base.failure
@@ -727,6 +729,8 @@ class Discourse:
                 self._subject = said[-1].subjects
             return
         was_open = self._conditions.is_open
+        if self._previous and not self._sentence and not was_open:
+            self._conditions.end_those_on(frozenset().union(*(topic_of(one.claim) for one in said)))
         doubtful = self._carried and self._end_conditions_before(part, said)
         before = self._sentence[-1] if self._sentence else None
         phrase = self._begin(part, clause)

@@ -16,7 +16,7 @@ from opspec.extract.semantics.comparisons import TRUE, between, compared, either
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import COLUMN, LETTER, NotRead, case, holds, is_call
-from opspec.extract.semantics.shapes import spelt_axes, spelt_shape, word_of, written_shape
+from opspec.extract.semantics.shapes import channels_first, spelt_axes, spelt_shape, word_of, written_shape
 from opspec.extract.semantics.steps import tensor_of
 from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import readings
@@ -38,11 +38,13 @@ class Qualities:
         """`denied`: the rule will be the opposite of the options, for a 不 or in a failure."""
         self._frame, self._page, self._verb = frame, frame.page, verb
         self._denied = denied
+        self._is_alone = False  # there is one option, and it is affirmed
         self._body, self._condition = body, condition
         self._ranged = "range" in verb.words or "at" in verb.words
 
     def options(self, options: Sequence[n.Option], operand: Operand) -> Expr:
         options = _sharing_words(options)
+        self._is_alone = len(options) == 1 and not self._denied
         self._ranged |= _has(options[-1], "range")
         if self._verb.negated and any(_is_ordering(o) and not _is_ordering(options[0]) for o in options[1:]):
             raise NotRead  # in 不为偶数或超过8, the 不 stops at the 或
@@ -176,6 +178,8 @@ class Qualities:
                 continue  # 正整数 is about the value
             if isinstance(quality, n.Plain) and quality.kind == "name" and not _is_gloss(quality, frame):
                 raise NotRead
+            if quality is not first and _is_tally(quality):
+                continue  # `0、1、2三值`
             claims.append(self._quality(quality, operand))
         return all_of(claim for claim in claims if claim != TRUE)
 
@@ -337,7 +341,13 @@ class Qualities:
     def _bracket(self, bracket: n.Bracket, operand: Operand) -> Expr:
         frame, items = self._frame, bracket.items
         if self._is_shape(bracket, operand):
-            return written_shape(items, operand, frame)
+            shape = written_shape(items, operand, frame)
+            guard = channels_first(shape, self._page) if self._is_alone else None
+            return (
+                shape
+                if guard is None
+                else (all_of([guard, shape]) if frame.mood == "condition" else implies(guard, shape))
+            )
         closed = bracket.opener == "[", bracket.closer == "]"
         if len(items) == 1 and isinstance(items[0], n.Span):
             return self._between(
@@ -426,6 +436,16 @@ def _is_gloss(quality: n.Plain, frame: Frame) -> bool:
 
 def _is_noun(option: n.Option) -> bool:
     return isinstance(first := option.qualities[0], n.Compared) and isinstance(first.bound, (n.Noun, n.Operation))
+
+
+def _is_tally(quality: n.Quality) -> bool:
+    """A second number in one option can only count the options."""
+    match quality:
+        case n.Compared("", n.Literal("number", _, text), None | n.Unit("thing" | "count")):
+            if text.isascii():
+                raise NotRead
+            return True
+    return False
 
 
 def _is_compared(option: n.Option) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from opspec.catalog.formats import FORMATS
-from opspec.expr.nodes import Arg, Arith, Const, Expr
+from opspec.expr.build import apply, negate, one_of
+from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, Format, ListOf
 from opspec.expr.types import Kind
 from opspec.extract.semantics.arithmetic import whole
+from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.placeholders import FREE, GAP, LETTER, NotRead, gap, is_call, letter, name_in, shaped
 from opspec.extract.semantics.steps import tensor_of
@@ -19,6 +21,7 @@ IMAGE_LAYOUTS = frozenset({name for name, info in FORMATS.items() if info.rank})
 }  # fmt: skip
 _ATTENTION_LAYOUT = re.compile(r"(?=[BSNHT1]*[BSNT])(?:[BSNT1G]{2,4}[DH]|BNHS|BNSS|TH)")
 _NUMBERED = re.compile(r"([A-Za-z]+?)_?(?:\d|[a-z])")
+_CHANNELS_LAST = re.compile(r"[(\[] ?N,[^()\[\]]*, ?C ?[)\]]")
 _MAX_DIMS = 16
 
 
@@ -53,6 +56,19 @@ def written_shape(items: Sequence[n.Term | n.Gap | n.Span], operand: Operand, fr
     if len(dims) > _MAX_DIMS:
         raise NotRead
     return shaped(tensor_of(operand, frame), dims)
+
+
+def channels_first(shape: Expr, page: Context) -> Expr | None:
+    """`(N, C, H, W)` is not meant for NHWC. The condition that says so, if the tensor may have such a format."""
+    match shape:
+        case Apply(_, (Arg(name) as tensor, ListOf((first, second, *rest)), _)) if (first, second) == (
+            letter("N"),
+            letter("C"),
+        ):
+            others = [fmt for fmt in page.formats.get(name, ()) if len(fmt) == len(rest) + 2 > 2 and fmt.endswith("C")]
+            if others and not _CHANNELS_LAST.search(page.text):
+                return negate(one_of(apply("format", tensor), map(Format, others)))
+    return None
 
 
 def _dim(item: n.Term | n.Gap | n.Span, frame: Frame) -> Expr:

@@ -315,6 +315,11 @@ class _Walk:
         at = self.evaluate(term)
         if self.frame.page.kind(at) not in (Kind.INT, Kind.INT_LIST):
             raise NotRead
+        if self.operand.about == "rank":  # `dim[0]`
+            self.operand = replace(
+                self.operand, value=apply("shape", tensor_of(self.operand, self.frame)), about="shape"
+            )
+            self.kind = Kind.INT_LIST
         if self.step.value == "dim" or self.operand.about in ("shape", "size", "part"):
             self.operand = replace(self.operand, about="") if self.operand.about == "size" else self.operand
             return self.to(_indexed(self.dims(), at, self.frame), "axis", at)

@@ -89,6 +89,8 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
         return True  # `若x的shape为(2, 3)，则…`
     if said.force not in SOFT or scope.failure:
         return False
+    if part.link == "gloss" and not arguments(claim):
+        return True  # `true：M≠N`
     if part.link == "gloss" and not any(
         token.kind in ("name", "property", "dims", "role") for token in part.tokens[:1]
     ):

@@ -79,15 +79,18 @@ _rule("step", "number axis", lambda at, unit: _counted("position", "", [_literal
 _rule("step", f"signed {_AXIS}", lambda at, unit: _counted("position", "", [at], unit))
 _rule("step", "except terms outside? comma?", lambda _, terms, out, __: n.Step("except", "", terms.items, token=out))
 _rule("step", "non|remove noun after?", lambda word, noun, _: n.Step("except", word.kind, (noun,)), 1)
-_rule("step", "open term close", lambda o, at, c: n.Step("index" if o.value == "[" else "unknown", "", (at,), token=c))
-_rule("step", "open term? colon term? close", lambda _, a, __, b, c: n.Step("slice", "", (a, b), token=c))
-_rule("step", "dot property|name call?", _member)
+_rule(
+    "suffix", "open term close", lambda o, at, c: n.Step("index" if o.value == "[" else "unknown", "", (at,), token=c)
+)
+_rule("suffix", "open term? colon term? close", lambda _, a, __, b, c: n.Step("slice", "", (a, b), token=c))
+_rule("suffix", "dot property|name call?", _member)
 _rule("call", "open term? close", lambda _, argument, __: (argument,))
 _rule("step", "number count", lambda *_: n.Step("tally"), 2)
 _rule("step", "number dim", lambda rank, _: n.Step("ranked", rank.value), 3)
 _rule("step", "non? adjective", lambda non, word: n.Step("non" if non else "adjective", word.value), 3)
 _rule("step", "not by value", lambda _, __, word: n.Step("unindexed" if word.text == "索引" else "unknown"))
-_rule("noun", "step+", n.Noun)
+_rule("next_step", "step|suffix")
+_rule("noun", "step next_step*", lambda first, more: n.Noun((first, *more)))
 
 
 # Terms.
@@ -145,7 +148,7 @@ _rule("signed", "minus number", lambda _, number: n.Operation("negative", (_lite
 _rule("atom", "number|string|dtype|format|bool", _literal)
 _rule("atom", "noun")
 _rule("atom", "bracket")
-_rule("atom", "property open noun close step*", _applied)
+_rule("atom", "property open noun close next_step*", _applied)
 _rule("atom", "function open term argument* close", lambda f, _, a, more, __: n.Operation(f.value, (a, *more)))
 _rule("argument", "comma term", lambda _, term: term)
 _rule("atom", "bar term bar", lambda _, term, __: n.Operation("abs", (term,)))
@@ -428,7 +431,8 @@ def _heading(_: Token | None, subjects: n.Terms | None, verb: n.Verb | None, wor
 
 
 _rule("title_word", "heading|relation|below|range|rest|mark|has|meet|is|support|kinds|several")
-_rule("title_word", "property|value|scenario|error|when|number|count|quantifier|and", cost=1)
+_rule("title_word", "property|value|scenario|error|when|quantifier|and", cost=1)
+_rule("title_word", "number kinds|count", lambda _, word: word, 1)
 _rule("title", "support nouns below?", lambda word, nouns, _: n.Heading(nouns, _verb(word, ()), frozenset()))
 _rule("title", "about|at? terms? verbs? title_word*", _heading)
 

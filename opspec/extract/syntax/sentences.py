@@ -329,9 +329,7 @@ def _with_open_conditions(parts: list[Part]) -> tuple[Part, ...]:
         before = parts[at - 1] if at else None
         after = parts[at + 1] if at + 1 < len(parts) else None
         goes_on = before and before.role == "condition" and not before.closer and after is not None
-        if goes_on and (part.link in ("also", "or") or (after and after.link == "then" and not part.link)):
-            part.role = "condition"
-        elif (
+        if (goes_on and (part.link in ("also", "or") or (after and after.link == "then" and not part.link))) or (
             after
             and after.role == "condition"
             and after.link in ("also", "or")

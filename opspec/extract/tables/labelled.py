@@ -121,7 +121,8 @@ class LabelledTable:
                 scope, asked = self._with_value(cell, asked, scope), ()
             elif not (_REMARK_HEADER.fullmatch(header) and cell.text.isdigit()):
                 inner = self._under(cell.text, cell, scope)
-                is_asked = _LABEL_HEADER.search(header) and inner.subject != scope.subject and at + 1 < len(labels)
+                is_noun = inner.subject != scope.subject and inner.conditions == scope.conditions
+                is_asked = _LABEL_HEADER.search(header) and is_noun and at + 1 < len(labels)
                 scope, asked = (scope, inner.subject) if is_asked else (inner, ())
         return scope
 
