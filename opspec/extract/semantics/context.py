@@ -91,6 +91,7 @@ class Context:
             p for p in self.outline.passages if p.source is Source.RANK_CELL or "维" in p.text or "轴" in p.text
         ]
         texts = "。".join(evened(p.text) + "维" * (p.source is Source.RANK_CELL) for p in passages)
+        texts = texts.replace(" ", "")
         if said := _COUNTS_FROM.search(texts):
             return int(said[1])
         ordinals = {int(number.replace("零", "0")) for number in _ORDINAL.findall(texts)}

@@ -253,6 +253,7 @@ def reduction(named: Sequence[Expr], frame: Frame) -> Expr:
     tensors = [owner for owner in named if page.kind(owner) is Kind.TENSOR] or page.tensors("input")[:1]
     axes = [Arg(name) for name, kind in page.kinds.items() if kind in (Kind.INT, Kind.INT_LIST) and is_axis_name(name)]
     keeps = [Arg(name) for name, kind in page.kinds.items() if kind is Kind.BOOL and "keep" in name.lower()]
+    axes = [axis for axis in axes if axis in named] or axes
     if not len(tensors) == len(axes) == len(keeps) == 1 or not set(named) <= {*tensors, *axes, *keeps}:
         raise NotRead
     return apply("reduced", apply("shape", tensors[0]), axes[0], keeps[0])
