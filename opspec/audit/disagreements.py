@@ -91,7 +91,7 @@ class Disagreements:
     def _code_line(self, site: Site) -> Line:
         """A line that only logs says less than the condition above it."""
         line, rejection = self._excerpts.at(site), self._bench.rejections.get(site)
-        is_log = rejection and line.text.startswith(("OP_LOG", "return"))
+        is_log = rejection and rejection.condition and line.text.startswith(("OP_LOG", "return"))
         return replace(line, text=shortened(f"if ({rejection.condition})")) if rejection and is_log else line
 
     def causes(self) -> list[Cause]:
@@ -135,7 +135,8 @@ class Disagreements:
         logged = trial.outcome.message or f"returns {_status(trial.outcome.code)}"
         source = self._code_line(site)
         rejection = self._bench.rejections.get(site)
-        key = _common_cause(changes) or (f"{rejection.function}: {rejection.condition}" if rejection else source.text)
+        check = f"{rejection.function}: {rejection.condition or rejection.message}" if rejection else source.text
+        key = _common_cause(changes) or check
         message = f"the wrapper rejects {in_words(changes) or 'a call'}, which the page's rules allow: {logged}"
         finding = self._cause("code-rejects", key, message, found, site, shows).finding
         if clause := clause_for(spec, trial, changes, rejection.condition if rejection else source.text):
