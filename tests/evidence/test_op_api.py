@@ -164,6 +164,11 @@ def test_a_parameterised_test_runs_for_each_value(folder, values):
     ]
 
 
+def test_a_long_csv_file_is_read_to_its_end(folder):
+    folder.write("tests/ut/op_api/rows.csv", "".join(f"{mode},ok\n" for mode in range(600)))
+    assert len(folder.calls(FILE, HEAD + PARAMETERISED + FROM_CSV)) == 600
+
+
 def test_without_its_csv_file_a_test_is_counted_and_depends_on_the_file(folder):
     evidence = folder.read(FILE, HEAD + PARAMETERISED + FROM_CSV)
     assert [each.cause for each in evidence.unread] == ["the test's parameters are not known"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from itertools import product
 from math import prod
 
@@ -24,7 +25,7 @@ from opspec.sources.stdlib.containers import make_tuple
 
 _TEST, _WITH_PARAMETER, _PARAMETERS = "__test_", "__each_", "__parameters_"
 _A_FAILURE = re.compile("ERR|FAIL|INVALID")
-_PATIENCE_FOR_PARAMETERS = 5_000  # They may come from a CSV file.
+_PATIENCE_FOR_PARAMETERS = 400_000  # They may come from a CSV file.
 
 
 class _Message(Object):
@@ -136,9 +137,10 @@ class TestFile:
 
     def _read_suite(self, suite: str, declarations: list[Declaration]) -> None:
         self._around_suite(declarations[0], "SetUp")
+        shared = cache(lambda: self._parameters(declarations))
         for each, name in _tests(declarations):
             try:
-                parameters = self._parameters(declarations) if each.word.startswith(_WITH_PARAMETER) else []
+                parameters = shared() if each.word.startswith(_WITH_PARAMETER) else []
             except NotRead as error:
                 self._collector.give_up(self._kind, syntax.line(each.node), error)
                 continue

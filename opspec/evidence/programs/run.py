@@ -11,7 +11,7 @@ from opspec.sources.language.run import Code, Frame
 from opspec.sources.language.values import CURRENT, Exhausted, Undecided, Unknown, Value
 
 PATIENCE = 150  # the steps that a loop may take without making a call; longer loops fill or print data
-_MAX_STEPS = 200  # of a run, in units of its patience
+_MAX_STEPS = 30_000  # of a run, beyond its patience
 _STEPS_FOR_A_FAILURE = 10
 
 
@@ -89,7 +89,7 @@ class ProgramRun(HostRun):
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps + len(self.passed_over) * _STEPS_FOR_A_FAILURE > self._patience * _MAX_STEPS:
+        if self.steps + len(self.passed_over) * _STEPS_FOR_A_FAILURE > self._patience + _MAX_STEPS:
             raise _TooLong
         self._spend(1)
         if self._loops and self._loops[-1] > self._patience:

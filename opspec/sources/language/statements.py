@@ -154,8 +154,8 @@ def _declaration(node: Node, scope: Scope) -> Code:
             typenames.declared(node, declarator, scope),
             declarator.value or node.child_by_field_name("value"),
         )
-        static = "static" in specifiers(node) and not declared.const
-        if static:
+        table = value is not None and value.type == "initializer_list" and value.named_child_count > 1
+        if "static" in specifiers(node) and (not declared.const or (table and "constexpr" not in specifiers(node))):
             codes.append(
                 _static(declarator.word, declared, variables.initial(declared, value, scope, zeroed=True), scope)
             )
