@@ -57,8 +57,7 @@ def clause_for(spec: OpSpec, trial: Trial, changes: Sequence[Change], condition:
         set(_NUMBER.findall(said)),
         {change.value for change in changes},
     )
-    product = spec.listed(trial.soc)
-    candidates = [each for each in spec.unread if product in (each.products or (product,))]
+    candidates = [each for each in spec.unread_on(trial.soc) if trial.soc or not each.products]
     best = max(candidates, key=lambda each: _likeness(each, check), default=None)
     return best if best and _likeness(best, check) > 0 else None
 

@@ -68,7 +68,7 @@ class _Searches:
 
 
 def as_cases(spec: OpSpec, soc: str | None, calls: Iterable[Found]) -> list[Case]:
-    unread = sum(statement.status == "unread" for statement in spec.statements)
+    unread = len(spec.unread_on(soc))
     caveat = f"may break the {unread} unread clause{'s' * (unread > 1)} of the page" if unread else None
     prefix = f"{spec.name}-{soc or 'any'}-"
     cases = []

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from opspec.catalog.products import PRODUCTS
 from opspec.expr.nodes import And, Apply, Expr, IfElse, Implies, Not, Or, Over, SetOf, applies, children
 from opspec.spec.model import OpSpec, Rule
+from opspec.spec.unread import in_context
 from opspec.validate.checker import NEGATIVE_DIM, UNSUPPORTED_PRODUCT
 
 Cause = Literal["unread", "contents", "duty", "left-out", "refuted"]
@@ -38,7 +39,7 @@ class Selection(NamedTuple):
 def select(spec: OpSpec, left_out: Mapping[str, str] = {}) -> Selection:
     """`left_out` gives, by id, the reason for each rule that the header's layer cannot check."""
     rules = []
-    omissions = [Omission("unread", each.text, each.line) for each in spec.statements if each.status == "unread"]
+    omissions = [Omission("unread", in_context(each), each.line) for each in spec.unread]
     for rule in spec.rules:
         sentence = rule.places[0].text if rule.places else rule.expr
         reason = left_out.get(rule.id) or _unknown_product(rule)

@@ -16,6 +16,7 @@ from opspec.extract.outline import Outline, Passage
 from opspec.extract.structure.layout import read_layout
 from opspec.extract.structure.outlines import read_outlines
 from opspec.spec.model import Diagnostic, OpSpec, Statement
+from opspec.spec.unread import in_context
 
 # Spaces and punctuation that carry no meaning. Between two numbers they do.
 _LAYOUT = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])|[`\"'“”‘’]|[。;,.:]+$")
@@ -24,21 +25,22 @@ _LAYOUT = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])|[`\"'“”‘’]|[。;,.:]
 class Gap(Struct, frozen=True):
     kind: Literal["unread-clause", "unread-part"]
     line: int
-    text: str  # to show
+    text: str
     words: str  # to compare
     subject: str | None = None  # the parameter in whose row it stands
     scope: tuple[str, ...] = ()  # what else decides its meaning: a product, a condition, the bullets above it
+    shown: str = ""  # a clause with its context
 
 
 class PageGaps:
-    """Finds the gaps in one version of a page. A spec file has no text, and its clauses have no scope."""
+    """Finds the gaps in one version of a page. A spec file has no text, so its clauses have only their own fields."""
 
     def __init__(self, text: str, doc: str, products: Products) -> None:
         self._text, self._doc, self._products = text, doc, products
         self._outlines: list[Outline] | None = None
 
     def of_spec(self, spec: OpSpec) -> tuple[Gap, ...]:
-        clauses = [self._clause(one, spec) for one in spec.statements if one.status == "unread"]
+        clauses = [self._clause(one, spec) for one in spec.unread]
         told = {gap.line for gap in clauses}
         return (*clauses, *self.of_faults(one for one in spec.diagnostics if one.line not in told))
 
@@ -57,7 +59,10 @@ class PageGaps:
         return _LAYOUT.sub("", narrow.strip())
 
     def _clause(self, clause: Statement, spec: OpSpec) -> Gap:
-        gap = Gap("unread-clause", clause.line, clause.text, self._words(clause.text))
+        own = (self._words(clause.scenario), *sorted(clause.products))
+        gap = Gap(
+            "unread-clause", clause.line, clause.text, self._words(clause.text), clause.param, own, in_context(clause)
+        )
         outline = next((one for one in self._read_outlines() if one.name == spec.name), None)
         if outline is None:
             return gap
@@ -65,14 +70,14 @@ class PageGaps:
             rows = [row for row in grid.rows if any(_covers(cell, gap.line) for cell in row)]
             if rows or grid.table.line == gap.line:
                 cells = [*grid.header, *(cell.text for row in rows or grid.rows for cell in row)]
-                return replace(gap, scope=(*map(self._words, cells), *self._above(grid.table)))
+                return replace(gap, scope=(*own, *map(self._words, cells), *self._above(grid.table)))
         near = [passage for passage in outline.passages if _covers(passage, gap.line)]
         passage = next((one for one in near if gap.words in self._words(one.text)), near[0] if near else None)
         if passage is None:
             return gap
         before = self._words(passage.text).partition(gap.words)[0]
         label = before.partition(":")[0] if ":" in before else ""
-        return replace(gap, subject=passage.subject, scope=(label, before.rpartition("。")[2], *self._above(passage)))
+        return replace(gap, scope=(*own, label, before.rpartition("。")[2], *self._above(passage)))
 
     def _above(self, passage: Passage) -> list[str]:
         """The text of the bullets above a passage, and the products of its marker if no text names them."""
@@ -109,10 +114,10 @@ def gap_changes(old: Sequence[Gap], new: Sequence[Gap], renames: Mapping[str, st
         if gap.kind == "unread-part":
             message = gap.text
         elif same_words:
-            message = f"an unread clause has another subject or condition: {gap.text}"
+            message = f"an unread clause has another subject or condition: {gap.shown}"
         else:
             message = (
-                f"unread clause: {gap.text}; before: {earlier.text}" if earlier else f"new unread clause: {gap.text}"
+                f"unread clause: {gap.shown}; before: {earlier.text}" if earlier else f"new unread clause: {gap.shown}"
             )
         texts = (earlier.text,) if earlier else ()
         yield Change(
@@ -125,7 +130,7 @@ def gap_changes(old: Sequence[Gap], new: Sequence[Gap], renames: Mapping[str, st
             new=(gap.text,),
         )
     for gap in gone:
-        message = f"dropped an unread clause: {gap.text}" if gap.kind == "unread-clause" else f"before: {gap.text}"
+        message = f"dropped an unread clause: {gap.shown}" if gap.kind == "unread-clause" else f"before: {gap.text}"
         yield Change(kind=gap.kind, message=message, compared=False, subject=gap.subject, old=(gap.text,))
 
 

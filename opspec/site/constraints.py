@@ -10,7 +10,8 @@ from opspec.expr.named import named_values
 from opspec.expr.nodes import Apply, Expr, Implies, walk
 from opspec.expr.printer import show
 from opspec.expr.wording import describe, describe_definition
-from opspec.spec.model import OpSpec, Place, Rule
+from opspec.spec.model import OpSpec, Place, Rule, Statement
+from opspec.spec.unread import short_scenario
 
 Topic = Literal["shape", "value", "dtype", "unread", "presence"]
 
@@ -26,12 +27,14 @@ class Constraint(Struct, frozen=True):
     checked: bool
     places: tuple[Place, ...]
     quote: str
-    expr: str = ""  # Empty for an unread clause, as are the fields below.
+    expr: str = ""  # Empty for an unread clause, as are the next three.
     chinese: str = ""
     english: str = ""
     needs_data: bool = False
     products: tuple[str, ...] = ()  # The only products that it holds on.
     shown_on: tuple[str, ...] = ()  # Empty for all.
+    param: str | None = None  # This and the next are what stands over an unread clause.
+    scenario: str = ""
 
 
 class NamedValue(Struct, frozen=True):
@@ -51,12 +54,22 @@ def named_values_of(spec: OpSpec) -> list[NamedValue]:
 def constraints_of(spec: OpSpec, prefix: str, products: Products) -> list[Constraint]:
     """By topic, shapes first. `prefix` keeps apart the ids of two specs on one page."""
     found = [_of_rule(spec, rule, f"{prefix}-{number}", products) for number, rule in enumerate(spec.rules)]
-    for statement in spec.statements:
-        if statement.status == "unread":
-            place = Place(line=statement.line, text=statement.text)
-            quote = products.with_current_names(statement.text)
-            found.append(Constraint(f"{prefix}-{len(found)}", "unread", False, (place,), quote))
+    found += [_of_unread(one, f"{prefix}-{number}", products) for number, one in enumerate(spec.unread, len(found))]
     return sorted(found, key=lambda constraint: _TOPICS.index(constraint.topic))
+
+
+def _of_unread(clause: Statement, element: str, products: Products) -> Constraint:
+    return Constraint(
+        element,
+        "unread",
+        False,
+        (Place(line=clause.line, text=clause.text),),
+        products.with_current_names(clause.text),
+        products=clause.products,
+        shown_on=clause.products,
+        param=clause.param,
+        scenario=products.with_current_names(short_scenario(clause)),
+    )
 
 
 def _of_rule(spec: OpSpec, rule: Rule, element: str, products: Products) -> Constraint:

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
 from opspec.site.links import HEALTH, relative_url
 from opspec.site.pages import BuiltPage, PageBuilder
+from opspec.spec.coverage import clauses_by_page, tally
 
 _MOST_PAGES = 15
 _NO_CATEGORY = "(/)"
@@ -35,19 +37,19 @@ def health_page(builder: PageBuilder, built: Mapping[str, BuiltPage], faults: Se
         operator = builder.operators.get(page)
         return (operator.category if operator else page.rpartition("/")[0].partition("/")[0]) or _NO_CATEGORY
 
-    clauses = [
-        (page, statement.status)
+    statements = [
+        (page, statement)
         for page, specs in builder.specs.items()
-        for spec in specs
-        for statement in spec.statements
+        for statement in chain.from_iterable(clauses_by_page(specs).values())
     ]
+    clauses = [(page, statement.status) for page, statement in statements]
     by_page = _bars((page, status) for page, status in clauses if status != "info")
     least_read = sorted((bar for bar in by_page if bar.counts["unread"]), key=lambda bar: -bar.counts["unread"])
     return builder.frame.render(
         "health",
         HEALTH,
         tab="health",
-        clauses=Counter(status for _, status in clauses),
+        clauses=tally(statement for _, statement in statements),
         findings=len(faults),
         clauses_by_category=_bars((category(page), status) for page, status in clauses),
         findings_by_category=_bars((category(fault.page), fault.severity) for fault in faults),

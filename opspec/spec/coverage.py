@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from msgspec import Struct
 
@@ -23,12 +24,9 @@ class Tally(Struct, frozen=True):
     unread: int
 
     @property
-    def total(self) -> int:
-        return self.rule + self.info + self.unread
-
-    @property
     def percent_read(self) -> float:
-        return 100 * (self.rule + self.info) / self.total if self.total else 100.0
+        """Of the clauses that may state a constraint, so without `info`."""
+        return 100 * self.rule / (self.rule + self.unread) if self.unread else 100.0
 
 
 class Wording(Struct, frozen=True):
@@ -42,14 +40,25 @@ class Wording(Struct, frozen=True):
 
 
 def clauses_by_page(specs: Iterable[OpSpec]) -> dict[str, list[Statement]]:
-    """Each page's clauses. One that two APIs of a page share counts once, and is unread if either left it so."""
-    pages: defaultdict[str, dict[tuple[int, str], Statement]] = defaultdict(dict)
+    """Each page's statements. A clause that two APIs share counts once, as the API that read less of it has it."""
+    pages: defaultdict[str, dict[tuple[int, str], list[Statement]]] = defaultdict(dict)
     for spec in specs:
-        clauses = pages[spec.doc]
+        # A clause that was read in part gives several statements, which may have the same line and text.
+        own: defaultdict[tuple[int, str], list[Statement]] = defaultdict(list)
         for statement in spec.statements:
-            if statement.status == "unread" or (statement.line, statement.text) not in clauses:
-                clauses[statement.line, statement.text] = statement
-    return {doc: sorted(clauses.values(), key=lambda clause: clause.line) for doc, clauses in pages.items()}
+            own[statement.line, statement.text].append(statement)
+        clauses = pages[spec.doc]
+        for key, parts in own.items():
+            clauses[key] = max(clauses[key], parts, key=_gaps_then_rules) if key in clauses else parts
+    return {
+        doc: sorted(chain.from_iterable(clauses.values()), key=lambda clause: clause.line)
+        for doc, clauses in pages.items()
+    }
+
+
+def _gaps_then_rules(statements: list[Statement]) -> tuple[int, int]:
+    counts = tally(statements)
+    return counts.unread, counts.rule
 
 
 def tally(statements: Iterable[Statement]) -> Tally:

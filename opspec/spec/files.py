@@ -10,15 +10,20 @@ import msgspec
 
 from opspec.spec.model import OpSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_FIELD = "format_version"
 DEFINITIONS_FIELD = "definitions"
+_WRITTEN_IF_SET = {"rules": ("production",), "statements": ("param", "products", "scenario", "reason", "stopped")}
 
 
 def to_record(spec: OpSpec) -> dict[str, Any]:
     """The spec as plain data, with the format version first, and any named values once, before the rules."""
     record = {VERSION_FIELD: FORMAT_VERSION}
     for field, value in msgspec.to_builtins(spec).items():
+        for name in _WRITTEN_IF_SET.get(field, ()):
+            for item in value:
+                if item[name] in (None, "", ()):
+                    del item[name]
         if field == "rules":
             for rule in value:
                 del rule[DEFINITIONS_FIELD]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from opspec.catalog.codes import PARAM_INVALID
-from opspec.catalog.series import listed_as, listed_parts
+from opspec.catalog.series import listed_as, listed_parts, with_relatives
 from opspec.expr.named import Definitions, definitions_of, parse_with
 from opspec.expr.nodes import Expr
 from opspec.expr.printer import show
@@ -140,6 +140,12 @@ class OpSpec(Record, frozen=True, kw_only=True):
     @property
     def unread(self) -> tuple[Statement, ...]:
         return tuple(statement for statement in self.statements if statement.status == "unread")
+
+    def unread_on(self, product: str | None) -> tuple[Statement, ...]:
+        """Without the clauses that are about other products. All of them if no product is named."""
+        return tuple(
+            each for each in self.unread if not (product and each.products) or product in with_relatives(each.products)
+        )
 
     def rules_for(self, product: str | None) -> tuple[Rule, ...]:
         listed = self.listed(product)

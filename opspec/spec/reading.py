@@ -60,7 +60,7 @@ def spec_schema() -> dict[str, Any]:
     schema = json_schema(OpSpec, "opspec spec file")
     one = {"$ref": schema.pop("$ref")}
     definition = schema["$defs"]["OpSpec"]
-    definition["properties"] = {VERSION_FIELD: {"const": FORMAT_VERSION}, **definition["properties"]}
+    definition["properties"] = {VERSION_FIELD: {"enum": [*range(1, FORMAT_VERSION + 1)]}, **definition["properties"]}
     definition["properties"][DEFINITIONS_FIELD] = schema["$defs"]["Rule"]["properties"].pop(DEFINITIONS_FIELD)
     definition["required"].insert(0, VERSION_FIELD)
     return schema | {"if": {"type": "array"}, "then": {"items": one}, "else": one}

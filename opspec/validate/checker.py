@@ -54,7 +54,7 @@ class Checker:
         self._calls = 0
         self._by_id = {rule.id: rule for rule in self.rules}
         self._explanations: dict[str, Explanation] = {}
-        self._unread = len(spec.unread)
+        self._unread = len(spec.unread_on(self.soc))
 
     @cached_property
     def note(self) -> str | None:
@@ -151,4 +151,5 @@ class Checker:
             return None
         page = [self.spec.doc] if os.path.isfile(self.spec.doc) else []  # noqa: PTH113 - a spec file may hold any name
         clauses = "1 unread clause was" if self._unread == 1 else f"{self._unread} unread clauses were"
-        return f"{clauses} not checked; see `{shlex.join(['opspec', 'explain', self.spec.name, *page])}`"
+        product = ["--soc", self.soc] if self.soc and self._unread < len(self.spec.unread) else []
+        return f"{clauses} not checked; see `{shlex.join(['opspec', 'explain', self.spec.name, *page, *product])}`"

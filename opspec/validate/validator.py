@@ -95,7 +95,7 @@ class _Builder:
         body += [line for rule in self.checker.rules for line in self._test(rule, in_full)]
         function = self.program.function(", ".join([*(f"{name}=None" for name in given), "**others"]), body)
         validate = _with_names(function, self.spec)
-        validate.unread, validate.note = self.spec.unread, self.checker.note
+        validate.unread, validate.note = self.spec.unread_on(self.checker.soc), self.checker.note
         return validate
 
     def _read(self, param: Param, source: str) -> list[str]:

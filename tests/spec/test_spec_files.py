@@ -74,7 +74,7 @@ def test_any_text_and_default_load_back_and_fit_the_schema():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format_version: 1", "format_version: 2", "1: format_version is 2.*upgrade opspec"),
+        ("format_version: 1", "format_version: 3", "1: format_version is 3.*upgrade opspec"),
         ("format_version: 1\n", "", "1: not a spec"),
         ("layer: aclnn", "layer: kernel", "4: 'kernel' is not one of"),
         ("summary:", "sumary:", "6: unknown field 'sumary'; did you mean 'summary'"),

@@ -14,8 +14,11 @@ from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.spec.coverage import Tally, clauses_by_page, tally, unread_wordings
 from opspec.spec.model import OpSpec
+from opspec.spec.unread import in_context
 
 Trees = dict[str, list[OpSpec]]
+
+_CLAUSE_FIELDS = ("line", "text", "param", "products", "scenario", "reason", "stopped")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--top", type=int, default=20, metavar="N", help="pages and wordings to show as text; 0 for all (default: 20)"
     )
     parser.add_argument("--unread", action="store_true", help="list every unread clause, in place of the counts")
-    parser.add_argument("--fail-under", type=float, metavar="PERCENT", help="exit 1 if fewer clauses are read")
+    parser.add_argument(
+        "--fail-under", type=float, metavar="PERCENT", help="exit 1 if rules are a smaller share of rules plus unread"
+    )
     add_no_cache(parser)
 
 
@@ -46,7 +51,7 @@ def run(args: Namespace) -> int:
         return BAD_INPUT
     read = _tally_of(loaded.specs).percent_read
     if args.fail_under is not None and read < args.fail_under:
-        warn(f"{read:.2f}% of the clauses are read, which is under {args.fail_under:g}%")
+        warn(f"rules are {read:.2f}% of rules plus unread clauses, which is under {args.fail_under:g}%")
         return FINDINGS
     return CLEAN
 
@@ -59,19 +64,26 @@ def _list_unread(specs: list[OpSpec], form: str) -> None:
     pages = clauses_by_page(specs).items()
     unread = [(doc, clause) for doc, clauses in pages for clause in clauses if clause.status == "unread"]
     if form == "jsonl":
-        print_json_lines({"type": "clause", "doc": doc, "line": one.line, "text": one.text} for doc, one in unread)
+        print_json_lines(
+            {"type": "clause", "doc": doc} | {field: getattr(clause, field) for field in _CLAUSE_FIELDS}
+            for doc, clause in unread
+        )
     else:
         for doc, clause in unread:
-            print(one_line(f"{doc}:{clause.line}: {clause.text}"))
+            print(one_line(f"{doc}:{clause.line}: {in_context(clause)}"))
 
 
 def _records(trees: Trees) -> Iterator[dict[str, object]]:
     for root, specs in trees.items():
-        yield {"type": "tree", "path": root, **asdict(_tally_of(specs))}
+        yield {"type": "tree", "path": root, **_figures(_tally_of(specs))}
         for doc, clauses in clauses_by_page(specs).items():
-            yield {"type": "page", "path": doc, **asdict(tally(clauses))}
+            yield {"type": "page", "path": doc, **_figures(tally(clauses))}
     for wording in unread_wordings([*chain.from_iterable(trees.values())]):
         yield {"type": "wording", **asdict(wording)}
+
+
+def _figures(counts: Tally) -> dict[str, float]:
+    return {**asdict(counts), "percent_read": round(counts.percent_read, 2)}
 
 
 def _report(trees: Trees, top: int | None) -> Iterator[str]:

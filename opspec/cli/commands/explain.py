@@ -20,7 +20,8 @@ from opspec.expr.wording import Language, describe, describe_definition
 from opspec.spec.dtypes import dtypes_on
 from opspec.spec.files import DEFINITIONS_FIELD, to_record
 from opspec.spec.lookup import loose_name, specs_named
-from opspec.spec.model import OpSpec, Param, Rule
+from opspec.spec.model import OpSpec, Param, Rule, Statement
+from opspec.spec.unread import in_context
 from opspec.tree.root import find_root
 from opspec.tree.settings import load_settings
 
@@ -94,13 +95,13 @@ def _page(spec: OpSpec, products: Products, soc: str | None, language: Language)
         yield one_line(spec.summary)
     dtypes = dtypes_on(spec, soc) if soc else {param.name: param.dtypes for param in spec.params}
     rules = _rules(spec, soc)
-    unread = spec.unread
+    unread = spec.unread_on(soc)
     sections = {
         "Products": _columns([_product_row(spec, product, products) for product in ([soc] if soc else spec.products)]),
         "Parameters": _columns([_param_row(param, dtypes.get(param.name, ())) for param in spec.params]),
         "Named values": list(_definition_lines(rules, language)),
         counted(len(rules), "rule"): [line for rule in rules for line in _rule_lines(rule, language)],
-        counted(len(unread), "unread clause"): [f"line {one.line}: {one_line(one.text)}" for one in unread],
+        counted(len(unread), "unread clause"): [line for one in unread for line in _unread_lines(one)],
         "Diagnostics": [f"line {one.line}: {one_line(one.message)}" for one in spec.diagnostics],
     }
     for title, lines in sections.items():
@@ -139,6 +140,12 @@ def _rule_lines(rule: Rule, language: Language) -> Iterator[str]:
     yield f"    {styled(one_line(rule.expr), 'cyan')}"
     for place in rule.places:
         yield styled(f"    line {place.line}: {one_line(place.text)}", "dim")
+
+
+def _unread_lines(clause: Statement) -> Iterator[str]:
+    yield f"line {clause.line}: {one_line(in_context(clause))}"
+    if clause.reason:
+        yield styled(f"    {one_line(clause.reason)}", "dim")
 
 
 def _columns(rows: list[list[str]]) -> list[str]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from opspec.expr.nodes import arguments
+from opspec.expr.nodes import applies, arguments
 from opspec.expr.types import Kind
 from opspec.lint.page import Page
 from opspec.lint.rule import Fault, rule
 from opspec.lint.rules.sample_pages import PRODUCT, readme
 from opspec.spec.call import Scalar
 from opspec.spec.model import Diagnostic, OpSpec, Param, Rule
+from opspec.spec.unread import context_of
 from opspec.spec.unsatisfiable import why_unsatisfiable
 
 _X = "x | 输入 | 被除数。 | FLOAT、INT32 | ND"
@@ -65,8 +66,8 @@ def _bad_defaults(spec: OpSpec) -> list[tuple[Param, Rule]]:
 
 
 def _broken_by_default(spec: OpSpec, param: Param) -> Rule | None:
-    own = [each for each in spec.rules if param.name in each.expr and arguments(each.tree) == (param.name,)]
-    own = [each for each in own if "dtype(" not in each.expr]  # a default has a value, and no dtype
+    own = [each for each in spec.rules if arguments(each.tree) == (param.name,)]
+    own = [each for each in own if not applies(each.tree, "dtype")]  # a default has a value, and no dtype
     if not own:
         return None
     from opspec.expr.lower import rule_evaluator
@@ -155,6 +156,8 @@ def unread(page: Page) -> Iterator[Fault]:
 
     Reword it, give its rule in an `<!-- opspec: … -->` comment, or mark it with `<!-- opspec: ignore -->`.
     """
-    clauses = {(each.line, each.text) for spec in page.specs for each in spec.statements if each.status == "unread"}
-    for line, text in sorted(clauses):
-        yield Fault(page.locate(line, text), f"not read as a rule: {text}")
+    clauses = {(each.line, each.text): each for spec in page.specs for each in spec.unread}
+    for (line, text), clause in sorted(clauses.items()):
+        # The context goes in the hint, so that a baseline still matches the message after a heading has changed.
+        hint = ": ".join(filter(None, (context_of(clause), clause.reason)))
+        yield Fault(page.locate(line, text), f"not read as a rule: {text}", hint)
