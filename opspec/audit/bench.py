@@ -24,7 +24,7 @@ from opspec.wrapper.outcome import Outcome
 from opspec.wrapper.rejections import Rejection
 
 _MAX_STEPS = 5_000  # More than this is a loop over a large dim, or very many paths.
-_STEPS_PER_CALL = 50  # About what it costs to make a call and to start on it.
+_STEPS_PER_CALL = 20  # About what it costs to make a call and to start on it.
 _ENFORCED = "opspec"  # among an outcome's kernels, once the generated check has been passed
 
 

@@ -27,8 +27,8 @@ from opspec.spec.call import Arguments
 # In the units of `Bench.effort`.
 _BUDGET = 1500  # for an API; past it, each further product gets only a few calls
 _CASES_BUDGET = 700  # for the valid cases of one product, and again for its rejected ones
-_FIRST_BUDGET = 400  # for variations on the first product
-_LATER_BUDGET = 80  # on each other one that differs from it
+_FIRST_BUDGET = 300  # for variations on the first product
+_LATER_BUDGET = 60  # on each other one that differs from it
 _CLIMBING_BUDGET = 250
 _MAX_UNDECIDED = 12  # in a row; each can take very many steps
 _REPAIR = Effort(rounds=1, plain_rounds=1, patience=2)
