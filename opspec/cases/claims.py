@@ -70,8 +70,8 @@ def make(draft: Draft, claim: Expr, truth: bool = True) -> None:
         case IfElse(condition, then, otherwise):
             _define(draft, condition)
             make(draft, then if draft.value(condition) else otherwise, truth)
-        case Apply("present", (Arg(name),)):
-            draft.put(name, draft.space.guesses[name] if truth else None)
+        case Apply("present"):
+            draft.assign(claim, truth)
         case _:
             _define(draft, claim)
             if draft.peek(claim) is not truth:
@@ -339,6 +339,9 @@ def _relate_shapes(draft: Draft, function: str, shapes: tuple[Expr, ...], truth:
         may_shrink = function == "broadcastable" or moved == 0
         if may_shrink and draft.chance(0.3):
             draft.assign(mover, (1,) * min(len(own), len(other)))
+        elif may_shrink and len(own) != len(other) and draft.chance(0.5):  # Another rule may fix each rank.
+            partners = (*own[: -len(other)], *other[-len(own) :])
+            draft.assign(mover, tuple(dim if mate in (1, dim) else 1 for dim, mate in zip(own, partners, strict=False)))
         else:
             draft.assign(mover, other)
         return

@@ -117,6 +117,8 @@ class Draft:
         match node:
             case Apply(function, (holder,)) if function in _PROPERTIES:
                 self._assign_property(function, holder, target)
+            case Apply("present", (Arg(name),)):
+                self.put(name, self.space.guesses[name] if target else None)
             case Arg(name):
                 self.put(name, self._as_kind(self.space.kinds[name], self.args[name], target))
             case Index(base, index):

@@ -211,3 +211,15 @@ def test_each_built_in_is_met_and_broken(rule):
     assert_labels_are_true(suite)
     assert Checker(suite.spec).check(valid(suite)[0]).unchecked == ()
     assert breaking(suite, rule)
+
+
+def test_arguments_that_must_come_together_are_given_apart():
+    suite = generate(make_spec("a? b?", "present(a) == present(b)"))
+    assert valid(suite)
+    assert not suite.uncovered
+
+
+def test_shapes_of_different_fixed_ranks_are_made_to_broadcast():
+    rules = ["shape(x) == [shape(g)[0], shape(g)[1], shape(g)[2]]", "rank(g) == 3", "shape(w) == [n, shape(g)[1]]"]
+    rules += ["broadcastable(shape(x), shape(w))", "n % 16 == 0", "n > 16"]
+    assert valid(generate(make_spec("g x w n:int", *rules)))
