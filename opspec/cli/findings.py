@@ -18,7 +18,19 @@ FORMATS = ("text", "concise", "jsonl", "sarif")
 _COLOURS: dict[Severity, Style] = {"error": "red", "warning": "yellow"}
 _TOO_MANY_TO_READ = 100
 _PIECES_PER_WRITE = 4096
-_JSON_FIELDS = ("path", "line", "column", "end_line", "end_column", "severity", "rule", "message", "hint", "fix")
+_JSON_FIELDS = (
+    "path",
+    "line",
+    "column",
+    "end_line",
+    "end_column",
+    "severity",
+    "rule",
+    "message",
+    "hint",
+    "fix",
+    "other_lines",
+)
 _styled, _inert = cache(styled), cache(inert)
 
 
@@ -77,7 +89,8 @@ def _in_words(findings: Sequence[Finding], with_source: bool) -> Iterator[str]:
     path, headline, source = cache(_path), cache(_headline), cache(_source)
     for found in findings:
         yield f"{path(found.path)}:{found.line}:{found.column}: "
-        yield headline(found.severity, found.rule, found.fix == "safe", found.message)
+        message = f"{found.message}: {found.hint}" if found.other_lines and not with_source else found.message
+        yield headline(found.severity, found.rule, found.fix == "safe", message)
         if with_source:
             yield source(found.severity, found.line, found.excerpt, found.caret, found.caret_width, found.hint)
 

@@ -91,6 +91,7 @@ def _finding(page: Page, rule: LintRule, fault: Fault) -> Finding:
         fault.related,
         document.even[start : min(end, start + _LONGEST_TEXT)].strip(),
         *excerpt(page.shared(_shown_text), line_start, start, end, line_end),
+        fault.other_lines,
     )
 
 

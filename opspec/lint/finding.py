@@ -24,6 +24,7 @@ class Finding(Struct, frozen=True, gc=False, array_like=True):
     excerpt: str  # The line, cut to fit a terminal.
     caret: int  # Terminal cells in the excerpt before the marked text.
     caret_width: int
+    other_lines: tuple[int, ...] = ()
 
 
 class Outcome(Struct, frozen=True, gc=False, array_like=True):

@@ -37,6 +37,7 @@ class Fault(Struct, frozen=True):
     safe: bool = True  # False if the edits could change what the page means.
     severity: Severity | None = None  # Where it differs from the rule's.
     related: str | None = None  # The other file that is involved, relative to the root.
+    other_lines: tuple[int, ...] = ()  # The lines of the page that it disagrees with. The hint names them.
 
 
 Check = Callable[[Page], Iterable[Fault]]

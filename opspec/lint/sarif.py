@@ -32,10 +32,12 @@ def _result(finding: Finding, rule_index: int) -> Json:
         "endLine": finding.end_line,
         "endColumn": finding.end_column,
     }
+    related = [location(finding.path, {"startLine": line}) for line in finding.other_lines]
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
         "message": {"text": f"{finding.message}: {finding.hint}" if finding.hint else finding.message},
         "locations": [location(finding.path, region)],
+        **({"relatedLocations": related} if related else {}),
     }

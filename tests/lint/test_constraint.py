@@ -35,3 +35,27 @@ def test_a_default_that_one_product_forbids_is_no_fault(lint):
     text = readme("n | 可选属性 | 默认值为0。 | INT | -", support="√", constraint=f"- {PRODUCT}：n仅支持1。")
     assert len(lint(text, "constraint")) == 1
     assert lint(text.replace("| √ |\n", "| √ |\n| <term>Atlas A3系列产品</term> | √ |\n"), "constraint") == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "first", "last"),
+    [
+        ("constraint/contradiction", "x的维度不超过4维", "x至少为5维"),
+        ("constraint/no-valid-call", "n仅支持1，当n为1时，x必须为2维", "当n大于0时，x必须为3维"),
+    ],
+)
+def test_every_format_cites_both_lines(cli, tmp_path, rule, first, last):
+    text = readme(X, N, constraint=f"- {first}。\n- {last}。")
+    (page := tmp_path / "README.md").write_text(text, "utf-8")
+    line = text.splitlines().index(f"- {last}。") + 1
+
+    def printed(form):
+        return cli("lint", page, "--select", "constraint", "--format", form)
+
+    for form in ("text", "concise"):
+        assert f":{line}:1: error[{rule}]" in printed(form).out
+        assert f"see line {line - 1}\n" in printed(form).out
+    assert [(row["line"], row["other_lines"]) for row in printed("jsonl").rows] == [(line, [line - 1])]
+    [result] = printed("sarif").rows[0]["runs"][0]["results"]
+    places = result["locations"] + result["relatedLocations"]
+    assert [place["physicalLocation"]["region"]["startLine"] for place in places] == [line, line - 1]

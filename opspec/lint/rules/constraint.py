@@ -27,9 +27,11 @@ def _diagnostics(specs: list[OpSpec], code: str) -> list[Diagnostic]:
 
 def _citing_lines(page: Page, found: Diagnostic) -> Fault:
     """The other lines go in the hint, so that a baseline still matches the message after lines have moved."""
-    others = [line for line in dict.fromkeys(_LINE_NUMBER.findall(found.message)) if int(line) != found.line]
+    cited = list(map(int, _LINE_NUMBER.findall(found.message)))
+    others = tuple(line for line in dict.fromkeys(cited) if line != found.line)
     message = _LINE_NUMBER.sub("another place", _CITATION.sub("", found.message))
-    return Fault(page.locate(found.line), message, f"see line {' and line '.join(others)}" if others else "")
+    hint = f"see line {' and line '.join(map(str, others))}" if others else "all of this is on one line" * bool(cited)
+    return Fault(page.locate(found.line), message, hint, other_lines=others)
 
 
 @rule(
@@ -57,7 +59,12 @@ def default_out_of_range(page: Page) -> Iterator[Fault]:
     for spec in page.specs:
         for param, broken in _bad_defaults(spec):
             message = f"the default of `{param.name}`, {param.default!r}, breaks `{broken.expr}`"
-            yield Fault(page.locate(param.line, "默认"), message, f"the rule is on line {broken.line}")
+            yield Fault(
+                page.locate(param.line, "默认"),
+                message,
+                f"the rule is on line {broken.line}",
+                other_lines=(broken.line,),
+            )
 
 
 def _bad_defaults(spec: OpSpec) -> list[tuple[Param, Rule]]:
