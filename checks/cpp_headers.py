@@ -34,7 +34,9 @@ def generate(tree: Path, output: Path) -> dict[Path, list[Path]]:
     done = subprocess.run(command, cwd=tree, stdout=subprocess.PIPE, check=False)
     headers: dict[Path, list[Path]] = {}
     for row in map(json.loads, done.stdout.splitlines()):
-        if "doc" in row:
+        if row["state"] == "refused":
+            print(f"{tree.name}/{row['doc']}: refused, because no call could pass")
+        elif "doc" in row:
             headers.setdefault(tree / row["doc"], []).append(output / Path(row["path"]).name)
     return headers
 
