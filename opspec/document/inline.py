@@ -17,6 +17,10 @@ INLINE_TAGS = (
 ATTRIBUTES = r"""(?:\s+(?:open\b|[\w:-]+\s*=[^<>]*))?\s*/?"""
 LINK_TARGET = r"""\(\s*(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*)(?:\s+(?:"[^"\n]*"|'[^'\n]*'))?\s*\)"""
 LINK_TEXT = r"\[(?P<label>(?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]"
+# A stray backtick, dollar or star must not swallow the cells after it.
+IN_CELL = r"(?!</t[dh]>)"
+CODE_SPAN = rf"(?P<ticks>`{{1,3}})(?!`)(?P<code>(?:{IN_CELL}.)+?)(?<!`)(?P=ticks)(?!`)"
+INLINE_MATH = rf"\$(?!\{{[A-Za-z_]\w*\}})(?:{IN_CELL}[^$\n])+\$"  # `${name}` is a shell variable.
 
 _ANY_MARKUP = re.compile(rf"[<`\\&*\n\r\t{ODD_SPACES}{INVISIBLE}]|\]\(|__|  |\$\$")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
@@ -24,8 +28,8 @@ _SPACES = re.compile(r"[^\S\n]+")
 _MARKUP = re.compile(
     r"(?=[<`$\\!\[*_&])(?:"
     r"(?P<comment><!--.*?-->)"
-    r"|(?P<ticks>`{1,3})(?!`)(?P<code>[^`]+)(?P=ticks)"
-    r"|(?P<math>\$\$[^$]+\$\$|\$[^$\n]+\$)"
+    rf"|{CODE_SPAN}"
+    rf"|(?P<math>\$\$[^$]+\$\$|{INLINE_MATH})"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     rf"|(?P<image>!)?{LINK_TEXT}{LINK_TARGET}"
     r"|<(?P<script>su[bp])>(?P<raised>[^<]*)</su[bp]>"

@@ -2,6 +2,7 @@
 
 import re
 
+from opspec.document.inline import CODE_SPAN, INLINE_MATH
 from opspec.document.nodes import Comment, Fence, Span
 from opspec.document.source import Source
 
@@ -20,9 +21,8 @@ _LONGEST_FENCE_PREFIX = 80
 _FENCE_INFO = re.compile(r"[^`\n]*(?=\n|\Z)")
 _FENCE_RUN = {"`": re.compile(r"(````*)([^`\n]*)"), "~": re.compile(r"(~~~~*)([^~\n]*)")}
 _HEADING = re.compile(r"\n#{2,6} ")
-# A stray backtick or dollar must not swallow the cells after it.
-_CODE_SPAN = re.compile(r"(`{1,3})(?!`)(?:(?!</t[dh]>).)+?(?<!`)\1(?!`)")
-_INLINE_MATH = re.compile(r"\$(?!\{[A-Za-z_]\w*\})(?:(?!</t[dh]>)[^$\n])+\$")
+_CODE_SPAN = re.compile(CODE_SPAN)
+_INLINE_MATH = re.compile(INLINE_MATH)
 _NOT_MATH = re.compile(r"\n#{1,6} |\n *```|</t[dh]>")
 
 

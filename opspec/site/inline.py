@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from opspec.catalog.products import Products
 from opspec.catalog.spellings import Form
+from opspec.document.inline import IN_CELL
 from opspec.document.parse import Document
 from opspec.site.formulas import formula_html
 from opspec.site.sanitize import Slots
@@ -22,7 +23,7 @@ _HAS_MARKDOWN_IN_HTML = re.compile(r"\]\(|\\[_*]")
 _DEFINITION = re.compile(r"^ {0,3}\[[^\[\]\n]+\]:[ \t]*[\w./#<][^\s]*[./#][^\n]*", re.MULTILINE | re.ASCII)
 # CommonMark leaves `**说明：**文字` unbolded, and turns the products in `N*C*H` into italics.
 _STARS = re.compile(
-    r"\*(?:(?<![A-Za-z0-9)*\\]\*)\*([^*\s](?:(?!</t[dh]>)[^*\n]){0,500})\*\*(?!\*)"
+    rf"\*(?:(?<![A-Za-z0-9)*\\]\*)\*([^*\s](?:{IN_CELL}[^*\n]){{0,500}})\*\*(?!\*)"
     r"|(?<=[A-Za-z0-9)\]）>]\*)(?=[A-Za-z0-9(（\\]))"
 )
 _INDENT = re.compile(r"\n[ \t>]+")

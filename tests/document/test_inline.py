@@ -55,3 +55,8 @@ def test_links_and_anchors():
         ("./e.md", False),
     ]
     assert (heading_anchors(document), explicit_anchors(document)) == (["a-b", "a-b-1"], ["top"])
+
+
+@pytest.mark.parametrize(("raw", "text"), [("${A}和**b**在${C}中", "${A}和b在${C}中"), ("``a`b``", "a`b")])
+def test_code_and_math_end_where_the_page_scanner_ends_them(raw, text):
+    assert plain(raw) == text
