@@ -40,8 +40,9 @@ def verdict_on(
 
 def _obstacles(bench: Bench, findings: Sequence[Finding], excerpts: Excerpts) -> Iterator[str]:
     trials = bench.trials
-    undecided = [trial.outcome for trial in trials if trial.outcome.kind == "undecided"]
-    if undecided and len(undecided) > _MOST_UNDECIDED * len(trials):
+    valid = [trial for trial in trials if not trial.broken]
+    undecided = [trial.outcome for trial in valid if trial.outcome.kind == "undecided"]
+    if len(undecided) > _MOST_UNDECIDED * len(valid):
         (site, cause), _ = Counter((each.site, each.message) for each in undecided).most_common(1)[0]
         line = excerpts.at(site or bench.wrapper.site)
         yield f"the wrapper cannot be followed at {line.path}:{line.line}: {cause}"
