@@ -1,4 +1,4 @@
-"""Where a page speaks of a check that its rules lack. To point at no clause is better than at a wrong one."""
+"""Where a page speaks of a wrapper's check. To point at no clause is better than at a wrong one."""
 
 import re
 from collections.abc import Sequence
@@ -60,6 +60,12 @@ def clause_for(spec: OpSpec, trial: Trial, changes: Sequence[Change], condition:
     candidates = [each for each in spec.unread_on(trial.soc) if trial.soc or not each.products]
     best = max(candidates, key=lambda each: _likeness(each, check), default=None)
     return best if best and _likeness(best, check) > 0 else None
+
+
+def promises_null_status(spec: OpSpec, name: str | None) -> bool:
+    """Whether the page speaks of a null for this required argument. If not, its status is only the usual one."""
+    texts = (each.text for each in spec.statements if "空指针" in each.text)
+    return name is not None and any(_mentions(text, name) or "必选" in text for text in texts)
 
 
 def _likeness(statement: Statement, check: _Check) -> float:

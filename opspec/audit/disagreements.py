@@ -6,12 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from opspec.audit.bench import Bench, Trial
-from opspec.audit.clauses import clause_for
+from opspec.audit.clauses import clause_for, promises_null_status
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Finding, Kind, Line
 from opspec.audit.values import Change, has_empty, in_words
 from opspec.audit.witness import Minimal, Minimiser
-from opspec.catalog.codes import CODE_NAMES, PARAM_INVALID, PARAM_NULLPTR
+from opspec.catalog.codes import CODE_NAMES, PARAM_NULLPTR
 from opspec.cpp.rules import required_name
 from opspec.expr.nodes import applies, arguments
 from opspec.expr.wording import describe
@@ -83,7 +83,9 @@ class Disagreements:
         checks: dict[str, Site] = {}
         for trial in sorted(self._forbidden, key=lambda trial: len(trial.broken)):
             ids = [rule.id for rule in trial.broken]
-            is_checked = trial.rejected and _site(trial) not in self._lacking
+            # Of several rules on different things, it is not known which one the wrapper has checked.
+            is_clear = len({rule_id.partition("-")[0] for rule_id in ids}) == 1
+            is_checked = is_clear and trial.rejected and _site(trial) not in self._lacking
             if is_checked and checks.keys().isdisjoint(ids) and not has_empty(trial.args):
                 checks |= dict.fromkeys(ids, _site(trial))
         return checks
@@ -235,8 +237,7 @@ class Disagreements:
         if not trial.rejected or len(trial.broken) != 1 or outcome.site in self._lacking:
             return False
         (rule,) = trial.broken
-        # Pages seldom say which status is meant where one argument makes another necessary.
-        is_open = rule.code == PARAM_NULLPTR and not required_name(rule) and outcome.code == PARAM_INVALID
+        is_open = rule.code == PARAM_NULLPTR and not promises_null_status(self._spec, required_name(rule))
         return outcome.code not in (None, rule.code) and rule.id not in self._refuted and not is_open
 
     def _codes(self) -> Iterator[Cause]:
@@ -256,9 +257,14 @@ class Disagreements:
                 yield self._with_rest(cause, group)
 
     def _nulls(self) -> Iterator[Cause]:
+        with_valid_calls = {trial.outcome.site for trial in self._trials if not trial.broken}
+
         def shows(trial: Trial) -> bool:
             is_null = any(item is None for argument in trial.args.values() for item in flattened(argument))
-            return trial.outcome.kind == "null-dereference" and is_null and not (trial.broken and trial.switched)
+            # What the real ViewCopy does with a null output is out of view.
+            is_seen = trial.outcome.kernels[-1:] != ("ViewCopy",)
+            is_reached = not (trial.broken and (trial.switched or trial.outcome.site in with_valid_calls))
+            return trial.outcome.kind == "null-dereference" and is_null and is_seen and is_reached
 
         def is_required(trial: Trial) -> bool:
             return any(rule.code == PARAM_NULLPTR for rule in trial.broken)
@@ -268,7 +274,7 @@ class Disagreements:
             if found := self._minimal(group, shows):
                 nulls = self._dereferenced(found)
                 required = is_required(found.trial)
-                page = f"promises {_status(PARAM_NULLPTR)}" if required else "allows that"
+                page = f"requires it, so {_status(PARAM_NULLPTR)} is due" if required else "allows that"
                 message = f"the wrapper dereferences a null {' or '.join(nulls) or 'item'}; the page {page}"
                 key = "required" if required else "optional"
                 cause = self._cause("null-dereference", key, message, found, _site(found.trial), shows)

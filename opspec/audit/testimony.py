@@ -82,9 +82,18 @@ def _reader(root: Path) -> EvidenceReader:
 
 
 def _hear(root: Path, job: Job) -> tuple[list[Testimony], Iterable[Path]]:
-    evidence, excerpts = _reader(root).read(job.specs), Excerpts(root)
-    found = [_testimony(spec, [call for call in evidence.calls if call.spec is spec], excerpts) for spec in job.specs]
-    return found, {*evidence.files, *map(Path, cast(list[str], job.given))}
+    """A call is bound to one spec, so where a README repeats an API's page, each has a reading of its own."""
+    excerpts, files = Excerpts(root), set(map(Path, cast(list[str], job.given)))
+    readings: dict[int, list[OpSpec]] = {}
+    for at, spec in enumerate(job.specs):
+        readings.setdefault(sum(other.name == spec.name for other in job.specs[:at]), []).append(spec)
+    found = {}
+    for specs in readings.values():
+        evidence = _reader(root).read(specs)
+        files |= evidence.files
+        for spec in specs:
+            found[id(spec)] = _testimony(spec, [call for call in evidence.calls if call.spec is spec], excerpts)
+    return [found[id(spec)] for spec in job.specs], files
 
 
 def _testimony(spec: OpSpec, calls: list[Observed], excerpts: Excerpts) -> Testimony:

@@ -6,6 +6,7 @@ import pytest
 
 from opspec.evidence.model import Observed
 from tests.audit.conftest import CASES, PAGE, WRAPPER
+from tests.pages import pipe_table
 
 DIM = "self->GetViewShape().GetDim({})".format
 EARLY = "if (self->IsEmpty()) { return ACLNN_SUCCESS; }"
@@ -98,6 +99,9 @@ def test_an_output_shape_that_the_final_copy_checks_is_no_finding(demo):
 
 def test_another_status_for_several_arguments_is_one_finding(demo):
     demo.code("out), ACLNN_ERR_PARAM_NULLPTR", "out), ACLNN_ERR_INNER_NULLPTR")
+    assert demo.findings() == []  # The page has named no status yet.
+    codes = pipe_table("返回值 | 错误码 | 描述", "ACLNN_ERR_PARAM_NULLPTR | 161001 | 传入的self或out是空指针。")
+    demo.page("## 约束说明", f"- **返回值：**\n\n{codes}\n\n## 约束说明")
     (found,) = demo.findings()
     assert (found["kind"], len(found["rules"]), len(found["also"])) == ("other-code", 2, 1)
     assert "561103" in found["message"]
@@ -137,3 +141,9 @@ def test_a_call_on_a_chip_that_is_not_known_meets_the_general_rules(demo, monkey
     monkeypatch.setattr(Observed, "targets", ("nova1",))
     demo.cases(("fp32", [2], 70))
     assert [(each["kind"], each["call"]["soc"]) for each in demo.findings()] == [("refuted", None)]
+
+
+def test_a_call_speaks_to_each_page_of_its_api(demo):
+    demo.write("math/demo/README.md", demo.text(PAGE))
+    demo.cases(("fp32", [2], 70))
+    assert sorted(each["doc"] for each in demo.findings()) == ["math/demo/README.md", PAGE]
