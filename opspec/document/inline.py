@@ -10,8 +10,8 @@ from functools import lru_cache
 from opspec.document.source import INVISIBLE, ODD_SPACES
 
 INLINE_TAGS = (
-    "a|b|big|blockquote|br|center|code|del|details|div|em|font|i|il|img|ins|kbd|li|mark|ol|p|pre|s|small|span|strong"
-    "|sub|summary|sup|term|tt|u|ul|table|thead|tbody|tr|td|th"
+    "a|abbr|b|big|blockquote|br|center|code|del|details|div|em|font|i|il|img|ins|kbd|li|mark|ol|p|pre|s|small|span"
+    "|strong|sub|summary|sup|term|tt|u|ul|table|thead|tbody|tr|td|th"
 )
 # Attributes must look like attributes: `a<b and c>d` holds no tag.
 ATTRIBUTES = r"""(?:\s+(?:open\b|[\w:-]+\s*=[^<>]*))?\s*/?"""

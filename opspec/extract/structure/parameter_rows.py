@@ -1,6 +1,7 @@
 """The parameters that a page lists, as table rows, rows of an OpType grid or bullets, each as it is written."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -22,6 +23,8 @@ _NAMES = re.compile(
     re.ASCII | re.DOTALL,
 )
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_PRIME = re.compile(r"(?<=[\w'’′])['’′]")
+_SYMBOL_WITH_NAME = re.compile(r"[^\s()]{1,4} ?\((?!acl|const)([a-z]\w+)\)")
 _GAP = rf"*\s{INVISIBLE}"
 _BULLET = re.compile(
     rf"[`{_GAP}]*([A-Za-z_](?:[{INVISIBLE}]?(?:[A-Za-z0-9_]|\\_))*)[`{_GAP}]*"
@@ -88,7 +91,7 @@ def table_rows(document: Document, table: ParameterTable, default_role: str) -> 
         name_cell = cells.get(Column.NAME)
         if name_cell is None or len(name_cell.text) > _LONGEST_NAME_CELL or name_cell.colspan > 1:
             continue
-        named = _NAMES.fullmatch(name_cell.text)
+        named = _NAMES.fullmatch(name_cell.text) or _NAMES.fullmatch(_in_ascii(name_cell.text))
         role = cells[Column.ROLE].text if Column.ROLE in cells else default_role
         if (
             named is None
@@ -130,6 +133,13 @@ def bullet_row(document: Document, block: Item | Paragraph, default_role: str) -
     return ParameterRow(
         name, bullet.start(1), block.line, ctype[0].strip() if ctype else "", role, {}, bullet=block, prose=prose
     )
+
+
+def _in_ascii(name: str) -> str:
+    """A name written as in a formula: `l'` is `l_prime`, `x₀` is `x0`, and `∇V(grad_value)` is `grad_value`."""
+    plain = unicodedata.normalize("NFKC", name)
+    named = _SYMBOL_WITH_NAME.fullmatch(plain)
+    return named[1] if named else _PRIME.sub("_prime", plain)
 
 
 def _columns(header: list[Cell]) -> dict[Column, int]:

@@ -14,6 +14,8 @@ from opspec.document.parse import Document
 from opspec.extract.outline import DEMAND, Directive, Grid, Passage, Source
 from opspec.extract.structure.annotations import Directives, MarkerScopes
 from opspec.extract.structure.columns import Column
+from opspec.extract.structure.examples import null_arguments
+from opspec.extract.structure.joining import is_plumbing
 from opspec.extract.structure.layout import Interface
 from opspec.extract.structure.parameter_rows import ParameterRow
 from opspec.extract.structure.parts import Topic, is_role_title
@@ -80,6 +82,15 @@ class PassageReader:
             self._read_blocks(part.blocks, context)
         for part in interface.overview:
             self._read_demands(part.blocks)
+        self._read_examples()
+
+    def _read_examples(self) -> None:
+        """A null argument in the page's example shows that null can do. It has no word of demand, so gives no rule."""
+        prototype = self._interface.prototype
+        if prototype and not prototype.unreadable:
+            for name, start in null_arguments(self._document, prototype):
+                if not is_plumbing(name):
+                    self.passages.append(Passage("nullptr", self._document.line_at(start), Source.OVERVIEW, name))
 
     def _read_demands(self, blocks: list[Block]) -> None:
         """Only text with a word of demand, and the lead-ins over it."""

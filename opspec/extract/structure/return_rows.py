@@ -14,10 +14,11 @@ _NAME = r"ACL(?:NN)?\\?_[A-Z0-9_\\]+"
 _NAME_OR_NUMBER = re.compile(rf"(?P<name>{_NAME})|(?<![\w.])(?P<number>\d{{5,7}}|0)(?![\w.])", re.ASCII | re.IGNORECASE)
 _CODE_CELL = re.compile(rf"(?:[\s()（）/:：-]|{_NAME}(?![\w\\])|\d+(?!\d))+", re.ASCII | re.IGNORECASE)
 _CODE = rf"(?:\d{{5,7}}|{_NAME})"
+_BRACKETED = rf"[(（][*`\s]*{_CODE}[*`\s]*[)）]"
 _CODE_LEAD = re.compile(
     rf"[-*`\s]*(?:返 ?回(?: ?[值码])?\s*)?"
-    rf"(?P<code>[(（]{_CODE}[)）]\s*{_CODE}|{_CODE}[*`\s]*(?:[(（][*`\s]*{_CODE}[*`\s]*[)）])?)"
-    r"[*\s]*[:：]?\s*"
+    rf"(?P<code>(?:{_BRACKETED}|{_CODE})(?:[*`\s]*{_BRACKETED}|[*` \t/:：,，-]+{_CODE}(?![0-9])|(?<=[)）]){_CODE})?)"
+    r"[*`\s]*[:：]?\s*"
 )
 _NUMBERING = re.compile(r"\s*(?:\d+[.、)）](?!\d)|[-*])?\s*")
 _HEADER = re.compile(r"返回码|返回值|错误码|状态码|(return|error)(code|value)")
@@ -51,13 +52,16 @@ def table_returns(document: Document, table: Table) -> Iterator[ReturnRow]:
     name: Located | None = None
     number: Located | None = None
     for row in table.body:
-        descriptions: list[Cell | None] = []
+        descriptions: list[Cell | Span | None] = []
         codes: dict[str | None, Located] = {}
         for cell in dict.fromkeys(row.cells):
             if cell.start < row.start or not cell.text:
                 continue
             if _CODE_CELL.fullmatch(cell.text):
                 codes |= _codes(document, cell.start, cell.end)
+            elif (lead := text_return(document, Span(cell.start, cell.end))) and lead.name and lead.description:
+                codes = _codes(document, cell.start, lead.description.start) | codes
+                descriptions.append(lead.description)
             else:
                 descriptions.append(cell)
         if "name" in codes or (codes and (number is None or codes["number"].text != number.text)):

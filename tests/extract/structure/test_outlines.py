@@ -116,6 +116,15 @@ def test_readme_parameter(row, expected, default):
     assert (signature(found).split()[0], found.params[0].default) == (f"a:{expected}", default)
 
 
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [("m'", "m_prime"), ("m′", "m_prime"), ("x₀", "x0"), ("∇W(grad_w)", "grad_w"), ('<abbr title="轴">m</abbr>', "m")],
+)
+def test_a_name_written_as_in_a_formula_is_read(written, name):
+    found = outline(readme(X, f"{written} | 属性 | 步长。 | INT64 | -", Y))
+    assert [param.name for param in found.params] == ["x", name, "y"]
+
+
 def test_rows_with_several_names_and_names_in_several_rows():
     found = outline(
         readme(X, "h/w | 属性 | 大小。 | INT | -", "t | 中间量 | - | - | -", "x | 输出 | 结果。 | FLOAT | ND")
@@ -218,6 +227,10 @@ def test_what_makes_a_pointer_optional(usage, null_failure, optional):
         "<tr><td>ACLNN_ERR_PARAM_INVALID<td>161002<td>乙。<tr><td>丙。</table>",
         "\n```text\n第一段接口完成入参校验：\n161001(ACLNN_ERR_PARAM_NULLPTR)：1. 甲。\n"
         "(161002)ACLNN_ERR_PARAM_INVALID: 1.乙。\n  2. 丙。\n```",
+        "\n```text\n161001 ACLNN_ERR_PARAM_NULLPTR: 1. 甲。\n161002 ACLNN_ERR_PARAM_INVALID: 1. 乙。\n  2. 丙。\n```",
+        "  - `ACLNN_ERR_PARAM_NULLPTR` `161001`：甲。\n  - ACLNN_ERR_PARAM_INVALID/161002：乙。\n  - 161002：丙。",
+        "\n| 返回码 | 描述 |\n|-|-|\n| 161001 | ACLNN_ERR_PARAM_NULLPTR: 1. 甲。 |\n"
+        "| | ACLNN_ERR_PARAM_INVALID：乙。 |\n| 161002 | 丙。 |",
         "  aclnnStatus：返回状态码。\n  - 返回161001（ACLNN\\_ERR\\_PARAM\\_NULLPTR）：甲。\n"
         "  - 返回161002：\n    - 乙。\n    - 丙。",
     ],
