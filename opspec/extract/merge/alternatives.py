@@ -6,14 +6,16 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply, negate, one_of
-from opspec.expr.nodes import Dtype, Expr, Implies, conjuncts
+from opspec.expr.nodes import Const, Dtype, Expr, Implies, conjuncts
 from opspec.expr.types import Kind
 from opspec.extract.merge.listings import listed_names
+from opspec.extract.merge.switches import with_unused_outputs_freed
 from opspec.extract.outline import Source
 from opspec.extract.semantics.cases import OTHER_CASES, Cases
 from opspec.extract.semantics.claims import SOFT
-from opspec.extract.semantics.comparisons import either
+from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.declarations import options_of
 from opspec.extract.semantics.findings import Finding
 from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds
 from opspec.extract.semantics.usage import topics
@@ -24,14 +26,16 @@ def with_cases_resolved(findings: list[Finding], cases: Cases, page: Context) ->
     told = {
         found: condition
         for group in cases.groups.values()
-        for found, condition in _by_dtype(group, findings, cases, page)
+        for found, condition in (*_by_rank(group, findings, cases, page), *_by_dtype(group, findings, cases, page))
     }
     for finding in findings:
         if any(holds(condition, CASE) for condition in finding.scope.conditions):
             conditions = (cases.resolved(condition) for condition in finding.scope.conditions)
-            finding.scope = replace(finding.scope, conditions=tuple(told.get(found, found) for found in conditions))
+            kept = (told.get(found, found) for found in conditions if found != TRUE)
+            finding.scope = replace(finding.scope, conditions=tuple(kept))
         if holds(finding.claim, CASE):
             finding.claim = cases.resolved(finding.claim)
+    with_unused_outputs_freed(findings, page)
 
 
 def _by_dtype(group: list[Expr], findings: list[Finding], cases: Cases, page: Context) -> Iterator[tuple[Expr, Expr]]:
@@ -54,6 +58,24 @@ def _by_dtype(group: list[Expr], findings: list[Finding], cases: Cases, page: Co
                 (s, one_of(apply("dtype", tensor), map(Dtype, names))) for s, names in zip(siblings, lists, strict=True)
             )
             return
+
+
+def _by_rank(group: list[Expr], findings: list[Finding], cases: Cases, page: Context) -> Iterator[tuple[Expr, Expr]]:
+    """For sibling cases that each give one input shapes of other ranks: `合轴：(T, H)`, `非合轴：(B, S, H)`."""
+    siblings = list(dict.fromkeys(group))
+    if len(siblings) < 2 or any(cases.resolved(sibling) != sibling for sibling in siblings):
+        return
+    ranks: dict[tuple[Expr, Expr], set[int | None]] = {}
+    for finding in findings:
+        if finding.scope.conditions[-1:] and finding.scope.conditions[-1] in siblings:
+            for layout in filter(None, options_of(finding.claim)):
+                ranks.setdefault((finding.scope.conditions[-1], layout.tensor), set()).add(layout.rank)
+    for tensor in page.tensors("input")[:1]:
+        found = [ranks.get((sibling, tensor), {None}) for sibling in siblings]
+        every = [rank for own in found for rank in own]
+        if None not in every and len(set(every)) == len(every):
+            for sibling, own in zip(siblings, found, strict=True):
+                yield sibling, one_of(apply("rank", tensor), (Const(rank or 0) for rank in own))
 
 
 def _about(finding: Finding) -> tuple[Expr | None, str] | None:
@@ -142,7 +164,7 @@ def with_cases_joined(findings: list[Finding], cases: Cases) -> list[Finding]:
     """Where cases cannot be told apart but one of them must hold, a call meets what one of them demands."""
     for (_, outer), group in reversed(cases.groups.items()) if cases.groups else ():
         siblings = [found for found in dict.fromkeys(map(cases.resolved, group)) if holds(found, CASE)]
-        outer = tuple(map(cases.resolved, outer))
+        outer = tuple(found for found in map(cases.resolved, outer) if found != TRUE)
         if len(siblings) < 2 or len(siblings) < len(set(group)):
             continue
         is_complete = case(OTHER_CASES) in siblings or any(negate(a) == b for a, b in combinations(siblings, 2))

@@ -9,6 +9,7 @@ from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Memory, Operands
+from opspec.extract.semantics.layouts import attribute_of, block_table, family_of, laid_out_by, layout_attributes
 from opspec.extract.semantics.names import folded
 from opspec.extract.semantics.phrases import meaning_of
 from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds, is_call, name_in
@@ -19,7 +20,15 @@ FALSE = Const(False)
 OTHER_CASES = "其他场景"
 
 _FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "below", "means", "mark", "is", "stop")
-_PAGED = re.compile(r"paged?attention|pa")
+_PAGED = re.compile(r"(?:paged?attention|pa)(?:参数组|的?使能)?")
+# Titles that only sort a page's constraints, and name no case.
+_NEUTRAL = re.compile(
+    r"(?:公共|通用|基础|基本)(?:参数组?|约束|规格)?|确定性|该?表示|必选|约束内容|(?:单参数|存在性|一致性|特性交叉|轴)校验"
+    r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:参数\w*)?|.*(?:根据|随).*(?:不同|变化).*"
+    r"|(?:layout|head)(?:匹配关系表)?"
+)
+_JOINTS = ("and", "or", "slash")
+_LAYOUT_WORD = re.compile(r"(?i)(?:input_?)?layout")
 _TRANSPOSED = "转置"
 _UNSPELT = re.compile(r"[-_ ]")
 
@@ -50,6 +59,8 @@ class Cases:
         if not tokens:
             return case(""), ()
         core = tokens[:-1] if len(tokens) > 1 and tokens[-1].kind in ("scenario", "when") else tokens
+        if stock := self._layout(core) or self._given(core):
+            return stock, ()
         try:
             meaning = meaning_of(core, "condition", subjects, "", memory, self._page)
         except NotRead:
@@ -74,6 +85,35 @@ class Cases:
         if lists and not joints and all(t.kind not in ("is", "compare", "not", "non", "has", "give") for t in core):
             return any_of(self._named(piece, subjects, memory) for piece, _ in cut(tokens, lists) if piece)
         return self._named(tokens, subjects, memory)
+
+    def _layout(self, tokens: Tokens) -> Expr | None:
+        """`query的layout为TND`, whatever the attribute is called."""
+        page = self._page
+        verb = next((at for at, token in enumerate(tokens) if token.kind in ("is", "not", "compare")), 0)
+        named = [t for t in tokens[:verb] if t.kind not in ("and", "slash", "role") and t.value != "format"]
+        owners = [page.names.param(token.text) for token in named if not _LAYOUT_WORD.fullmatch(token.text)]
+        rest = [
+            t for t in tokens[verb:] if t.kind not in ("is", "and", "or", "slash") and t.value not in ("==", "format")
+        ]
+        denied = bool(rest) and rest[0].kind in ("not", "non")
+        words = {token.text.strip('"') for token in rest[denied:]}
+        if not verb or not words or any(page.kinds.get(name or "") not in TENSORS for name in owners):
+            return None
+        attributes = {attribute_of(name or "", page) for name in owners} or set(map(Arg, layout_attributes(page)))
+        attribute = attributes.pop() if len(attributes) == 1 else None
+        if attribute is None or not words <= set(page.names.options[attribute.name]):
+            return None
+        if any(family_of(name or "") not in ("query", "key", "value") for name in owners):
+            return None  # a mask or a result has layouts of its own
+        chosen = one_of(attribute, map(Const, words))
+        return negate(chosen) if denied else chosen
+
+    def _given(self, tokens: Tokens) -> Expr | None:
+        """`a和b输入时`, `a配置时`."""
+        names = [self._page.names.param(token.text) for token in tokens[:-1] if token.kind != "and"]
+        if tokens[-1].text in ("输入", "配置") and names and self._page.optional.issuperset(names):
+            return all_of(apply("present", Arg(name or "")) for name in names)
+        return None
 
     def _option(self, tokens: Tokens, subjects: Sequence[Operands]) -> Expr | None:
         """`TND场景` and `BSH/BSND格式下` name values of a string parameter."""
@@ -137,6 +177,8 @@ class Cases:
             return negate(opposite[0])
         if _PAGED.fullmatch(name) and (table := block_table(self._page)):
             return Not(apply("present", table)) if denied else apply("present", table)
+        if _NEUTRAL.fullmatch(name) and not denied:
+            return TRUE
         if (owner := self.owner_of([name.upper()], ())) and not denied:
             return Compare("==", Arg(owner), Const(name.upper()))
         return condition
@@ -176,24 +218,6 @@ def values_in(condition: Expr) -> tuple[Arg, tuple[Expr, ...]] | None:
         case Compare("in", Arg() as param, SetOf(values)):
             return param, values
     return None
-
-
-def block_table(page: Context) -> Arg | None:
-    """The optional table of a paged cache. A call is in the PageAttention case if it gives one."""
-    found = [name for name in page.params if folded(name).removesuffix("optional") == "blocktable"]
-    return Arg(found[0]) if found else None
-
-
-def laid_out_by(attribute: str, page: Context) -> list[str]:
-    """The tensors whose layout a string parameter gives: those that its name or its description names."""
-    suffix = folded(attribute).removesuffix("optional").replace("layout", "").replace("input", "")
-    wanted = {"q": ("query", "q"), "k": ("key", "k"), "kv": ("key", "k", "value", "v", "kv")}.get(suffix, (suffix,))
-    first_sentence = page.names.texts[attribute].partition("。")[0]
-    words = wanted if suffix else re.findall(r"[A-Za-z]\w*", first_sentence, re.ASCII)
-    named = dict.fromkeys(page.names.param(word) for word in words)
-    found = [name for name in named if name and page.kinds[name] in TENSORS]
-    usual = (page.names.param(word) for word in ("query", "key", "value") if not suffix)
-    return found or [name for name in usual if name and page.kinds[name] in TENSORS]
 
 
 def is_about_results(claim: Expr, page: Context) -> bool:

@@ -5,17 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from opspec.expr.build import apply, one_of
-from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, Implies, ListOf, Not, Or, Over, Var, conjuncts
+from opspec.expr.build import apply
+from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, Implies, ListOf, Or, Over, Var, conjuncts
 from opspec.expr.types import Kind
-from opspec.extract.semantics.cases import block_table, laid_out_by
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import Finding
-from opspec.extract.semantics.names import folded
-from opspec.extract.semantics.placeholders import GAP, LETTER, SHAPED, holds, is_call, letter, name_in, shaped
-from opspec.extract.semantics.shapes import spelt_axes
-
-_PAGED_LAYOUT = re.compile(r"PA_\w+|BBND|BNBD|BBH")
+from opspec.extract.semantics.layouts import choices, laid_out_by, layout_attributes, when_laid_out
+from opspec.extract.semantics.placeholders import (
+    AXIS,
+    CASE,
+    GAP,
+    LETTER,
+    SHAPED,
+    holds,
+    is_call,
+    letter,
+    name_in,
+    shaped,
+)
 
 
 class Layout(Struct, frozen=True):
@@ -101,51 +108,32 @@ def _declarations(claim: Expr, conditions: tuple[Expr, ...], products: tuple[str
                 yield Declaration(layouts, parts, products, len(layouts) == len(options))
 
 
-def layout_attribute(tensor: Expr, page: Context) -> tuple[Arg, dict[str, list[str]]] | None:
-    """The string parameter that gives a tensor's layout, and its values by the layout that they give this tensor."""
-    param = page.param_of(tensor)
-    attributes = [name for name in page.names.options if "layout" in name.lower()]
-    own = [name for name in attributes if param and param.name in laid_out_by(name, page)]
-    own = own or attributes[: len(attributes) == 1 and "input" in attributes[0].lower()]
-    if param is None or len(own) != 1:
-        return None
-    values: dict[str, list[str]] = {}
-    for value in page.names.options[own[0]]:
-        parts = value.split("_")  # `BNSD_BSND` lays out the inputs, and then the output
-        if all(map(spelt_axes, parts)) and not _PAGED_LAYOUT.fullmatch(value):
-            is_result = param.role == "output" and "out" in param.name.lower()
-            values.setdefault(parts[-1 if is_result else 0], []).append(value)
-    return Arg(own[0]), values
-
-
 def selectors(layouts: Sequence[Layout], page: Context) -> list[Expr] | None:
     """For each layout the condition on the layout attribute under which it is meant, if there is one for each."""
-    attribute = layout_attribute(layouts[0].tensor, page)
+    param = page.param_of(layouts[0].tensor)
+    chosen = choices(param.name, page) if param else {}
     names = [layout.initials for layout in layouts]
-    if attribute is None or len(set(names)) < len(names) or not set(names) <= set(attribute[1]):
-        return None
-    return [one_of(attribute[0], map(Const, attribute[1][name])) for name in names]
+    return [chosen[name] for name in names] if len(set(names)) == len(names) and set(names) <= set(chosen) else None
 
 
 def add_implied_layouts(findings: list[Finding], page: Context) -> None:
     """A layout attribute says how its tensors are laid out, though the page may write no shape for them."""
-    declared = {declaration.tensor for declaration in declarations_in(findings)}
-    for name in (name for name in page.names.options if "layout" in name.lower()):
-        listing = next(
-            (f for f in findings if f.subjects and f.subjects[0].value == Arg(name) and not f.restated), None
-        )
-        for tensor in map(Arg, laid_out_by(name, page) if listing else ()):
-            attribute = layout_attribute(tensor, page)
-            if listing is None or tensor in declared or attribute is None or page.kind(tensor) is not Kind.TENSOR:
+    told = (
+        found for found in declarations_in(findings) if not any(holds(c, CASE, LETTER, AXIS) for c in found.conditions)
+    )
+    declared = {declaration.tensor for declaration in told}
+    for attribute in layout_attributes(page):
+        about_it = (f for f in findings if f.subjects and f.subjects[0].value == Arg(attribute) and not f.restated)
+        listing = next((finding for finding in about_it if not finding.scope.conditions), None)
+        for name in laid_out_by(attribute, page):
+            if listing is None or Arg(name) in declared or page.kinds[name] is not Kind.TENSOR:
                 continue
-            table = block_table(page)
-            unpaged = (Not(apply("present", table)),) if table and not folded(tensor.name).startswith("q") else ()
-            for word, values in attribute[1].items():
-                if len(word) in (page.ranks_of(tensor) or {len(word)}):
-                    scope = listing.scope.under(one_of(attribute[0], map(Const, values)), word)
-                    for condition in unpaged:
+            for word, chosen in choices(name, page).items():
+                if len(word) in (page.ranks_of(Arg(name)) or {len(word)}):
+                    scope = listing.scope.under(chosen, word)
+                    for condition in when_laid_out(name, page):
                         scope = scope.under(condition, "")
-                    claim = shaped(tensor, map(letter, word), word)
+                    claim = shaped(Arg(name), map(letter, word), word)
                     findings.append(Finding(listing.phrase, scope, claim, "stated", "layout"))
 
 

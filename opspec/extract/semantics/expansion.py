@@ -28,6 +28,7 @@ from opspec.expr.nodes import (
 )
 from opspec.expr.parser import ExprError
 from opspec.expr.typecheck import Kinds, check_rule
+from opspec.expr.types import TENSORS
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.declarations import Layout, has_rank, layout_of, options_of, selectors
@@ -80,9 +81,16 @@ class Expansion:
                 if isinstance(then, Implies):
                     inner, then = (*inner, then.condition), then.then
                 if not _says_nothing(then, conditions):
-                    under = _needed([*conditions, *inner], then, self._finding.tabular)
+                    under = _needed([*self._in_use(claim), *conditions, *inner], then, self._finding.tabular)
                     _check(all_of([*(c for c in under if not holds(c, CASE)), then]), self._page.kinds)
                     yield under, then
+
+    def _in_use(self, claim: Expr) -> list[Expr]:
+        """What the cell of an optional tensor says of the page's letters holds where that tensor is given."""
+        name = self._finding.phrase.clause.passage.subject or ""
+        is_optional = name in self._page.optional and self._page.kinds[name] in TENSORS
+        is_about_others = holds(claim, LETTER, AXIS) and name not in arguments(claim)
+        return [apply("present", Arg(name))] if is_optional and is_about_others else []
 
     def _with_loop(self, claim: Expr, scope: Scope) -> tuple[Expr, Scope]:
         """In `a.size(d) <= b.size(d)`, a letter that nothing binds goes through the axes."""
@@ -132,6 +140,8 @@ class Expansion:
             return node
         if layout := layout_of(node):
             return all_of(self._fitting(layout, scope))
+        if isinstance(node, Over) and (outside := _without_loop(node)):
+            return self._resolved(outside, scope)
         if is_call(node, LETTER, AXIS):
             return self._letters.resolved(node, scope)
         resolved = map_children(node, lambda child: self._resolved(child, scope))
@@ -159,6 +169,18 @@ class Expansion:
         rank = Compare("==" if layout.rank is not None else ">=", apply("rank", layout.tensor), Const(len(placed)))
         parts = [Compare("==", Index(shape, Const(at)), value) for at, value in known]
         return [*[rank] * bool(placed or layout.rank == 0), *parts, *self._letters.run_of(layout, scope)]
+
+
+def _without_loop(loop: Over) -> Expr | None:
+    """The named axes of the tensors of a list are asked of the list, which its layout places."""
+    body = loop.body
+    for node in walk(body):
+        match node:
+            case Apply(_, (Index(Arg() as owner, Var()), name)) if is_call(node, AXIS):
+                body = substitute(body, node, apply(AXIS, owner, name))
+            case Apply(_, (Var(loop.var), name)) if is_call(node, AXIS) and isinstance(loop.source, Arg):
+                body = substitute(body, node, apply(AXIS, loop.source, name))
+    return None if Var(loop.var) in walk(body) else body
 
 
 def _as_axes(condition: Expr, at: Expr, tensor: Expr) -> Expr:

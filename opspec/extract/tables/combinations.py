@@ -63,7 +63,7 @@ _HEADER = re.compile(
 )
 _SEPARATORS = re.compile(r"[/、,;|和与&]|或者?")
 _SAME_AS = re.compile(r"(?:[与和同跟]|sameas)(\w+?)(?:保持)?(?:一致|相同)?", re.ASCII)
-_NULL = frozenset(("null", "nullptr", "none", "空指针", "不传", "不传入", "不输入"))
+_NULL = frozenset(("null", "nullptr", "none", "空指针", "不传", "不传入", "不输入", "无需赋值"))
 _PRESENCE: dict[str, Values] = {
     "t": frozenset({Special.OTHER}),
     "必选": frozenset({Special.OTHER}),

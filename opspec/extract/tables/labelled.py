@@ -17,7 +17,7 @@ from opspec.extract.semantics.cases import label_of, values_in
 from opspec.extract.semantics.findings import Clause, Scope
 from opspec.extract.semantics.frame import Memory, Operands
 from opspec.extract.semantics.legends import Entry
-from opspec.extract.semantics.placeholders import CASE, case, holds
+from opspec.extract.semantics.placeholders import CASE, case, holds, name_in
 from opspec.extract.semantics.reader import Reader
 from opspec.extract.structure.columns import Column, column_of
 from opspec.extract.structure.words import folded, is_placeholder
@@ -27,6 +27,9 @@ _MAX_LABEL_COLUMNS = 3
 _MAX_LABEL = 400
 _LABEL_HEADER = re.compile(r"条件|场景|前提|模式|情况")
 _REMARK_HEADER = re.compile(r".{0,4}(?:说明|备注|含义|描述|注释|意义)|#|序号")
+_PLAIN_HEADER = re.compile(r".{0,6}校验|约束(?:内容)?|支持的配置|限制")
+_OF_ONE_PARAMETER = re.compile(r"单参数校验")
+_DECLARING_HEADER = re.compile(r"参数类型|可选/必选|字段分组|字段类型")
 _VALUE_HEADER = re.compile(r"取值|值|枚举值")
 _SYMBOL = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _SHAPE = re.compile(r"[(（][^()（）]{1,200}[,，]|\[[A-Za-z]")
@@ -47,6 +50,11 @@ class LabelledTable:
         """`done` holds the columns that have been read as combinations."""
         grid = self._grid
         for number, row in enumerate(grid.rows):
+            if self._is_of_stranger(row):
+                clause = Clause(row[0], row[0].line, "，".join(cell.text.replace("\n", " ") for cell in row))
+                clause.phrase(self._outer).leave(f"`{row[0].text}` is not a parameter")
+                yield clause
+                continue
             scope = self._row_scope(row)
             yield from self._legend(row, scope)
             if number in grid.ragged or number in self._ambiguous:
@@ -60,9 +68,16 @@ class LabelledTable:
                 source = Source.DESCRIPTION if _REMARK_HEADER.fullmatch(header) else cell.source
                 yield from self._read_cell(cell, source, self._for_shape(cell, column_scope))
                 # A column of unknown meaning may well be a condition for those after it.
-                is_unknown = any(holds(part, CASE) for part in column_scope.conditions[len(scope.conditions) :])
+                added = map(self._reader.cases.resolved, column_scope.conditions[len(scope.conditions) :])
+                is_unknown = any(holds(part, CASE) for part in added)
                 if is_unknown and not self._reader.products.find(header):
                     scope = scope.under(case(f"{header}:{cell.text}"), cell.text)
+
+    def _is_of_stranger(self, row: tuple[Passage, ...]) -> bool:
+        """A row of a parameter table that names no parameter, such as one of another function of the page."""
+        name, header = row[0].text, self._grid.header
+        is_of_parameters = column_of(header[0]) is Column.NAME and Column.DTYPE in map(column_of, header)
+        return is_of_parameters and _SYMBOL.fullmatch(name) is not None and not self._page.names.param(name)
 
     def _as_case(self, scope: Scope, name: str) -> Scope:
         """Rows whose labels can hold at once are alternatives."""
@@ -145,9 +160,11 @@ class LabelledTable:
         if column in _ASPECTS:
             is_own = scope.subject or self._names_parameter(cell.text)
             return replace(scope, aspect=_ASPECTS[column]) if is_own else scope.under(case(header), header)
-        if column is Column.ROLE or column is Column.DEFAULT:
+        if _OF_ONE_PARAMETER.fullmatch(header):
+            return _outside_groups(scope)
+        if column is Column.ROLE or column is Column.DEFAULT or _DECLARING_HEADER.fullmatch(header):
             return replace(scope, illustrates=True)
-        if column is Column.USAGE or _REMARK_HEADER.fullmatch(header):
+        if column is Column.USAGE or _PLAIN_HEADER.fullmatch(header) or _REMARK_HEADER.fullmatch(header):
             return scope
         return self._under(header, cell, scope)
 
@@ -182,6 +199,12 @@ class LabelledTable:
             read = replace(piece, source=cell.source if piece in parents else source)
             yield from _tabular(reader.read(read, scopes[piece.parent], leads_in=piece in parents))
             scopes[piece] = reader.scope_under(read)
+
+
+def _outside_groups(scope: Scope) -> Scope:
+    """What a parameter must meet on its own holds whenever it is given, whichever group the page files it under."""
+    conditions = (part for part in scope.conditions if not (name_in(part, CASE) or "").endswith("参数组"))
+    return replace(scope, conditions=tuple(conditions))
 
 
 def _tabular(clauses: list[Clause]) -> list[Clause]:
