@@ -1,5 +1,6 @@
 """Joins claims that are alternatives, though each stands in a phrase of its own."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 
@@ -19,6 +20,10 @@ from opspec.extract.semantics.declarations import options_of
 from opspec.extract.semantics.findings import Finding
 from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds
 from opspec.extract.semantics.usage import topics
+
+_ONE_OF = re.compile(
+    r"满足(?:下列|以下|如下|下面)?(?:\w{0,4}条件(?:之一|中的?任?意?一[个条种]?)|任意?一[个条种]?(?:条件)?)\W*$"
+)
 
 
 def with_cases_resolved(findings: list[Finding], cases: Cases, page: Context) -> None:
@@ -99,6 +104,7 @@ def _merged(found: Sequence[Finding], claim: Expr) -> Finding:
 def with_listed_options_joined(findings: list[Finding]) -> list[Finding]:
     """Several shapes for one tensor in one cell or list are its options. So is what 也可以 adds."""
     groups: dict[Hashable, list[Finding]] = {}
+    findings = _with_items_as_options(findings)
     for finding in findings:
         about = _about(finding)
         is_bare_rank = finding.force == "bare" and finding.phrase.clause.passage.source is Source.RANK_CELL
@@ -115,12 +121,23 @@ def with_listed_options_joined(findings: list[Finding]) -> list[Finding]:
     return _with_additions(_with_exceptional_shapes(joined))
 
 
+def _with_items_as_options(findings: list[Finding]) -> list[Finding]:
+    """The items under `必须满足下列条件之一：` do not hold together."""
+    items = [f for f in findings if not f.scope.failure and not f.tabular and _is_one_of_several(f)]
+    for finding in items:
+        finding.leave("it is one of several alternatives, so it gives no rule on its own")
+    return [finding for finding in findings if finding not in items] if items else findings
+
+
+def _is_one_of_several(finding: Finding) -> bool:
+    parent = finding.phrase.clause.passage.parent
+    return parent is not None and _ONE_OF.search(parent.text) is not None
+
+
 def _with_exceptional_shapes(findings: list[Finding]) -> list[Finding]:
     """In `shape为(k, n)，转置时为(n, k)`, the first shape is for the other cases."""
     shapes = [f for f in findings if f.scope.conditions and holds(f.claim, SHAPED) and _about(f)]
-    for general in (
-        f for f in findings if shapes and f.force in SOFT and f.subjects and f.subjects[0].about == "shape"
-    ):
+    for general in filter(_offers_shape, findings if shapes else ()):
         stated, claim = general.scope.conditions, general.claim
         for special in shapes:
             extra = special.scope.conditions[len(stated) :]
@@ -140,6 +157,11 @@ def _with_exceptional_shapes(findings: list[Finding]) -> list[Finding]:
                 elif special.claim != claim and not any(holds(part, "rank", SHAPED) for part in extra):
                     general.scope = general.scope.under(negate(all_of(extra)), "")
     return findings
+
+
+def _offers_shape(finding: Finding) -> bool:
+    is_soft = finding.force in SOFT and bool(finding.subjects)
+    return is_soft and (finding.subjects[0].about == "shape" or holds(finding.claim, SHAPED))
 
 
 def _with_additions(findings: list[Finding]) -> list[Finding]:

@@ -9,7 +9,15 @@ from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Memory, Operands
-from opspec.extract.semantics.layouts import attribute_of, block_table, family_of, laid_out_by, layout_attributes
+from opspec.extract.semantics.layouts import (
+    attribute_of,
+    block_table,
+    family_of,
+    is_layout,
+    laid_out_by,
+    layout_attributes,
+    layout_words,
+)
 from opspec.extract.semantics.names import folded
 from opspec.extract.semantics.phrases import meaning_of
 from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds, is_call, name_in
@@ -20,16 +28,15 @@ FALSE = Const(False)
 OTHER_CASES = "其他场景"
 
 _FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "below", "means", "mark", "is", "stop")
-_PAGED = re.compile(r"(?:paged?attention|pa)(?:参数组|的?使能)?")
+_PAGED = re.compile(r"(?:paged?attention|pa)组?")
 # Titles that only sort a page's constraints, and name no case.
 _NEUTRAL = re.compile(
-    r"(?:公共|通用|基础|基本)(?:参数组?|约束|规格)?|确定性|该?表示|必选|约束内容|(?:单参数|存在性|一致性|特性交叉|轴)校验"
-    r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:参数\w*)?|.*(?:根据|随).*(?:不同|变化).*"
-    r"|(?:layout|head)(?:匹配关系表)?"
+    r"(?:公共|通用|基础|基本)?组|通用|基础|该?表示|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head"
+    r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:dtype|shape|和|组合)*|.*(?:根据|随).*(?:不同|变化).*"
 )
 _JOINTS = ("and", "or", "slash")
 _LAYOUT_WORD = re.compile(r"(?i)(?:input_?)?layout")
-_TRANSPOSED = "转置"
+_TRANSPOSED = re.compile(r"([a-z0-9]*)为?([不非]?)转置")
 _UNSPELT = re.compile(r"[-_ ]")
 
 
@@ -101,7 +108,9 @@ class Cases:
             return None
         attributes = {attribute_of(name or "", page) for name in owners} or set(map(Arg, layout_attributes(page)))
         attribute = attributes.pop() if len(attributes) == 1 else None
-        if attribute is None or not words <= set(page.names.options[attribute.name]):
+        if attribute is None or not all(
+            is_layout(word) or word in page.names.options[attribute.name] for word in words
+        ):
             return None
         if any(family_of(name or "") not in ("query", "key", "value") for name in owners):
             return None  # a mask or a result has layouts of its own
@@ -132,6 +141,8 @@ class Cases:
         if len(owners) > 1:
             tensors = {name for found in subjects for o in found if o.owner for name in arguments(o.owner)}
             owners = [name for name in owners if tensors and tensors <= set(laid_out_by(name, self._page))]
+        if not owners and words and all(map(is_layout, words)):  # the cell may leave its values to a later list
+            owners = layout_attributes(self._page)
         return owners[0] if len(owners) == 1 else None
 
     def _named(self, tokens: Tokens, subjects: Sequence[Operands], memory: Memory) -> Expr:
@@ -144,12 +155,13 @@ class Cases:
                 if not holds(stated, CASE) and arguments(stated):
                     self.define(name, denied, stated)
                     return stated
-        if name == _TRANSPOSED and (flag := self._transposes(subjects)):
-            return negate(flag) if denied else flag
+        if (transposed := _TRANSPOSED.fullmatch(name)) and (flag := self._transposes(transposed[1], subjects)):
+            return negate(flag) if denied != bool(transposed[2]) else flag
         return Not(case(name)) if denied else case(name)
 
-    def _transposes(self, subjects: Sequence[Operands]) -> Expr | None:
+    def _transposes(self, word: str, subjects: Sequence[Operands]) -> Expr | None:
         tensors = [name for found in subjects[:1] for o in found if o.owner for name in arguments(o.owner)]
+        tensors = [word] if word else tensors
         flags = [name for name, kind in self._page.kinds.items() if kind is Kind.BOOL and "trans" in name.lower()]
         own = [flag for flag in flags for name in tensors if folded(flag).endswith(folded(name))]
         return Arg(own[0]) if len(own) == len(tensors) == 1 else None
@@ -177,7 +189,8 @@ class Cases:
             return negate(opposite[0])
         if _PAGED.fullmatch(name) and (table := block_table(self._page)):
             return Not(apply("present", table)) if denied else apply("present", table)
-        if _NEUTRAL.fullmatch(name) and not denied:
+        is_only_layout = not layout_attributes(self._page) and layout_words(self._page) == [name.upper()]
+        if (_NEUTRAL.fullmatch(name) or is_only_layout) and not denied:
             return TRUE
         if (owner := self.owner_of([name.upper()], ())) and not denied:
             return Compare("==", Arg(owner), Const(name.upper()))

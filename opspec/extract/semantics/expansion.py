@@ -62,6 +62,8 @@ class Expansion:
             if stated in self._letters.definitions:
                 continue
             try:
+                if _empties_an_axis(stated) and not finding.scope.conditions:
+                    raise NotRead("it may only allow an empty axis")
                 yield from list(self._finished(stated, finding.scope))
             except NotRead as error:
                 finding.leave(error.reason or "it makes no sense for these kinds of argument")
@@ -169,6 +171,10 @@ class Expansion:
         rank = Compare("==" if layout.rank is not None else ">=", apply("rank", layout.tensor), Const(len(placed)))
         parts = [Compare("==", Index(shape, Const(at)), value) for at, value in known]
         return [*[rank] * bool(placed or layout.rank == 0), *parts, *self._letters.run_of(layout, scope)]
+
+
+def _empties_an_axis(claim: Expr) -> bool:
+    return isinstance(claim, Compare) and claim.op == "==" and is_call(claim.left, LETTER) and claim.right == Const(0)
 
 
 def _without_loop(loop: Over) -> Expr | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from opspec.expr.build import apply, one_of
 from opspec.expr.nodes import Arg, Compare, Const, Expr, Not
@@ -32,6 +33,7 @@ def tensor_called(role: str, page: Context) -> Arg | None:
     return Arg(name) if name and page.kinds[name] in TENSORS else None
 
 
+@lru_cache(maxsize=1 << 10)
 def family_of(name: str) -> str | None:
     return next((family for family, pattern in _FAMILIES.items() if pattern.fullmatch(folded(name))), None)
 
@@ -74,11 +76,17 @@ def attribute_of(name: str, page: Context) -> Arg | None:
 
 def layout_words(page: Context) -> list[str]:
     """Those that the page mentions anywhere, but for the layouts of paged caches."""
-    words = dict.fromkeys(_CAPITALS.findall(page.text))
-    return [word for word in words if word not in IMAGE_LAYOUTS and _is_plain(word)]
+    return _layouts_in(page.text)
 
 
-def _is_plain(value: str) -> bool:
+@lru_cache(maxsize=4)
+def _layouts_in(text: str) -> list[str]:
+    words = dict.fromkeys(_CAPITALS.findall(text))
+    return [word for word in words if word not in IMAGE_LAYOUTS and is_layout(word)]
+
+
+def is_layout(value: str) -> bool:
+    """`BSND` or `BNSD_BSND`, but not the layout of a paged cache."""
     return all(map(spelt_axes, value.split("_"))) and not _PAGED_LAYOUT.fullmatch(value)
 
 
@@ -89,7 +97,7 @@ def choices(name: str, page: Context, words: list[str] | None = None) -> dict[st
         return {}
     is_result = family_of(name) == "result" or (page.params[name].role == "output" and family_of(name) is None)
     values: dict[str, list[Const]] = {}
-    for value in filter(_is_plain, dict.fromkeys([*page.names.options[attribute.name], *(words or ())])):
+    for value in filter(is_layout, dict.fromkeys([*page.names.options[attribute.name], *(words or ())])):
         parts = value.split("_")  # `BNSD_BSND` lays out the inputs, and then the output
         values.setdefault(parts[-1 if is_result else 0], []).append(Const(value))
     return {word: one_of(attribute, found) for word, found in values.items()}

@@ -17,6 +17,7 @@ from opspec.expr.nodes import (
     IfElse,
     Index,
     Named,
+    Or,
     Slice,
     children,
     conjuncts,
@@ -33,7 +34,7 @@ from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import Declaration, Layout, declarations_in
 from opspec.extract.semantics.findings import Finding, Scope
 from opspec.extract.semantics.names import folded
-from opspec.extract.semantics.placeholders import AXIS, CASE, GAP, LETTER, NotRead, holds, is_call, name_in
+from opspec.extract.semantics.placeholders import AXIS, CASE, GAP, LETTER, NotRead, holds, is_call, letter, name_in
 from opspec.extract.semantics.places import (
     Place,
     element_places,
@@ -67,6 +68,8 @@ _SYNONYMS = {
 }
 # `Sq`, `S1` and `Q_S` are the S of the query; `Nkv`, `N2` and `KV_N` the N of the key.
 _QUALIFIED = re.compile(r"([bsndth])(q|qk|kv|k|v|1|2)|(q|qk|kv|k|v)([bsndth])")
+# `Q_S需大于等于query的S`: the dims of that name are long enough for the axis, and need not equal it.
+_AT_LEAST = re.compile(r"(\w+) ?[需应]?要?大于等于 ?(?:query|key|actual|max)", re.ASCII)
 _SPELT_OUT = re.compile(r"(query|key|value|kv|q|k|v)(headdim|headnum|seqlen)")
 _ROLES = {"q": "query", "qk": "query", "1": "query", "k": "key", "kv": "key", "2": "key", "v": "value"}
 
@@ -82,6 +85,7 @@ class Letters:
         self._axes: dict[Expr, dict[str, list[Place]]] = {}
         self._roles = {role: layouts.tensor_called(role, page) for role in ("query", "key", "value")}
         self._is_attention = bool(self._roles["query"] and self._roles["key"])
+        self._padded = set(_AT_LEAST.findall(page.text) if self._is_attention else ())
         self._add(found for declaration in self.declarations for found in written_places(declaration, page))
         for places in self._places.values():  # The first that can be used binds the letter.
             places.sort(key=lambda place: (page.order(place.tensor)[0::2], bool(place.conditions)))
@@ -307,6 +311,11 @@ class Letters:
             value = whole(self.resolved(dim, scope))
             return None if _undoes(value, Index(apply("shape", layout.tensor), Const(at))) else value
         key, tensor = key_of(name), layout.tensor
+        if self._is_attention and (role := self._role_in_mask(layout, at)):
+            places = self._own_places(role, key, scope)
+            return self._value(f"{name}_{role.name}", places, scope, 0) if places else None
+        if self._qualified(key) and name in self._padded:
+            return None
         first = next(position for position, other in layout.placed() if other == dim)
         is_loose = self._is_loose(key) and not (key == "N" and any(self._is_of_query(other) for other in layout.dims))
         if first != at:
@@ -326,6 +335,13 @@ class Letters:
         except NotRead:
             return None
         return None if _reads_only(found, tensor) else whole(found)
+
+    def _role_in_mask(self, layout: Layout, at: int) -> Arg | None:
+        """A mask of `[B, N, S, S]` has the heads of the query, a row for each query and a column for each key."""
+        is_mask = isinstance(layout.tensor, Arg) and "mask" in layout.tensor.name.lower()
+        if not is_mask or layout.rank != 4 or layout.dims[2:] != (letter("S"), letter("S")) or "S" in self._padded:
+            return None
+        return self._roles["key" if at == 3 else "query"]
 
     def _is_of_query(self, dim: Expr) -> bool:
         qualified = self._qualified(key_of(name_in(dim, LETTER) or ""))
@@ -384,6 +400,9 @@ def _reads_only(value: Expr, tensor: Expr) -> bool:
 
 def _explained(claim: Expr) -> str | None:
     """`t = 1或n` and `t = m` say what `t` is; `m与x的m一致` only ties it to an axis."""
+    if isinstance(claim, Or):  # `S为1或与x的S相同`
+        names = {name_in(option.left, LETTER) if isinstance(option, Compare) else None for option in claim.items}
+        return key_of(name) if len(names) == 1 and (name := names.pop()) else None
     if (
         isinstance(claim, Compare)
         and claim.op in ("==", "in")

@@ -76,7 +76,8 @@ def pooled_places(declarations: Sequence[Declaration], page: Context) -> Found:
     for declaration in declarations:
         by_tensor.setdefault(declaration.tensor, []).append(declaration)
     for tensor, own in by_tensor.items():
-        is_partial = any(found.products is not None or any(map(is_open, found.conditions)) for found in own)
+        conditions = [part for found in own for part in found.conditions]
+        is_partial = any(found.products is not None for found in own) or any(holds(part, CASE) for part in conditions)
         is_settled = any(found.products is None and not found.conditions for found in own)
         if is_partial and not is_settled and tensor in page.tensors("input") and not _is_laid_out(tensor, page):
             options = tuple(dict.fromkeys(layout for found in own for layout in found.layouts))
@@ -140,7 +141,8 @@ def element_places(page: Context) -> Found:
         words = lists[0].replace(" ", "").split(",") if len(lists) == 1 else []
         has_all = Compare("==", apply("len", Arg(name)), Const(len(words)))
         for at, word in enumerate(words):
-            if word[0].isalpha() and len(word) > 1 and words.count(word) == 1 and not page.names.param(word):
+            is_name = word[0].isalpha() and len(word) > 1 and words.count(word) == 1 and not page.names.param(word)
+            if is_name and f"{word}/" not in text:  # `h/w >= 1` may well mean both
                 yield key_of(word), Place(Index(Arg(name), Const(at)), (has_all,), None, Arg(name))
 
 

@@ -25,6 +25,7 @@ from opspec.extract.text.lexer import tokenize
 
 _MAX_LABEL_COLUMNS = 3
 _MAX_LABEL = 400
+_MAX_VALUE = 24  # Equal cells that are no longer may just be equal values.
 _LABEL_HEADER = re.compile(r"条件|场景|前提|模式|情况")
 _REMARK_HEADER = re.compile(r".{0,4}(?:说明|备注|含义|描述|注释|意义)|#|序号")
 _PLAIN_HEADER = re.compile(r".{0,6}校验|约束(?:内容)?|支持的配置|限制")
@@ -44,6 +45,7 @@ class LabelledTable:
         self._page = reader.page
         self._outer = reader.scope_under(grid.table)
         self._labels = self._label_columns()
+        self._untold: set[tuple[int, str]] = set()
         self._ambiguous = self._ambiguous_rows()
 
     def read(self, done: frozenset[int]) -> Iterator[Clause]:
@@ -65,6 +67,8 @@ class LabelledTable:
                     continue
                 header = grid.header[column]
                 column_scope = self._column_scope(header, cell, scope)
+                if self._repeats_untold(cell, column_scope):
+                    continue
                 source = Source.DESCRIPTION if _REMARK_HEADER.fullmatch(header) else cell.source
                 yield from self._read_cell(cell, source, self._for_shape(cell, column_scope))
                 # A column of unknown meaning may well be a condition for those after it.
@@ -72,6 +76,15 @@ class LabelledTable:
                 is_unknown = any(holds(part, CASE) for part in added)
                 if is_unknown and not self._reader.products.find(header):
                     scope = scope.under(case(f"{header}:{cell.text}"), cell.text)
+
+    def _repeats_untold(self, cell: Passage, scope: Scope) -> bool:
+        """A cell that spans several cases, none of which can be told, is reported once."""
+        conditions = map(self._reader.cases.resolved, scope.conditions)
+        if not any(holds(part, CASE) for part in conditions) or len(cell.text) <= _MAX_VALUE:
+            return False
+        is_known = (cell.line, cell.text) in self._untold
+        self._untold.add((cell.line, cell.text))
+        return is_known
 
     def _is_of_stranger(self, row: tuple[Passage, ...]) -> bool:
         """A row of a parameter table that names no parameter, such as one of another function of the page."""
@@ -203,7 +216,7 @@ class LabelledTable:
 
 def _outside_groups(scope: Scope) -> Scope:
     """What a parameter must meet on its own holds whenever it is given, whichever group the page files it under."""
-    conditions = (part for part in scope.conditions if not (name_in(part, CASE) or "").endswith("参数组"))
+    conditions = (part for part in scope.conditions if not (name_in(part, CASE) or "").endswith("组"))
     return replace(scope, conditions=tuple(conditions))
 
 
