@@ -10,7 +10,7 @@ from opspec.audit.clauses import clause_for, promises_null_status
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Finding, Kind, Line
 from opspec.audit.values import Change, has_empty, in_words
-from opspec.audit.witness import Minimal, Minimiser
+from opspec.audit.witness import Minimal, Minimiser, without_empty
 from opspec.catalog.codes import CODE_NAMES, PARAM_NULLPTR
 from opspec.cpp.rules import required_name
 from opspec.expr.nodes import applies, arguments
@@ -20,6 +20,7 @@ from opspec.spec.model import OpSpec, Rule
 from opspec.validate.descriptions import flattened
 
 _MAX_RANK = 8  # CANN's usual limit
+_SHORTCUTS_TRIED = 20
 _SIZES = ("shape", "rank", "numel")
 
 
@@ -212,6 +213,14 @@ class Disagreements:
                 return True
         return False
 
+    def _skipped_check(self, trial: Trial) -> Site | None:
+        """Where the wrapper rejects the same call if no tensor is empty."""
+        if not self._skips_checks(trial):
+            return None
+        twin = self._bench.put(trial.soc, without_empty(trial.args))
+        is_proof = twin.rejected and twin.broken == trial.broken and twin.outcome.site not in self._lacking
+        return twin.outcome.site if is_proof else None
+
     def _shortcuts(self) -> Iterator[Cause]:
         skipping = (trial for trial in self._forbidden if trial.accepted and self._skips_checks(trial))
         for group in _grouped(skipping, lambda trial: trial.outcome.shortcut):
@@ -219,8 +228,9 @@ class Disagreements:
             assert site
 
             def shows(trial: Trial, site: Site = site) -> bool:
-                return trial.accepted and trial.outcome.shortcut == site and self._skips_checks(trial)
+                return trial.accepted and trial.outcome.shortcut == site and self._skipped_check(trial) is not None
 
+            group = list(filter(shows, group[:_SHORTCUTS_TRIED]))
             if found := self._minimal(group, shows):
                 rule = next(rule for rule in found.trial.broken if rule.id in self._checks)
                 message = (
@@ -229,7 +239,7 @@ class Disagreements:
                 finding = self._cause("empty-shortcut", "empty input", message, found, site, shows).finding
                 skipped = (each.id for trial in group for each in trial.broken if each.id in self._checks)
                 rules = tuple(dict.fromkeys([rule.id, *skipped]))
-                also = (self._code_line(self._checks[rule.id]),)
+                also = (self._code_line(self._skipped_check(found.trial) or site),)
                 yield Cause(replace(finding, rules=rules, page=rule_line(self._spec, rule), also=also), [])
 
     def _other_code(self, trial: Trial) -> bool:

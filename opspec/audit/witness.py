@@ -82,6 +82,10 @@ class Minimiser:
                     yield smaller
 
 
+def without_empty(args: Arguments) -> Arguments:
+    return {name: _reshaped(each, lambda shape: tuple(dim or 2 for dim in shape)) for name, each in args.items()}
+
+
 def _distance(base: Arguments | None, args: Arguments) -> tuple[int, int]:
     found = changes(base, args) if base is not None else []
     return len({change.aspect for change in found}), len(found)

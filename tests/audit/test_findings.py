@@ -1,5 +1,6 @@
 """Each kind of finding, its witness and its lines."""
 
+import json
 import random
 
 import pytest
@@ -119,6 +120,8 @@ def test_an_early_return_that_skips_checks_is_one_finding(demo):
     (found,) = demo.findings()
     assert (found["kind"], found["source"]["line"]) == ("empty-shortcut", demo.line(WRAPPER, EARLY))
     assert len(found["rules"]) > 1
+    twin = json.loads(json.dumps(found["call"]).replace("[0,", "[2,").replace(" 0]", " 2]"))
+    assert demo.replay(twin, "wrapper")["violations"][0]["line"] == found["also"][0]["line"]
 
 
 def test_an_early_return_after_the_checks_is_none(demo):
