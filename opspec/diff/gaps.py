@@ -29,6 +29,7 @@ class Gap(Struct, frozen=True):
     words: str  # to compare
     subject: str | None = None  # the parameter in whose row it stands
     scope: tuple[str, ...] = ()  # what else decides its meaning: a product, a condition, the bullets above it
+    case: tuple[str, ...] = ()  # the scenario and the products that the reader gave a clause
     shown: str = ""  # a clause with its context
 
 
@@ -61,7 +62,14 @@ class PageGaps:
     def _clause(self, clause: Statement, spec: OpSpec) -> Gap:
         own = (self._words(clause.scenario), *sorted(clause.products))
         gap = Gap(
-            "unread-clause", clause.line, clause.text, self._words(clause.text), clause.param, own, in_context(clause)
+            "unread-clause",
+            clause.line,
+            clause.text,
+            self._words(clause.text),
+            clause.param,
+            (),
+            own,
+            in_context(clause),
         )
         outline = next((one for one in self._read_outlines() if one.name == spec.name), None)
         if outline is None:
@@ -70,14 +78,14 @@ class PageGaps:
             rows = [row for row in grid.rows if any(_covers(cell, gap.line) for cell in row)]
             if rows or grid.table.line == gap.line:
                 cells = [*grid.header, *(cell.text for row in rows or grid.rows for cell in row)]
-                return replace(gap, scope=(*own, *map(self._words, cells), *self._above(grid.table)))
+                return replace(gap, scope=(*map(self._words, cells), *self._above(grid.table)))
         near = [passage for passage in outline.passages if _covers(passage, gap.line)]
         passage = next((one for one in near if gap.words in self._words(one.text)), near[0] if near else None)
         if passage is None:
             return gap
         before = self._words(passage.text).partition(gap.words)[0]
         label = before.partition(":")[0] if ":" in before else ""
-        return replace(gap, scope=(*own, label, before.rpartition("。")[2], *self._above(passage)))
+        return replace(gap, scope=(label, before.rpartition("。")[2], *self._above(passage)))
 
     def _above(self, passage: Passage) -> list[str]:
         """The text of the bullets above a passage, and the products of its marker if no text names them."""
@@ -135,5 +143,5 @@ def gap_changes(old: Sequence[Gap], new: Sequence[Gap], renames: Mapping[str, st
 
 
 def _only_in(gaps: Sequence[Gap], others: Sequence[Gap]) -> list[Gap]:
-    seen = {(gap.words, gap.subject, gap.scope) for gap in others}
-    return [gap for gap in gaps if (gap.words, gap.subject, gap.scope) not in seen]
+    seen = {(gap.words, gap.subject, gap.scope, gap.case) for gap in others}
+    return [gap for gap in gaps if (gap.words, gap.subject, gap.scope, gap.case) not in seen]

@@ -11,12 +11,12 @@ def short_scenario(clause: Statement) -> str:
     return text if len(text) <= _LONGEST_SCENARIO else f"{text[:half]}…{text[-half:]}"
 
 
-def context_of(clause: Statement) -> str:
-    """Such as `for key; on ascend910b; under 全量化`. Empty if the clause stands alone."""
+def with_context(text: str, clause: Statement) -> str:
+    """Such as `TEXT [for key; on ascend910b; under 全量化]`."""
     parts = {"for": clause.param, "on": ", ".join(clause.products), "under": short_scenario(clause)}
-    return "; ".join(f"{word} {value}" for word, value in parts.items() if value)
+    context = "; ".join(f"{word} {value}" for word, value in parts.items() if value)
+    return f"{text} [{context}]" if context else text
 
 
 def in_context(clause: Statement) -> str:
-    context = context_of(clause)
-    return f"{clause.text} [{context}]" if context else clause.text
+    return with_context(clause.text, clause)

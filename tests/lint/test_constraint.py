@@ -59,3 +59,11 @@ def test_every_format_cites_both_lines(cli, tmp_path, rule, first, last):
     [result] = printed("sarif").rows[0]["runs"][0]["results"]
     places = result["locations"] + result["relatedLocations"]
     assert [place["physicalLocation"]["region"]["startLine"] for place in places] == [line, line - 1]
+
+
+def test_an_unread_clause_has_its_reason_and_context_in_the_hint(lint):
+    [found] = lint(readme(X, support="√", constraint=f"- {PRODUCT}：x必须长得像一张方桌。"), "constraint/unread")
+    reason, _, context = found.hint.partition(" [")
+    assert reason
+    assert "on ascend" in context
+    assert "ascend" not in found.message

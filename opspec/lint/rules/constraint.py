@@ -10,7 +10,7 @@ from opspec.lint.rule import Fault, rule
 from opspec.lint.rules.sample_pages import PRODUCT, readme
 from opspec.spec.call import Scalar
 from opspec.spec.model import Diagnostic, OpSpec, Param, Rule
-from opspec.spec.unread import context_of
+from opspec.spec.unread import with_context
 from opspec.spec.unsatisfiable import why_unsatisfiable
 
 _X = "x | 输入 | 被除数。 | FLOAT、INT32 | ND"
@@ -166,5 +166,4 @@ def unread(page: Page) -> Iterator[Fault]:
     clauses = {(each.line, each.text): each for spec in page.specs for each in spec.unread}
     for (line, text), clause in sorted(clauses.items()):
         # The context goes in the hint, so that a baseline still matches the message after a heading has changed.
-        hint = ": ".join(filter(None, (context_of(clause), clause.reason)))
-        yield Fault(page.locate(line, text), f"not read as a rule: {text}", hint)
+        yield Fault(page.locate(line, text), f"not read as a rule: {text}", with_context(clause.reason, clause))
