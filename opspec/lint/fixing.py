@@ -71,7 +71,7 @@ def meaning(specs: Iterable[OpSpec]) -> list[object]:
             spec.name,
             spec.products,
             [replace(param, description="", line=0) for param in spec.params],
-            {replace(rule, places=()) for rule in spec.rules},
+            {replace(rule, places=(), production="") for rule in spec.rules},
         )
         for spec in specs
     ]
