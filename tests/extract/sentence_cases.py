@@ -7,10 +7,12 @@
     >  一条约束                 text in 约束说明, where each further space nests a bullet; `!>` is a return-code row
       shape(out) == shape(self)  each rule, with ` @ products` or ` (duty)`; or `unread`, or `info`
 
+`no rule` stands for text that demands nothing, and may be `info` or `unread`.
 Required arguments and the dtypes of the `=` line give rules that cases leave out.
 """
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +37,9 @@ class Case(NamedTuple):
     params: str
     lines: list[str]
     expected: list[str]
+
+    def allows(self, found):
+        return found in (["info"], ["unread"]) if self.expected == ["no rule"] else found == sorted(self.expected)
 
 
 def load_cases():
@@ -72,9 +77,13 @@ def spec_of(params, lines):
     return assemble(outline, PRODUCTS)
 
 
+@cache
+def given_ids(params):
+    return {rule.id for rule in spec_of(params, []).rules}
+
+
 def outcome(params, lines):
-    spec, bare = spec_of(params, lines), spec_of(params, [])
-    given = {rule.id for rule in bare.rules}
+    spec, given = spec_of(params, lines), given_ids(params)
     found = [
         rule.expr + " @ " * bool(rule.products) + " ".join(rule.products) + " (duty)" * (not rule.enforced)
         for rule in spec.rules

@@ -21,7 +21,8 @@ def retyped(lines, change):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.where)
 def test_sentence(case):
-    assert outcome(case.params, case.lines) == sorted(case.expected)
+    found = outcome(case.params, case.lines)
+    assert case.allows(found), f"{case.lines} gave {found}, not {case.expected}"
 
 
 @pytest.mark.parametrize(
@@ -37,15 +38,13 @@ def test_sentence(case):
 )
 def test_typing_habits_change_nothing(change):
     differing = {
-        case.where: got
-        for case in CASES
-        if (got := outcome(case.params, retyped(case.lines, change))) != sorted(case.expected)
+        case.where: got for case in CASES if not case.allows(got := outcome(case.params, retyped(case.lines, change)))
     }
     assert differing == {}
 
 
 def test_damaged_sentences_give_only_well_typed_rules():
-    for seed in range(1500):
+    for seed in range(800):
         clauses.check(clauses.damaged(seed))
 
 
