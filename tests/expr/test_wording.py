@@ -43,7 +43,7 @@ x的最后一个stride必须为1
 
 storage_shape(w)[2] == 16
 dim 2 of the storage shape of w must be 16
-w的storageShape的第2维必须为16
+w的storageShape[2]必须为16
 
 dtype(x) in {float32, float16, int8}
 the dtype of x must be float32, float16 or int8
@@ -87,7 +87,7 @@ indices的每一个元素必须大于等于0且小于x的第0维
 
 all(rank(a[i]) == rank(b[i]) for i in range(len(a)))
 for every whole number below the length of a (call it i), item i of a must have the same rank as item i of b
-对于小于a的长度的每一个非负整数（记为i），a的第i项的维度数必须与b的第i项一致
+对于小于a的长度的每一个非负整数（记为i），a[i]的维度数必须与b[i]一致
 
 broadcastable(shape(a), shape(b), shape(c))
 the shapes of a, b and c must be broadcastable together
@@ -99,7 +99,7 @@ y的第0维必须等于ids的最后一个元素加1
 
 shape(y)[2] == (shape(x)[2] - k) // s + 1
 dim 2 of y must equal (shape(x)[2] - k) // s + 1
-y的第2维必须等于(shape(x)[2] - k) // s + 1
+y的shape[2]必须等于(shape(x)[2] - k) // s + 1
 """
 
 

@@ -211,5 +211,5 @@ def test_a_named_value_is_defined_once_and_rules_use_its_name(cli, tree, tmp_pat
     monkeypatch.setattr("opspec.site.source._SPECS", SimpleNamespace(decode=lambda packed: [spec]))
     assert cli("site", tree, "-o", tmp_path / "site", "--no-cache").status == 0
     html = read(tmp_path / "site" / SCALE)
-    assert (html.count("shape(x)[2]"), html.count("N2 is dim 2 of x if"), html.count("取x的第2维")) == (1, 1, 1)
+    assert (html.count("shape(x)[2]"), html.count("N2 is dim 2 of x if"), html.count("取x的shape[2]")) == (1, 1, 1)
     assert "N2 must be at most 8" in html and "&lt;b&gt;" in html

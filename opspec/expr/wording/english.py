@@ -62,6 +62,7 @@ ENGLISH = Phrasebook(
         "unit element": "element",
         "unit item": "item",
         "unit stride": "stride",
+        "first": "{unit} 0 of {0}",
         "at": "{unit} {1} of {0}",
         "last": "the last {unit} of {0}",
         "from the end": "{unit} -{1} of {0}",

@@ -171,6 +171,8 @@ class Speaker:
 
     def _item(self, base: Expr, index: Expr) -> str:
         match index:
+            case Const(0):
+                return self._part_of(base, "first")
             case Const(-1):
                 return self._part_of(base, "last")
             case Const(int(position)) if position < 0:
@@ -197,7 +199,8 @@ class Speaker:
                 unit, whole = "dim", self.value(base)
             case _:
                 unit, whole = "item", self._operand(base)
-        return self._book.values[template].format(whole, *positions, unit=self._phrase(f"unit {unit}"))
+        words = self._book.values[template]
+        return words.format(whole, *positions, unit=self._phrase(f"unit {unit}"), list=self._operand(base))
 
     def _position(self, index: Expr) -> str:
         words = self.value(index)
