@@ -13,6 +13,7 @@ from opspec.extract.merge.contradictions import Contradictions
 from opspec.extract.merge.listings import Listable, Note, listed_names
 from opspec.extract.merge.precedence import Precedence
 from opspec.extract.merge.rulebook import RuleBook
+from opspec.extract.merge.storage import on_the_right_shape
 from opspec.extract.outline import Passage, Source
 from opspec.extract.semantics.cases import FALSE, Cases, known_part
 from opspec.extract.semantics.claims import Restated
@@ -146,10 +147,11 @@ class Weighing:
     def _candidates(self, finding: Finding, is_permission: bool) -> Iterator[Candidate]:
         page, scope = self.page, finding.scope
         gaps = [list(phrase.gaps) for phrase in finding.phrases]
-        for conditions, claim in Expansion(finding, self.letters).rules():
-            if self._is_about_storage(claim, conditions):
-                finding.leave("it gives the stored shape of a tensor in FRACTAL_NZ, and a call gives the view")
+        for expanded in Expansion(finding, self.letters).rules():
+            if (placed := on_the_right_shape(*expanded, finding, self.letters)) is None:
+                finding.leave("it is not clear whether it means the view or the stored shape of a tensor in FRACTAL_NZ")
                 continue
+            conditions, claim = placed
             if not conditions and not is_permission and _is_perverse(claim, finding):
                 finding.leave("as read, it would reject every ordinary call")
                 continue
@@ -193,10 +195,6 @@ class Weighing:
         rule.leave(_UNTOLD)
         rule.conditions = tuple(map(known_part, rule.conditions))
         return FALSE not in rule.conditions
-
-    def _is_about_storage(self, claim: Expr, conditions: tuple[Expr, ...]) -> bool:
-        packed = {name for name, formats in self.page.formats.items() if formats == {"FRACTAL_NZ"}}
-        return bool(packed) and any(topic == "shape" and name in packed for name, topic in touched(claim))
 
     def _share_dtypes(self, one: str, other: str, finding: Finding) -> None:
         """A dtype cell that says "same as x" has the dtypes of x."""

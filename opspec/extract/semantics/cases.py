@@ -31,7 +31,7 @@ _FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "be
 _PAGED = re.compile(r"(?:paged?attention|pa)组?")
 # Titles that only sort a page's constraints, and name no case.
 _NEUTRAL = re.compile(
-    r"(?:公共|通用|基础|基本)?组|通用|基础|该?表示|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head"
+    r"(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|该?表示|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
     r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:dtype|shape|和|组合)*|.*(?:根据|随).*(?:不同|变化).*"
 )
 _JOINTS = ("and", "or", "slash")
@@ -56,6 +56,7 @@ def label_of(tokens: Tokens) -> tuple[str, bool]:
 class Cases:
     def __init__(self, page: Context) -> None:
         self._page = page
+        self._outputs = {tensor.name for tensor in page.tensors("output")} - page.optional
         self._meanings: dict[tuple[str, bool], list[Expr]] = {}
         self.groups: dict[
             tuple[Hashable, tuple[Expr, ...]], list[Expr]
@@ -148,6 +149,10 @@ class Cases:
     def _named(self, tokens: Tokens, subjects: Sequence[Operands], memory: Memory) -> Expr:
         """`量化场景（mode为2）` also says what the case is."""
         name, denied = label_of(tokens)
+        if not denied and (mode := self._mode_in(tokens, memory)):
+            return mode
+        if self._is_title(tokens):
+            return TRUE
         for aside in tokens[-1].asides + (tokens[-2].asides if len(tokens) > 1 else ()):
             inner = aside.inner[1:] if aside.inner and aside.inner[0].kind in ("thatis", "if") else aside.inner
             if inner and any(token.kind in ("is", "compare", "give", "has") for token in inner):
@@ -159,6 +164,19 @@ class Cases:
             return negate(flag) if denied != bool(transposed[2]) else flag
         return Not(case(name)) if denied else case(name)
 
+    def _mode_in(self, tokens: Tokens, memory: Memory) -> Expr | None:
+        """In `quantMode为13的INT4量化场景`, the mode says which case it is."""
+        end = next((at for at, token in enumerate(tokens) if "of" in token.marks), 0)
+        setting = tokens[tokens[0].kind == "support" : end]
+        is_mode = len(setting) > 2 and setting[0].text.endswith(("Mode", "mode")) and setting[-1].kind == "number"
+        condition = self.condition(setting, [()], memory)[0] if is_mode and tokens[-1].kind == "scenario" else FALSE
+        return condition if values_in(condition) else None
+
+    def _is_title(self, tokens: Tokens) -> bool:
+        """`参数S1的支持情况` says what its items are about, and `表示隐藏层大小` what a letter means."""
+        is_support = [token.text for token in tokens[-2:]] == ["支持", "情况"]
+        return is_support or (tokens[0].kind == "means" and tokens[-1].kind == "property")
+
     def _transposes(self, word: str, subjects: Sequence[Operands]) -> Expr | None:
         tensors = [name for found in subjects[:1] for o in found if o.owner for name in arguments(o.owner)]
         tensors = [word] if word else tensors
@@ -168,7 +186,7 @@ class Cases:
 
     def define(self, name: str, denied: bool, condition: Expr) -> None:
         """Notes that a call which meets the condition is in this case, or is not."""
-        if not holds(condition, CASE):
+        if not holds(condition, CASE) and not _counts_things(condition, denied):
             self._meanings.setdefault((name, denied), []).append(condition)
 
     def resolved(self, condition: Expr) -> Expr:
@@ -190,11 +208,19 @@ class Cases:
         if _PAGED.fullmatch(name) and (table := block_table(self._page)):
             return Not(apply("present", table)) if denied else apply("present", table)
         is_only_layout = not layout_attributes(self._page) and layout_words(self._page) == [name.upper()]
-        if (_NEUTRAL.fullmatch(name) or is_only_layout) and not denied:
+        if (_NEUTRAL.fullmatch(name) or is_only_layout or self._page.names.param(name) in self._outputs) and not denied:
             return TRUE
         if (owner := self.owner_of([name.upper()], ())) and not denied:
             return Compare("==", Arg(owner), Const(name.upper()))
+        if is_layout(name.upper()) and not denied and (attributes := layout_attributes(self._page)):
+            return all_of(Compare("==", Arg(attribute), Const(name.upper())) for attribute in attributes)
         return condition
+
+
+def _counts_things(condition: Expr, denied: bool) -> bool:
+    """`1表示有一个共享专家` gives a number of things, and does not tell whether this call is for one of them."""
+    listed = values_in(condition)
+    return listed is not None and folded(listed[0].name).endswith("num") and (denied or listed[1] != (Const(0),))
 
 
 def known_part(condition: Expr) -> Expr:

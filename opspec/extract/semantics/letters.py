@@ -63,6 +63,7 @@ _SYNONYMS = {
     "numheads": ("N", "headnum", "numhead"),
     "seqlen": ("S", "s"),
     "seqlength": ("S", "s"),
+    "dsize": ("D", "d"),
     "headsize": ("headdim",),
     "hiddensize": ("H", "h"),
 }
@@ -129,6 +130,8 @@ class Letters:
                         self._places.setdefault(name, []).append(Place(other, conditions, finding.scope.products))
                         self.definitions[part] = other
                         break
+                    if is_free and name_in(side, LETTER) not in self.page.letters:
+                        self.definitions[part] = other  # `n代表Token个数，h代表Token的长度` does not make n equal h
 
     def _is_in_shape(self, key: str, in_shapes: set[str]) -> bool:
         return key in in_shapes or self._has_axis(key) or any(other in in_shapes for other in _SYNONYMS.get(key, ()))
@@ -212,9 +215,16 @@ class Letters:
         inputs = [tensor for tensor in self.page.tensors("input") if self.page.kind(tensor) is Kind.TENSOR]
         if len(inputs) == 1 and folded(name) in _RANK_WORDS:
             return apply("rank", inputs[0])
+        if inputs and self._is_head_dim(inputs[0], name):
+            return Index(apply("shape", inputs[0]), Const(-1))
         if inputs and len(name) == 1 and any(name in fmt for fmt in lettered_formats(inputs[0].name, self.page)):
             return axis_by_format(inputs[0], name, self.page)
         raise NotRead(f"no shape or sentence of the page says what {name} is")
+
+    def _is_head_dim(self, tensor: Expr, key: str) -> bool:
+        """On a page with one kind of tensor, D is the last axis if all the layouts that the page names end in it."""
+        words = layouts.layout_words(self.page) if key == "D" and not self._is_attention else []
+        return bool(words) and all(word.endswith("D") for word in words) and self.page.kind(tensor) is Kind.TENSOR
 
     def _qualified(self, key: str) -> tuple[Arg, str] | None:
         if not self._is_attention:
@@ -257,6 +267,8 @@ class Letters:
         is_implied = bool(scope.subject) and scope.subject[0].owner == tensor
         if self._qualified(key) or (len(key) > 1 and key not in _SYNONYMS and is_implied and self.is_bound(name)):
             return self._letter(name, scope, depth)
+        if self._is_head_dim(tensor, key):
+            return Index(apply("shape", tensor), Const(-1))
         if name == "reduce":
             return shared_axis(tensor, self.page)
         if any(found.tensor == tensor for found in self.declarations) or self.page.kind(tensor) is not Kind.TENSOR:
@@ -322,14 +334,14 @@ class Letters:
             return None if is_loose else Index(apply("shape", tensor), Const(first))
         places = self._usable(self._places.get(key, ()), scope)
         binder = places[0] if places else None
-        if binder is None or is_loose or self._is_own(key, tensor):
+        if is_loose or self._is_own(key, tensor):
             return None
         qualified = self._qualified(key)
         is_of_query = key == "B" and self._is_attention and tensor != self._roles["query"] and self._has_axis(key)
-        if not is_of_query and not (qualified and tensor not in self._roles.values()):
-            is_alike = {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS
-            if binder.tensor == tensor or is_alike:
-                return None
+        is_of_role = is_of_query or (qualified and tensor not in self._roles.values())
+        is_free = binder is None or binder.tensor == tensor or {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS
+        if is_free and not is_of_role:
+            return None
         try:
             found = self._letter(name, Scope(products=scope.products, conditions=scope.conditions), 0)
         except NotRead:

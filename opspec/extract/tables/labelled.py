@@ -29,8 +29,9 @@ _MAX_VALUE = 24  # Equal cells that are no longer may just be equal values.
 _LABEL_HEADER = re.compile(r"条件|场景|前提|模式|情况")
 _REMARK_HEADER = re.compile(r".{0,4}(?:说明|备注|含义|描述|注释|意义)|#|序号")
 _PLAIN_HEADER = re.compile(r".{0,6}校验|约束(?:内容)?|支持的配置|限制")
-_OF_ONE_PARAMETER = re.compile(r"单参数校验")
+_CHECKS_HEADER = re.compile(r"(?:单参数|存在性|一致性|特性交叉)校验")
 _DECLARING_HEADER = re.compile(r"参数类型|可选/必选|字段分组|字段类型")
+_GROUP = re.compile(r"(?!.*(?:量化|attention)).*组")
 _VALUE_HEADER = re.compile(r"取值|值|枚举值")
 _SYMBOL = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _SHAPE = re.compile(r"[(（][^()（）]{1,200}[,，]|\[[A-Za-z]")
@@ -173,7 +174,7 @@ class LabelledTable:
         if column in _ASPECTS:
             is_own = scope.subject or self._names_parameter(cell.text)
             return replace(scope, aspect=_ASPECTS[column]) if is_own else scope.under(case(header), header)
-        if _OF_ONE_PARAMETER.fullmatch(header):
+        if _CHECKS_HEADER.fullmatch(header):
             return _outside_groups(scope)
         if column is Column.ROLE or column is Column.DEFAULT or _DECLARING_HEADER.fullmatch(header):
             return replace(scope, illustrates=True)
@@ -215,8 +216,8 @@ class LabelledTable:
 
 
 def _outside_groups(scope: Scope) -> Scope:
-    """What a parameter must meet on its own holds whenever it is given, whichever group the page files it under."""
-    conditions = (part for part in scope.conditions if not (name_in(part, CASE) or "").endswith("组"))
+    """The checks of a parameter state their own conditions, whichever group the page files it under."""
+    conditions = (part for part in scope.conditions if not _GROUP.fullmatch(name_in(part, CASE) or ""))
     return replace(scope, conditions=tuple(conditions))
 
 
