@@ -174,7 +174,7 @@ class Cases:
 
     def _is_title(self, tokens: Tokens) -> bool:
         """`参数S1的支持情况` says what its items are about, and `表示隐藏层大小` what a letter means."""
-        is_support = [token.text for token in tokens[-2:]] == ["支持", "情况"]
+        is_support = spelling(tokens).endswith(("支持情况", "支持情况差异"))
         return is_support or (tokens[0].kind == "means" and tokens[-1].kind == "property")
 
     def _transposes(self, word: str, subjects: Sequence[Operands]) -> Expr | None:
@@ -193,8 +193,11 @@ class Cases:
         """With each case that the page defines replaced by what it means."""
         denied = isinstance(condition, Not)
         name = name_in(condition.operand if isinstance(condition, Not) else condition, CASE)
+        if isinstance(condition, And):
+            parts = [part for part in map(self.resolved, condition.items) if part != TRUE]
+            return all_of(parts) if parts else TRUE
         if name is None:
-            return map_children(condition, self.resolved) if isinstance(condition, (And, Or, Not)) else condition
+            return map_children(condition, self.resolved) if isinstance(condition, (Or, Not)) else condition
         if known := self._meanings.get((name, denied)):
             # Where several parameters each explain the case, it takes them all.
             by_param = {

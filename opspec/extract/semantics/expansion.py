@@ -33,6 +33,7 @@ from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.declarations import Layout, has_rank, layout_of, options_of, selectors
 from opspec.extract.semantics.findings import Finding, Gap, Scope
+from opspec.extract.semantics.layouts import counted_heads
 from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.placeholders import (
     AXIS,
@@ -59,7 +60,7 @@ class Expansion:
         """Each claim with its conditions, which may still hold cases. What cannot be finished is noted as a gap."""
         finding = self._finding
         for stated in _separate(finding.claim):
-            if stated in self._letters.definitions:
+            if stated in self._letters.definitions or self._letters.names_elements(stated):
                 continue
             try:
                 if _empties_an_axis(stated) and not finding.scope.conditions:
@@ -83,7 +84,8 @@ class Expansion:
                 if isinstance(then, Implies):
                     inner, then = (*inner, then.condition), then.then
                 if not _says_nothing(then, conditions):
-                    under = _needed([*self._in_use(claim), *conditions, *inner], then, self._finding.tabular)
+                    guards = [*self._in_use(claim), *conditions, *inner, *counted_heads(then, self._page)]
+                    under = _needed(guards, then, self._finding.tabular)
                     _check(all_of([*(c for c in under if not holds(c, CASE)), then]), self._page.kinds)
                     yield under, then
 

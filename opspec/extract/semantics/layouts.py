@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from opspec.expr.build import apply, one_of
-from opspec.expr.nodes import Arg, Compare, Const, Expr, Not
+from opspec.expr.nodes import Arg, Compare, Const, Expr, Not, arguments
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.names import folded
@@ -13,6 +13,7 @@ from opspec.extract.semantics.shapes import IMAGE_LAYOUTS, spelt_axes
 
 _PAGED_LAYOUT = re.compile(r"PA_\w+|BBND|BNBD|BBH")
 _CAPITALS = re.compile(r"\b[A-Z]{3,4}(?:_[A-Z]{3,4})?\b", re.ASCII)
+_ZERO = re.compile(r"(?<![\d.])0(?![\d.])")
 _AFFIX = "(?:in|out|ref|optional)*"
 # The tensors that are laid out like the query, the key, the value and the result, by their folded names.
 _FAMILIES = {
@@ -116,3 +117,15 @@ def head_count(name: str, page: Context) -> Arg | None:
     wanted = _HEAD_COUNTS["query" if family_of(name) in ("query", "result") else "key"]
     found = (param for param, kind in page.kinds.items() if kind is Kind.INT and folded(param) in wanted)
     return next(map(Arg, found), None)
+
+
+def counted_heads(claim: Expr, page: Context) -> Iterator[Expr]:
+    """A count of 0 for the heads of the key means "as many as the query has", if its cell speaks of 0."""
+    names = arguments(claim)
+    for name in names if len(names) > 1 else ():
+        if (
+            folded(name) in _HEAD_COUNTS["key"]
+            and page.kinds[name] is Kind.INT
+            and _ZERO.search(page.names.texts[name])
+        ):
+            yield Compare("!=", Arg(name), Const(0))

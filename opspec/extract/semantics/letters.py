@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply
 from opspec.expr.nodes import (
+    And,
     Apply,
     Arg,
     Arith,
@@ -18,6 +19,7 @@ from opspec.expr.nodes import (
     Index,
     Named,
     Or,
+    Over,
     Slice,
     children,
     conjuncts,
@@ -89,7 +91,9 @@ class Letters:
         self._padded = set(_AT_LEAST.findall(page.text) if self._is_attention else ())
         self._add(found for declaration in self.declarations for found in written_places(declaration, page))
         for places in self._places.values():  # The first that can be used binds the letter.
-            places.sort(key=lambda place: (page.order(place.tensor)[0::2], bool(place.conditions)))
+            places.sort(
+                key=lambda place: (page.order(place.tensor)[0::2], self._is_packed(place), bool(place.conditions))
+            )
         self._add(pooled_places(self.declarations, page))
         self._add([(key, place) for key, place in element_places(page) if key not in self._places])
         stated = [(part, f) for f in findings if f.force != "permit" for part in conjuncts(f.claim)]
@@ -114,6 +118,16 @@ class Letters:
     def _reliability(self, declaration: Declaration) -> tuple[object, ...]:
         return any(holds(part, CASE) for part in declaration.conditions), *self.page.order(declaration.tensor)
 
+    def _is_packed(self, place: Place) -> bool:
+        return self.page.formats.get(getattr(place.tensor, "name", "")) == frozenset({"FRACTAL_NZ"})
+
+    def names_elements(self, claim: Expr) -> bool:
+        """`[a, b]` in the cell of an array is no range for its elements, if it gives them their names."""
+        if not isinstance(claim, Over) or not isinstance(claim.body, And):
+            return False
+        keys = [key_of(name) for node in walk(claim.body) if (name := name_in(node, LETTER))]
+        return len(keys) == 2 and all(any(p.tensor == claim.source for p in self._places.get(key, ())) for key in keys)
+
     def _add(self, found: Iterable[tuple[str, Place]]) -> None:
         for key, place in found:
             self._places.setdefault(key, []).append(place)
@@ -125,6 +139,8 @@ class Letters:
                 for side, other in ((part.left, part.right), (part.right, part.left)):
                     name = key_of(name_in(side, LETTER) or "")
                     is_free = name and not self._is_in_shape(name, in_shapes)
+                    if is_free and _only_mentions(other, name):
+                        break
                     if is_free and (side is part.left or name not in self._places):
                         conditions = tuple(found for whole_ in finding.scope.conditions for found in conjuncts(whole_))
                         self._places.setdefault(name, []).append(Place(other, conditions, finding.scope.products))
@@ -342,6 +358,8 @@ class Letters:
         is_free = binder is None or binder.tensor == tensor or {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS
         if is_free and not is_of_role:
             return None
+        if qualified and binder and binder.tensor not in self._roles.values() and not self._has_axis(key):
+            return None  # two masks need not be padded alike
         try:
             found = self._letter(name, Scope(products=scope.products, conditions=scope.conditions), 0)
         except NotRead:
@@ -379,6 +397,11 @@ class Letters:
             places = self._usable(self._places.get(f"{run}…", ()), scope)
             if places and not places[0].conditions and places[0].tensor != layout.tensor:
                 yield Compare("==", dims, places[0].value)
+
+
+def _only_mentions(value: Expr, key: str) -> bool:
+    """The cell of `padId` may speak of a batch, but only a parameter such as `batchSize` counts the batches."""
+    return key == "batch" and isinstance(value, Arg) and key not in folded(value.name)
 
 
 def _alike(key: str) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ from opspec.extract.structure.parts import Topic, is_role_title
 from opspec.extract.structure.return_rows import ReturnRow
 from opspec.extract.structure.words import is_placeholder
 
+_NOTES_TITLE = re.compile(r"支持情况(?:差异)?\W*$")
 _TOPIC_SOURCES = {
     Topic.PARAMETERS: Source.NOTE,
     Topic.RETURNS: Source.RETURN_CODE,
@@ -196,11 +197,19 @@ class PassageReader:
             if context.source is not Source.OVERVIEW:
                 self._read_grid(block, context)
         elif not isinstance(block, Fence):
+            if context.source is Source.RETURN_CODE and context.code is None and self._is_title_of_notes(block):
+                context = replace(context, source=Source.NOTE)
             last = self._read_text(block, context)
             if isinstance(block, Item) and block.children:
                 self._read_blocks(block.children, context.under(last))
             return last
         return None
+
+    def _is_title_of_notes(self, block: Item | Paragraph) -> bool:
+        """A list of what each product supports names no failures, though it may follow the return codes."""
+        return isinstance(block, Item) and any(
+            _NOTES_TITLE.search(piece.text) for piece in self._document.pieces(block)
+        )
 
     def _read_text(
         self, node: Item | Paragraph | Cell | Span, context: _Context, extra: tuple[Directive, ...] = ()

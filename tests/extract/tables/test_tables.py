@@ -170,3 +170,34 @@ def test_random_tables_allow_exactly_their_rows():
 )
 def test_labelled_tables(table, expected):
     assert rules(table) == expected
+
+
+def test_a_column_for_each_scenario():
+    header = "参数名 | 甲场景 dtype | 甲场景 shape | 乙场景 dtype | 乙场景 shape"
+    table = pipe_table(
+        header,
+        "x | FLOAT16 | (M, K) | INT8 | (M, K)",
+        "w | FLOAT16 | (K, N) | INT8 | (K, N)",
+        "bias | 无需赋值 | / | FLOAT32 | (N)",
+    )
+    assert rules(table) >= {
+        "dtype(w) == dtype(x)",
+        "dtype(x) == float16 implies not present(bias)",
+        "shape(w)[0] == shape(x)[1]",
+        "shape(bias) == [shape(w)[1]]",
+    }
+
+
+def test_a_table_says_which_mode_selects_each_scenario():
+    table = pipe_table("场景 | 含义", "低比特 | mode=1", "全精度 | mode=0")
+    assert rules(f"{table}\n\n- 低比特场景下，x必须为2维。") == {"mode == 1 implies rank(x) == 2"}
+
+
+def test_a_table_of_examples_demands_nothing():
+    spec = spec_of("耗时较长的规格包括但不限于：\n\n" + pipe_table("B | S", "1 | 4096", "2 | 8192"))
+    assert {statement.status for statement in spec.statements if "4096" in statement.text} == {"info"}
+
+
+def test_columns_of_checks_name_no_case():
+    table = pipe_table("参数 | 单参数校验 | 一致性校验", "bias | 维度必须为1 | 数据类型与x一致")
+    assert rules(f"偏置参数组：\n\n{table}") == {"rank(bias) == 1", "dtype(bias) == dtype(x)"}
