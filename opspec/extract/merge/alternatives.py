@@ -7,7 +7,7 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply, negate, one_of
-from opspec.expr.nodes import Const, Dtype, Expr, Implies, conjuncts
+from opspec.expr.nodes import Compare, Const, Dtype, Expr, Implies, conjuncts
 from opspec.expr.types import Kind
 from opspec.extract.merge.listings import listed_names
 from opspec.extract.merge.switches import with_unused_outputs_freed
@@ -21,6 +21,7 @@ from opspec.extract.semantics.findings import Finding
 from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds
 from opspec.extract.semantics.usage import topics
 
+_DEMANDS_OF_SCENARIO = re.compile(r"支持([^，。]{1,40}场景)，.{0,4}满足.{0,6}$")
 _ONE_OF = re.compile(
     r"满足(?:下列|以下|如下|下面)?(?:\w{0,4}条件(?:之一|中的?任?意?一[个条种]?)|任意?一[个条种]?(?:条件)?)\W*$"
 )
@@ -34,13 +35,28 @@ def with_cases_resolved(findings: list[Finding], cases: Cases, page: Context) ->
         for found, condition in (*_by_rank(group, findings, cases, page), *_by_dtype(group, findings, cases, page))
     }
     for finding in findings:
+        _keep_in_scenario(finding)
         if any(holds(condition, CASE) for condition in finding.scope.conditions):
             conditions = (cases.resolved(condition) for condition in finding.scope.conditions)
-            kept = (told.get(found, found) for found in conditions if found != TRUE)
+            kept = (_told(found, told, finding) for found in conditions if found != TRUE)
             finding.scope = replace(finding.scope, conditions=tuple(kept))
         if holds(finding.claim, CASE):
             finding.claim = cases.resolved(finding.claim)
     with_unused_outputs_freed(findings, page)
+
+
+def _keep_in_scenario(finding: Finding) -> None:
+    """The items under `支持某场景，需满足：` are never meant for every call."""
+    parent = finding.phrase.clause.passage.parent
+    if parent and not finding.scope.conditions and (scenario := _DEMANDS_OF_SCENARIO.search(parent.text)):
+        finding.scope = finding.scope.under(case(scenario[1]), scenario[1])
+
+
+def _told(condition: Expr, told: dict[Expr, Expr], finding: Finding) -> Expr:
+    """The shapes that tell the cases apart stay under their cases, to be joined as the options of their tensor."""
+    meaning = told.get(condition, condition)
+    tensors = {apply("rank", layout.tensor) for layout in options_of(finding.claim) if layout}
+    return condition if isinstance(meaning, Compare) and meaning.left in tensors else meaning
 
 
 def _by_dtype(group: list[Expr], findings: list[Finding], cases: Cases, page: Context) -> Iterator[tuple[Expr, Expr]]:

@@ -181,7 +181,7 @@ def test_a_column_for_each_scenario():
         "bias | 无需赋值 | / | FLOAT32 | (N)",
     )
     assert rules(table) >= {
-        "dtype(w) == dtype(x)",
+        "dtype(x) == int8 implies present(bias)",
         "dtype(x) == float16 implies not present(bias)",
         "shape(w)[0] == shape(x)[1]",
         "shape(bias) == [shape(w)[1]]",
