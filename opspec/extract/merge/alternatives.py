@@ -21,7 +21,7 @@ from opspec.extract.semantics.findings import Finding
 from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds
 from opspec.extract.semantics.usage import topics
 
-_DEMANDS_OF_SCENARIO = re.compile(r"支持([^，。]{1,40}场景)，.{0,4}满足.{0,6}$")
+_DEMANDS_OF_SCENARIO = re.compile(r"支持([^，,。]{1,40}场景)[，,].{0,4}满足.{0,6}$")
 _ONE_OF = re.compile(
     r"满足(?:下列|以下|如下|下面)?(?:\w{0,4}条件(?:之一|中的?任?意?一[个条种]?)|任意?一[个条种]?(?:条件)?)\W*$"
 )

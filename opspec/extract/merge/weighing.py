@@ -217,7 +217,7 @@ class Weighing:
     def _is_about(self, entry: Candidate, topics: frozenset[tuple[str, str]], restated: Restated) -> bool:
         wanted = _POINTED_AT.get(restated.about, ("shape",))
         names = set(arguments(entry.claim))
-        if len(restated.params) > 1:
+        if len(restated.params) != 1:
             return len(names) > 1 and names <= set(restated.params) and any(topic in wanted for _, topic in topics)
         (name,) = restated.params
         is_tensor = self.page.kinds[name] in (*TENSORS, Kind.SCALAR)
