@@ -78,7 +78,7 @@ def compared(op: CompareOp, left: Operand, right: Operand, frame: Frame) -> Expr
     if op in ("==", "!="):
         same = equal(left, right, frame)
         return same if op == "==" else negate(same)
-    if isinstance(left.value, Const):
+    if isinstance(left.value, Const) and not isinstance(right.value, Const):
         return compared(MIRRORED[op], right, left, frame)
     if left.about == right.about == "shape":
         raise NotRead

@@ -109,6 +109,9 @@ class Letters:
                 said.setdefault(key_of(name), {})[children(part.left)[0]] = part.right
         self._local |= {name for name, values in said.items() if len(set(values.values())) > 1}
         self._define(stated)
+        # `BS为batch size` gives a letter a second name, and demands nothing.
+        glosses = (part for part, f in stated if f.force == "stated" and f.production != "same" and not f.scope.failure)
+        self.used.update(value for part in glosses if (value := self.definitions.get(part)) and self._is_written(value))
         bound = {*self._places, *(key.swapcase() for key in self._places if len(key) == 1)}
         inputs = [found for found in self.declarations if found.tensor in page.tensors("input")]
         solved = (found for declaration in inputs for found in solved_places(declaration, bound))
@@ -117,6 +120,9 @@ class Letters:
 
     def _reliability(self, declaration: Declaration) -> tuple[object, ...]:
         return any(holds(part, CASE) for part in declaration.conditions), *self.page.order(declaration.tensor)
+
+    def _is_written(self, value: Expr) -> bool:
+        return any(place.tensor for place in self._places.get(key_of(name_in(value, LETTER) or ""), ()))
 
     def _is_packed(self, place: Place) -> bool:
         return self.page.formats.get(getattr(place.tensor, "name", "")) == frozenset({"FRACTAL_NZ"})
@@ -311,7 +317,7 @@ class Letters:
         if source is None and len(set(sure)) > 1:
             raise NotRead(f"{name} is defined in several ways")
         if sure and source is not None:
-            return sure[0]
+            return self.resolved(sure[0], scope, depth + 1) if holds(sure[0], LETTER) else sure[0]
         self.used.update(place.value for place in own)
         branches: dict[Expr, list[Expr]] = {}
         for place in own:

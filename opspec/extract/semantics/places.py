@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.expr.build import apply, negate
-from opspec.expr.nodes import Arg, Arith, Compare, Const, Expr, Index, SetOf, Slice, conjuncts
+from opspec.expr.nodes import Arg, Arith, Compare, Const, Expr, Index, SetOf, Slice, conjuncts, walk
 from opspec.expr.types import Kind
 from opspec.extract.semantics import layouts
 from opspec.extract.semantics.context import Context
@@ -121,9 +121,9 @@ def solved_places(declaration: Declaration, bound: set[str]) -> Found:
 
 def _solved(dim: Expr, size: Expr, bound: set[str]) -> tuple[str, Expr] | None:
     match dim:
-        case Arith("*", known, rest) if not holds(known, LETTER, AXIS):
+        case Arith("*", known, rest) if _is_known(known, bound):
             return _solved(rest, Arith("//", size, known), bound)
-        case Arith("*", rest, known) if not holds(known, LETTER, AXIS):
+        case Arith("*", rest, known) if _is_known(known, bound):
             return _solved(rest, Arith("//", size, known), bound)
         case Arith("//", rest, Arg() as parts):
             return _solved(rest, Arith("*", size, parts), bound)
@@ -131,6 +131,11 @@ def _solved(dim: Expr, size: Expr, bound: set[str]) -> tuple[str, Expr] | None:
             return _solved(rest, Arith("-", size, more), bound)
     name = name_in(dim, LETTER)
     return (key_of(name), size) if name and key_of(name) not in bound else None
+
+
+def _is_known(factor: Expr, bound: set[str]) -> bool:
+    names = filter(None, (name_in(node, LETTER) for node in walk(factor)))
+    return not holds(factor, AXIS) and bound.issuperset(map(key_of, names))
 
 
 def element_places(page: Context) -> Found:

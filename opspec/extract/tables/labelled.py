@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from opspec.expr.build import negate
 from opspec.expr.nodes import Arg, Expr
 from opspec.expr.types import TENSORS
 from opspec.extract.outline import Grid, Passage, Source
@@ -17,6 +18,7 @@ from opspec.extract.semantics.cases import label_of, values_in
 from opspec.extract.semantics.findings import Clause, Scope
 from opspec.extract.semantics.frame import Memory, Operands
 from opspec.extract.semantics.legends import Entry
+from opspec.extract.semantics.nouns import whole
 from opspec.extract.semantics.placeholders import CASE, case, holds, name_in
 from opspec.extract.semantics.reader import Reader
 from opspec.extract.structure.columns import Column, column_of
@@ -32,6 +34,9 @@ _PLAIN_HEADER = re.compile(r".{0,6}校验|约束(?:内容)?|支持的配置|限�
 _CHECKS_HEADER = re.compile(r"(?:单参数|存在性|一致性|特性交叉)校验")
 _DECLARING_HEADER = re.compile(r"参数类型|可选/必选|字段分组|字段类型")
 _GROUP = re.compile(r"(?!.*(?:量化|attention)).*组")
+_SHAPE_HEADER = re.compile(r"(?i)shape$")
+_BARE_VALUE = re.compile(r"[\d\W]{1,24}|[\[(][\w, ]{1,24}[)\]]")
+_VERDICT = re.compile(r"(?:当前|暂)?不?支持。?")
 _VALUE_HEADER = re.compile(r"取值|值|枚举值")
 _SYMBOL = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _SHAPE = re.compile(r"[(（][^()（）]{1,200}[,，]|\[[A-Za-z]")
@@ -53,9 +58,10 @@ class LabelledTable:
         """`done` holds the columns that have been read as combinations."""
         grid = self._grid
         for number, row in enumerate(grid.rows):
-            if self._is_of_stranger(row):
-                clause = Clause(row[0], row[0].line, "，".join(cell.text.replace("\n", " ") for cell in row))
-                clause.phrase(self._outer).leave(f"`{row[0].text}` is not a parameter")
+            if reason := self._why_unread(row):
+                cells = (f"{header}：{cell.text}" for header, cell in zip(grid.header, row, strict=False))
+                clause = Clause(row[0], row[0].line, "，".join(cells).replace("\n", " "))
+                clause.phrase(self._outer).leave(reason)
                 yield clause
                 continue
             scope = self._row_scope(row)
@@ -71,7 +77,11 @@ class LabelledTable:
                 if self._repeats_untold(cell, column_scope):
                     continue
                 source = Source.DESCRIPTION if _REMARK_HEADER.fullmatch(header) else cell.source
-                yield from self._read_cell(cell, source, self._for_shape(cell, column_scope))
+                if _VERDICT.fullmatch(cell.text) and (verdict := self._verdict(cell, scope)):
+                    yield verdict
+                    continue
+                for clause in self._read_cell(cell, source, self._for_shape(cell, column_scope)):
+                    yield _with_label(clause, header, column_scope)
                 # A column of unknown meaning may well be a condition for those after it.
                 added = map(self._reader.cases.resolved, column_scope.conditions[len(scope.conditions) :])
                 is_unknown = any(holds(part, CASE) for part in added)
@@ -86,6 +96,31 @@ class LabelledTable:
         is_known = (cell.line, cell.text) in self._untold
         self._untold.add((cell.line, cell.text))
         return is_known
+
+    def _verdict(self, cell: Passage, scope: Scope) -> Clause | None:
+        """`不支持` in the row of a mode rules that mode out."""
+        *outer, own = scope.conditions or (case(""),)
+        if not values_in(own) or len(scope.conditions) <= len(self._outer.conditions):
+            return None
+        clause = Clause(cell, cell.line, f"{scope.labels[-1]}：{cell.text}")
+        phrase = clause.phrase(replace(scope, conditions=tuple(outer), labels=scope.labels[:-1]))
+        if "不" in cell.text:
+            phrase.find(negate(own), "demand", "verdict").tabular = True
+        return clause
+
+    def _why_unread(self, row: tuple[Passage, ...]) -> str | None:
+        """For a row whose cells would make no sense one by one."""
+        if self._is_of_stranger(row):
+            return f"`{row[0].text}` is not a parameter"
+        is_untold = any(holds(self._reader.cases.resolved(part), CASE) for part in self._outer.conditions)
+        shapes = sum(
+            bool(_SHAPE_HEADER.search(header)) and self._names_parameter(header) for header in self._grid.header
+        )
+        return (
+            "it is not clear when this table holds"
+            if is_untold and shapes > 1 and not self._outer.illustrates
+            else None
+        )
 
     def _is_of_stranger(self, row: tuple[Passage, ...]) -> bool:
         """A row of a parameter table that names no parameter, such as one of another function of the page."""
@@ -185,6 +220,8 @@ class LabelledTable:
     def _under(self, label: str, cell: Passage, scope: Scope) -> Scope:
         if len(label) > _MAX_LABEL:
             return scope.under(case(label), "")
+        if label in self._page.params:
+            return replace(scope, subject=(whole(label),))
         lead_in = Passage(label.replace("\n", " "), cell.line, cell.source, parent=self._grid.table)
         return self._reader.read_label(lead_in, scope) or scope.under(case(label), label)
 
@@ -213,6 +250,16 @@ class LabelledTable:
             read = replace(piece, source=cell.source if piece in parents else source)
             yield from _tabular(reader.read(read, scopes[piece.parent], leads_in=piece in parents))
             scopes[piece] = reader.scope_under(read)
+
+
+def _with_label(clause: Clause, header: str, scope: Scope) -> Clause:
+    """A bare value such as `128` is quoted with what it is the value of."""
+    if len(clause.phrases) == 1 and _BARE_VALUE.fullmatch(clause.text):
+        names = "、".join(operand.owner.name for operand in scope.subject if isinstance(operand.owner, Arg))
+        (phrase,) = clause.phrases
+        clause.text = phrase.text = f"{names or header}：{clause.text}".replace("\n", " ")
+        phrase.gaps = [replace(gap, text=phrase.text, stopped=None) for gap in phrase.gaps]
+    return clause
 
 
 def _outside_groups(scope: Scope) -> Scope:

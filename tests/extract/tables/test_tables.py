@@ -201,3 +201,14 @@ def test_a_table_of_examples_demands_nothing():
 def test_columns_of_checks_name_no_case():
     table = pipe_table("参数 | 单参数校验 | 一致性校验", "bias | 维度必须为1 | 数据类型与x一致")
     assert rules(f"偏置参数组：\n\n{table}") == {"rank(bias) == 1", "dtype(bias) == dtype(x)"}
+
+
+def test_a_row_may_rule_its_mode_out():
+    table = pipe_table("mode | 含义 | 备注", "0 | 求和 | 支持", "1 | 求积 | 不支持")
+    assert "mode != 1" in rules(table)
+    assert "mode != 0" not in rules(table)
+
+
+def test_an_unread_value_is_quoted_with_its_parameter():
+    spec = spec_of("低比特场景：\n\n" + pipe_table("参数 | 约束", "mode | 128"))
+    assert [statement.text for statement in spec.statements if statement.status == "unread"] == ["mode：128"]
