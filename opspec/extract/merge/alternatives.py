@@ -123,7 +123,9 @@ def with_listed_options_joined(findings: list[Finding]) -> list[Finding]:
     findings = _with_items_as_options(findings)
     for finding in findings:
         about = _about(finding)
-        is_bare_rank = finding.force == "bare" and finding.phrase.clause.passage.source is Source.RANK_CELL
+        is_bare_rank = finding.force == "bare" and (
+            finding.phrase.clause.passage.source is Source.RANK_CELL or finding.scope.enumerates
+        )
         is_guarded = any(isinstance(part, Implies) for part in conjuncts(finding.claim))
         if about and finding.force in SOFT and not is_guarded and (holds(finding.claim, SHAPED) or is_bare_rank):
             key = _place(finding), finding.scope.conditions, finding.scope.products, about, holds(finding.claim, SHAPED)

@@ -10,6 +10,7 @@ from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.semantics.claims import SOFT
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.placeholders import holds
 from opspec.logic import conflict
 from opspec.spec.model import Diagnostic
 from opspec.spec.unsatisfiable import UNSATISFIABLE, rules_no_call_obeys
@@ -41,6 +42,7 @@ class Contradictions:
         rules = [
             r for r in self.rules if r.conditions == conditions and r.holds_on(chip) and r.production != "combination"
         ]
+        rules = [rule for rule in rules if not holds(rule.claim, "unknown")]  # undecided is not false
         if len(rules) < 2:
             return
         counts: dict[tuple[str, str], set[Expr]] = {}
@@ -59,7 +61,8 @@ class Contradictions:
             first.claim, first.phrases = either([first.claim, last.claim]), first.phrases + last.phrases
             self.rules.remove(last)
             return
-        losers = [rule for rule in core if rule.blanket] or [r for r in core if r.origin == "prose"] or core
+        negated = [rule for rule in core if rule.phrases[0].scope.failure]  # such rows often state the demand instead
+        losers = [r for r in core if r.blanket] or negated or [r for r in core if r.origin == "prose"] or core
         if any(rule.blanket for rule in losers):
             self.rules[:] = [rule for rule in self.rules if rule not in losers]
             return

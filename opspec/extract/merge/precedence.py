@@ -46,13 +46,13 @@ class Precedence:
     def applied(self, permissions: Sequence[Candidate]) -> list[Candidate]:
         for permission in permissions:
             for rule in self._more_general(permission, or_equally=True):
-                if self._clash(rule, permission):
+                if _loosens(rule.claim, permission.claim) or self._clash(rule, permission):
                     self._narrow(rule, permission, allows=True)
         for specific in self._rules:
             is_tabulated = specific.is_list or specific.production == "combination"
             if (specific.conditions or specific.products) and not is_tabulated and specific not in self._gone:
                 for rule in self._more_general(specific, or_equally=False):
-                    if rule.force != "only" and self._clash(rule, specific):
+                    if _loosens(rule.claim, specific.claim) or (rule.force != "only" and self._clash(rule, specific)):
                         self._narrow(rule, specific, allows=False)
         for rule in self._rules:
             if not rule.conditions and (quantised := self._quantised_result(rule.claim)):
@@ -147,6 +147,14 @@ def _quantities(claim: Expr) -> frozenset[Expr]:
     if isinstance(claim, (Apply, Index, Arg, Named)) and not is_call(claim, "min", "max", "abs"):
         return frozenset({claim})
     return frozenset().union(*map(_quantities, children(claim)))
+
+
+def _loosens(general: Expr, specific: Expr) -> bool:
+    """A wider limit for one case would be pointless, unless it replaces the general one."""
+    match general, specific:
+        case Compare("<" | "<=", one, Const(int(tight))), Compare("<" | "<=", other, Const(int(wide))):
+            return one == other and wide > tight + 1
+    return False
 
 
 def _resizes(general: Expr, specific: Expr) -> bool:

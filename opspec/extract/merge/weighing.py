@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from opspec.expr.build import all_of, apply
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Not, Or, arguments, conjuncts, walk
+from opspec.expr.build import all_of, any_of, apply
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Or, Over, arguments, conjuncts, walk
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.merge import alternatives, listings
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.merge.contradictions import Contradictions
 from opspec.extract.merge.listings import Listable, Note, listed_names
+from opspec.extract.merge.options import withdraw_incomplete_options
 from opspec.extract.merge.precedence import Precedence
 from opspec.extract.merge.rulebook import RuleBook
 from opspec.extract.merge.storage import on_the_right_shape
@@ -23,6 +24,14 @@ from opspec.extract.semantics.expansion import Expansion, preconditions
 from opspec.extract.semantics.findings import Clause, Finding, Scope
 from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.placeholders import LETTER, holds, is_call
+from opspec.extract.semantics.plausibility import (
+    answers_its_condition,
+    fixes_contents,
+    is_circular,
+    is_never_demanded,
+    is_perverse,
+    never_holds,
+)
 from opspec.spec.model import Diagnostic, Origin
 
 # What a rule reads of a parameter, by the word of a sentence that only points at it.
@@ -31,7 +40,6 @@ _POINTED_AT = {
     "size": ("shape", "len"), "extent": ("shape",), "numel": ("shape", "len"), "len": ("len",), "axis": ("shape",),
     "": ("value", "values", "len", "dtype"), "value": ("value", "values"),
 }  # fmt: skip
-_USUAL_RANK = 8
 _UNTOLD = "it holds in a case that cannot be told from the arguments"
 
 
@@ -41,6 +49,7 @@ class Weighing:
         self.book = RuleBook(page)
         self.diagnostics: list[Diagnostic] = []
         self.lists: dict[Listable, dict[str, frozenset[str]]] = {"dtype": {}, "format": {}}
+        withdraw_incomplete_options(clauses)
         found = dict.fromkeys(f for clause in clauses for phrase in clause.phrases for f in phrase.findings)
         findings = [finding for finding in found if self._in_force(finding)]
         alternatives.with_cases_resolved(findings, cases, page)
@@ -152,9 +161,10 @@ class Weighing:
                 finding.leave("it is not clear whether it means the view or the stored shape of a tensor in FRACTAL_NZ")
                 continue
             conditions, claim = placed
-            if not conditions and not is_permission and _is_perverse(claim, finding):
-                finding.leave("as read, it would reject every ordinary call")
+            if doubt := _doubt(claim, conditions, finding, is_permission):
+                finding.leave(doubt)
                 continue
+            claim = _for_each_member(claim)
             match claim:
                 case Apply("present", (Arg(name),)) if (
                     name in page.optional and not conditions and scope.products is None
@@ -228,23 +238,37 @@ class Weighing:
         return arguments(entry.claim)[:1] == (name,) and any((name, topic) in topics for topic in wanted)
 
 
+def _doubt(claim: Expr, conditions: tuple[Expr, ...], finding: Finding, is_permission: bool) -> str:
+    """Why the claim cannot be what the page means, if so."""
+    is_unheard_of = is_never_demanded(claim) and not _is_firm_ban(finding)
+    if not is_permission and (is_unheard_of or (not conditions and _is_perverse(claim, finding))):
+        return "as read, it would reject every ordinary call"
+    if is_circular(claim) or any(map(is_circular, conditions)) or answers_its_condition(claim, conditions):
+        return "it is not clear what this is said of"
+    if finding.force in ("bare", "stated") and not finding.scope.failure and fixes_contents(claim):
+        return "it is not clear whether this is about the shape or the contents"
+    if never_holds(conditions) and not holds(all_of(finding.scope.conditions), LETTER):
+        return "it is not clear which of the conditions before it still hold"
+    return ""
+
+
 def _is_perverse(claim: Expr, finding: Finding) -> bool:
-    """Whether a claim demands what no page demands of every call. Such words describe a failure or a special case."""
     is_firm = finding.force in ("demand", "only") or finding.scope.products is not None
-    match claim:
-        case Compare("==", Apply("numel"), Const(0)):
-            return not is_firm
-        case Not(Apply("present")):
-            return finding.scope.failure and not is_firm
-        case Not(Apply("broadcastable" | "promotable" | "castable" | "finite" | "broadcasts_to")):
-            return True
-        case Compare("!=", Apply("shape" | "dtype" | "rank" as function), Apply(other)):
-            return function == other
-        case Compare(">" | ">=", Apply("rank"), Const(int(rank))):
-            return rank >= _USUAL_RANK
-        case Or(options):
-            return all(_is_perverse(option, finding) for option in options) and not holds(claim, "present")
-    return False
+    is_firm &= not finding.phrase.text.endswith("场景")  # `仅支持k为0的场景` is about the empty calls alone
+    return is_perverse(claim, is_firm, finding.scope.failure)
+
+
+def _is_firm_ban(finding: Finding) -> bool:
+    return finding.force == "demand" and finding.production == "same" and not finding.scope.failure
+
+
+def _for_each_member(claim: Expr) -> Expr:
+    """Of several options for the tensors of a list, each tensor may take its own."""
+    options = [option for option in claim.items if isinstance(option, Over)] if isinstance(claim, Or) else []
+    loops = {replace(option, body=Const(True)) for option in options}
+    if len(loops) == 1 and isinstance(claim, Or) and len(options) == len(claim.items) and options[0].fold == "all":
+        return replace(options[0], body=any_of(option.body for option in options))
+    return claim
 
 
 def _asked_about(node: Expr) -> Iterator[str]:

@@ -74,6 +74,13 @@ def _presence(word: str, operand: Operand, frame: Frame, denied: bool) -> Expr:
     param = page.param_of(operand.owner)
     if param is None or operand.about not in ("", "value", "member"):
         raise NotRead
+    if (
+        param.kind in (Kind.INT, Kind.FLOAT, Kind.BOOL)
+        and page.outline.layer == "aclnn"
+        and word == "null"
+        and param.name not in page.optional
+    ):
+        raise NotRead  # C always passes it, so `none` is one of its values
     owner = Arg(param.name)
     present = apply("present", owner)
     is_optional = param.name in page.optional

@@ -29,6 +29,7 @@ from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics.arithmetic import fitting, is_finite, whole
 from opspec.extract.semantics.context import MAX_RANK
 from opspec.extract.semantics.frame import Frame, Operand
+from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import AXIS, EACH, LETTER, NotRead, each, holds, is_call, name_in
 from opspec.extract.semantics.terms import quantity
 
@@ -42,6 +43,8 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
     about, tensor = operand.about, operand.value
     size = other.value if isinstance(other, Const) and type(other.value) is int else None
     if about == "shape" and isinstance(tensor, Apply) and tensor.function == "shape":
+        if size is None and other is not None and min(frame.page.ranks_of(tensor.args[0]), default=0) > 1:
+            raise NotRead("it is not clear which axis is meant")
         about, tensor = "extent" if size is not None else "size", tensor.args[0]
     if about not in ("dims", "size", "extent", "magnitude"):
         found = quantity(operand, frame)
@@ -56,7 +59,8 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
     if about == "magnitude":
         return each_dim if is_dim or size in (0, 1, None) or frame.second_sense("rank") else rank
     if about == "dims":
-        if is_dim and (size is not None or not ranks or ranks <= {0, 1}):
+        may_be_vector = ranks <= {0, 1} if ranks else getattr(frame.page.param_of(tensor), "role", "") != "output"
+        if is_dim and (size is not None or may_be_vector):
             return each_dim if size is not None else numel
         if is_dim:
             raise NotRead("it is not clear whether 维度 is the rank or a dim")
@@ -69,7 +73,7 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
         return rank
     if ranks and not ranks & {0, 1} and size in ranks:
         return rank
-    if size <= 1 and about == "size":
+    if size <= 1 and about == "size" and (size < 1 or not isinstance(tensor, Arg) or tensor.name in frame.page.scalars):
         return numel
     return rank if frame.second_sense("rank") else numel
 
@@ -82,6 +86,9 @@ def compared(op: CompareOp, left: Operand, right: Operand, frame: Frame) -> Expr
         return compared(MIRRORED[op], right, left, frame)
     if left.about == right.about == "shape":
         raise NotRead
+    are_values = left.about == "value" or (not left.about and frame.page.kind(left.value) in (*LISTS, *TENSORS))
+    if right.about == "dims" and are_values and not _is_axis(left) and not holds(left.value, "len", "rank"):
+        raise NotRead("it is not clear whether 维度 is the rank or a dim")
     bound = fitting(measured(right, None if right.about in ("dims", "size") else left.value, frame))
     return ordered(op, measured(left, bound, frame), bound, frame)
 
@@ -101,7 +108,7 @@ def between(low: Expr, operand: Operand, high: Expr, frame: Frame, closed: tuple
     value = measured(operand, high, frame)
     lower = ordered(">=" if closed[0] else ">", value, low, frame)
     upper = ordered("<=" if closed[1] else "<", value, high, frame)
-    if isinstance(low, Const) and isinstance(high, Const) and float(low.value) > float(high.value):
+    if isinstance(low, Const) and isinstance(high, Const) and float(low.value) >= float(high.value):
         raise NotRead
     if low == Const(0) and closed[0] and is_call(value, *_COUNTS):
         return upper
@@ -119,6 +126,8 @@ def equal(left: Operand, right: Operand, frame: Frame) -> Expr:
     for some, whole_shape in ((left, right), (right, left)):
         if some.about in ("tail", "prefix", "head", "rest"):
             return _equals_some_dims(some, whole_shape, frame)
+        if _is_axis(some) and whole_shape.about == "axis" and not _is_sized(whole_shape):
+            return _names_axis(measured(some, None, frame), whole_shape)
     one, other = _comparable(left, right, frame), _comparable(right, left, frame)
     kinds = page.kind(one), page.kind(other)
     if kinds[0] in NUMBERS and kinds[1] in NUMBERS:
@@ -143,15 +152,33 @@ def equal(left: Operand, right: Operand, frame: Frame) -> Expr:
     return Compare("==", one, other)
 
 
+def _is_axis(operand: Operand) -> bool:
+    """Whether it is a parameter that says which axis is meant."""
+    return isinstance(operand.owner, Arg) and is_axis_name(operand.owner.name) and operand.about in ("", "value")
+
+
+def _is_sized(axis: Operand) -> bool:
+    return not axis.steps or axis.steps[-1].kind in ("property", "value", "index")
+
+
+def _names_axis(position: Expr, axis: Operand) -> Expr:
+    """`dim为x的最后一维`, counted from either end."""
+    if not isinstance(axis.at, Const) or axis.owner is None:
+        raise NotRead
+    rank, at = apply("rank", axis.owner), int(axis.at.value)
+    other_end = Arith("-", rank, Const(-at)) if at < 0 else Arith("-", axis.at, rank)
+    return any_of([Compare("==", position, axis.at), Compare("==", position, other_end)])
+
+
 def _comparable(operand: Operand, other: Operand, frame: Frame) -> Expr:
     """One side of an equation, as the other side needs it."""
     page, about, value = frame.page, operand.about, operand.value
     kind = page.kind(other.value)
     if about == "ctype" and page.kind(value) is Kind.INT and other.about == "dtype":
         raise NotRead  # a dtype that is passed as a number
-    if about in ("each", "magnitude") and other.about in ("each", "magnitude", "shape", "dims"):
+    if about in ("each", "magnitude") and other.about in ("each", "magnitude", "shape", "dims", "matching"):
         return value.args[0] if about == "each" and isinstance(value, Apply) else apply("shape", value)
-    if about == "dims" and other.about in ("each", "magnitude"):
+    if about in ("dims", "matching") and other.about in ("each", "magnitude"):
         return apply("shape", value)
     if about == "shape" and other.about in ("dims", "rank") and isinstance(value, Apply) and value.function == "shape":
         return apply("rank", *value.args)
@@ -206,6 +233,8 @@ def _equals_literal(operand: Operand, literal: Const | Dtype | Format, frame: Fr
                 return Compare("==", value, literal)
             if operand.about in ("", "value") and (kind in TENSORS or (kind is Kind.SCALAR and aspect == "dtype")):
                 return Compare("==", apply(aspect, each(value) if kind in LISTS else value), literal)
+            if kind is Kind.INT and not operand.about and literal not in (Dtype("int32"), Dtype("int64")):
+                raise NotRead
             if operand.about in ("", "ctype") and isinstance(value, Arg) and kind is not Kind.SCALAR_LIST:
                 return TRUE  # its C type
         case Const(str()) if kind is Kind.STRING:

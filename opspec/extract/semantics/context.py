@@ -20,7 +20,7 @@ _ORDINAL = re.compile(r"(?<!倒数)第 ?([0-9零]) ?个?[维轴]")
 _COUNTS_FROM = re.compile(r"从第? ?([01]) ?[维轴]?(?:数起|开始(?:计?数|编号))")
 _RANK = re.compile(r"(?<![第0-9])([0-9]) ?维")
 _MATRIX = re.compile(r"Reduce\s*维度|[左右]矩阵|矩阵乘的第[一二]个")
-_FACTOR = re.compile(r"([A-Za-z]\w*) ?的 ?Reduce ?维度", re.ASCII)
+_FACTOR = re.compile(r"([A-Za-z]\w*) *的 *Reduce *维度", re.ASCII)
 _WRITTEN_SHAPE = re.compile(r"[(\[]([\w*+\-/(). ]*,[\w*+\-/()., ]*|\w+(?=\]))[)\]]", re.ASCII)
 _OPTIONAL_LETTER = re.compile(r"([A-Za-z]+) ?(?:轴|维度?)?(?:可以?(?:不存在|省略|没有)|(?:是|为)可选)")
 _WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
@@ -104,8 +104,8 @@ class Context:
     @cached_property
     def matrices(self) -> set[str]:
         """The factors of a matrix product. Only their batch dims broadcast, whatever a sentence says."""
-        passages = [passage for passage in self.outline.passages if _MATRIX.search(passage.text)]
-        named = {name for p in passages for word in _FACTOR.findall(p.text) if (name := self.names.param(word))}
+        passages = [p for p in self.outline.passages if _MATRIX.search(p.text)]
+        named = {name for p in passages for word in _FACTOR.findall(evened(p.text)) if (name := self.names.param(word))}
         return named | {passage.subject for passage in passages if passage.subject}
 
     @cached_property

@@ -13,7 +13,9 @@ from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import Phrase, Scope
 
 _CHOOSES = re.compile(r"(?i)mode|type|reduction|layout|format|algo|method|policy|strategy|模式|类型|方式|策略|枚举")
-_OPEN_ENDED = re.compile(r"其[他它余](?:的)?(?:取?值|情况|数)|非0|非零|[大小]于|[正负]数|[<>≤≥]|否则|\d ?[~-] ?\d")
+_OPEN_ENDED = re.compile(
+    r"其[他它余]的?(?:取?值|情况|数|[表代为则:：])|非0|非零|[大小]于|[正负]数|[<>≤≥]|否则|\d ?[~-] ?\d"
+)
 
 
 class Entry(Struct):

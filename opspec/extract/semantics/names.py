@@ -51,7 +51,14 @@ class Names:
         found = exact.get(folded(word)) or stems.get(folded(word))
         if found or word in self._outline.sibling_params:
             return found or []
-        return exact.get(_AFFIX.sub("", folded(word))) or self._by_symbol.get(word, [])
+        return exact.get(_AFFIX.sub("", folded(word))) or self._by_symbol.get(word, []) or self._by_short_name(word)
+
+    def _by_short_name(self, word: str) -> list[str]:
+        """Pages say `layout` for their one layout attribute, and `sparse` for `sparseMode`."""
+        stems = self._by_folded[1]
+        if folded(word).removesuffix("optional") in ("layout", "inputlayout"):
+            return [name for name, kind in self._kinds.items() if kind is Kind.STRING and "layout" in name.lower()]
+        return [name for suffix in ("mode", "worldsize") for name in stems.get(word + suffix, ())]
 
     @cached_property
     def _by_folded(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

@@ -94,7 +94,8 @@ def _is_axis_of_another(param: str, steps: Steps, at: int, has_owner: bool, fram
         return True
     beside = [step.kind for step in (*steps[at - 1 : at], *steps[at + 1 : at + 2])]
     of_tensor = any(frame.page.kind(operand.owner) in TENSORS for operand in frame.subject if operand.owner)
-    return of_tensor and any(kind in _AXIS_WORDS for kind in beside)
+    has_role = any(step.kind == "role" for step in steps[: max(at - 1, 0)])
+    return (of_tensor or has_role) and any(kind in (*_AXIS_WORDS, "at") for kind in beside)
 
 
 def _may_lead(steps: Steps, at: int, param: str, frame: Frame) -> bool:
@@ -143,14 +144,22 @@ def _unnamed(steps: Steps, frame: Frame) -> tuple[list[Operand] | None, Steps]:
     if first.kind == "this":
         if first.value and frame.memory.shape:
             return [Operand(frame.memory.shape, "shape")], steps[2:]
+        if first.value:
+            raise NotRead("it is not clear which one is meant")
         return _owners(frame.subject), steps[1:]
     if "both" in kinds and len(frame.memory.mentioned) > 1:
         return [Operand(owner, owner=owner) for owner in frame.memory.mentioned], rest
+    if "both" in kinds and len(frame.subject) < 2:
+        raise NotRead("it is not clear which two are meant")
     if rest and rest[0].kind in ("name", "called") and _is_stranger(rest, frame):
         raise NotRead(f"`{rest[0].value}` is not a parameter", rest[0].value)
     roles = {step.value for step in lead if step.kind == "role"}
     role = roles.pop() if len(roles) == 1 else ""
-    own = [operand for operand in _owners(frame.subject) if _has_role(operand, role, bool(rest), frame)]
+    own = [
+        operand
+        for operand in _owners(frame.subject)
+        if _has_role(operand, role, any(s.kind != "value" for s in rest), frame)
+    ]
     if "rest" in kinds and kinds & {"role", "tensor"} and not excepted:
         raise NotRead("it is not clear which arguments are the others")
     if (
@@ -280,6 +289,13 @@ def _letter(steps: Steps) -> tuple[list[Operand], Steps]:
     return [Operand(letter(steps[at].value), "axis")], (*kept, *steps[at + 1 :])
 
 
+def _is_own_letter(word: str, frame: Frame) -> bool:
+    """Each image has its own H and W."""
+    names = [o.owner.name for o in frame.subject if isinstance(o.owner, Arg) and not o.blanket]
+    formats = [fmt for name in names for fmt in frame.page.formats.get(name, ()) if len(fmt) > 2]
+    return word in ("D", "H", "W", "L") and any(word in fmt and "_" not in fmt for fmt in formats)
+
+
 def _are_axes(nouns: Sequence[n.Noun | Operand], frame: Frame) -> bool:
     """Whether `H、W维度` are axes of the implied subject, rather than letters of the page."""
     if not frame.subject or not all(
@@ -289,6 +305,6 @@ def _are_axes(nouns: Sequence[n.Noun | Operand], frame: Frame) -> bool:
     for noun in nouns:
         if not isinstance(noun, n.Noun) or not is_letter(noun.steps):
             break
-        if any(step.kind in _AXIS_WORDS for step in noun.steps):
+        if any(step.kind in _AXIS_WORDS for step in noun.steps) or _is_own_letter(noun.steps[0].value, frame):
             return True
     return len({operand.owner for operand in frame.subject}) > 1 and len(nouns) == 1

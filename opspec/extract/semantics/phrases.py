@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from opspec.expr.build import all_of
 from opspec.expr.nodes import Expr, conjuncts
-from opspec.extract.semantics.claims import Said, read_claims
+from opspec.extract.semantics.claims import Said
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.coordination import read_claims
 from opspec.extract.semantics.frame import Frame, Memory, Mood, Operands
 from opspec.extract.semantics.nouns import ForSibling
 from opspec.extract.semantics.placeholders import PLACEHOLDERS, NotRead, holds

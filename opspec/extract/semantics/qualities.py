@@ -1,7 +1,7 @@
 """What the options after a verb say of one operand: `1到8维`, `大于0的偶数`, `(N, C)或(C,)`, `32的倍数`."""
 
-import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import cast
 
 from msgspec.structs import replace
@@ -10,20 +10,31 @@ from opspec.expr.build import all_of, apply, implies, negate
 from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Expr, Format, ListOf, Neg
 from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics import terms
-from opspec.extract.semantics.adjectives import adjective_claim, family_claim, whole_number
-from opspec.extract.semantics.arithmetic import number, whole
+from opspec.extract.semantics.adjectives import adjective_claim, family_claim
+from opspec.extract.semantics.arithmetic import number
+from opspec.extract.semantics.choices import (
+    as_rank,
+    has_word,
+    is_compared,
+    is_limit,
+    is_noun,
+    is_one_of,
+    is_ordering,
+    is_tally,
+    repeats_subject,
+    sharing_words,
+)
 from opspec.extract.semantics.comparisons import TRUE, between, compared, either, equal, measured
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.placeholders import COLUMN, LETTER, NotRead, case, holds, is_call
+from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, holds
 from opspec.extract.semantics.shapes import channels_first, spelt_axes, spelt_shape, word_of, written_shape
 from opspec.extract.semantics.steps import tensor_of
+from opspec.extract.semantics.units import SHAPE_LIKE, divisibility, in_unit
 from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import readings
 from opspec.extract.text.tokens import Aside, spelling
 
-_SHAPE_LIKE = ("", "shape", "dims", "extent", "size", "rank", "magnitude", "member")
-_ORDERINGS = (">", "<", ">=", "<=")
 _ALTERNATIVES = ("或", "或者", "或是", "/", "|", "||", "还是", "要么")
 _AFTER_NOUNS = ("range", "tensor", "role", "scenario", "tally", "adjective", "family", "quantifier", "name")
 _USUAL_RANK = 8
@@ -43,13 +54,15 @@ class Qualities:
         self._ranged = "range" in verb.words or "at" in verb.words
 
     def options(self, options: Sequence[n.Option], operand: Operand) -> Expr:
-        options = _sharing_words(options)
+        options = sharing_words(options)
         self._is_alone = len(options) == 1 and not self._denied
-        self._ranged |= _has(options[-1], "range")
-        if self._verb.negated and any(_is_ordering(o) and not _is_ordering(options[0]) for o in options[1:]):
+        self._ranged |= has_word(options[-1], "range")
+        if self._verb.negated and any(is_ordering(o) and not is_ordering(options[0]) for o in options[1:]):
             raise NotRead  # in 不为偶数或超过8, the 不 stops at the 或
-        if any(o.joint == "/" and _is_noun(o) for o in options[1:]) and _is_compared(options[0]):
+        if any(option.joint == "/" and self._divides(before, option, operand) for before, option in pairwise(options)):
             raise NotRead  # `= a/b` divides
+        if all(any(has_word(option, "role", role) for option in options) for role in ("input", "output")):
+            raise NotRead  # `FLOAT16输入、UINT8输出` are not options of one tensor
         if (axes := self._listed_axes(options, operand)) is not None:
             return axes
         first = options[0].qualities[0]
@@ -62,13 +75,32 @@ class Qualities:
             self._denied = not self._denied
             return negate(self.options([replace(options[0], qualities=(first.quality,)), *options[1:]], operand))
         claims = [self._option(option, operand) for option in options]
-        if len(options) > 1 and all(_is_limit(o) and o.joint not in _ALTERNATIVES for o in options):
+        if len(options) > 1 and all(is_limit(o) and o.joint not in _ALTERNATIVES for o in options):
             return either(claims) if self._verb.negated else all_of(claims)
         return self._with_asides(options, claims, operand)
 
+    def _divides(self, before: n.Option, after: n.Option, operand: Operand) -> bool:
+        """Whether a slash between two options is a division."""
+        top = getattr(before.qualities[0], "bound", None)
+        is_term = isinstance(top, n.Operation) and top.name != "negative"
+        is_term |= isinstance(top, n.Bracket) and len(top.items) == 1 and top.opener == "(" and not is_noun(after)
+        is_fraction = self._page.kind(operand.value) is Kind.FLOAT and getattr(top, "value", "") == "1"
+        has_noun = is_noun(after) and is_compared(before)
+        return (
+            is_fraction
+            or has_noun
+            or (is_term and is_compared(before))
+            or (is_noun(before) and not is_noun(after) and operand.about == "axis")
+        )
+
     def _listed_axes(self, options: Sequence[n.Option], operand: Operand) -> Expr | None:
         """`各轴依次是N、H、W、C`."""
-        if operand.about not in ("each", "shape") or len(options) < 2 or any(o.joint in _ALTERNATIVES for o in options):
+        is_ordered = not operand.about and "use" in self._verb.words and self._page.kind(operand.value) is Kind.TENSOR
+        if (
+            (operand.about not in ("each", "shape") and not is_ordered)
+            or len(options) < 2
+            or any(o.joint in _ALTERNATIVES for o in options)
+        ):
             return None
         items = [q.bound for option in options for q in option.qualities if isinstance(q, n.Compared) and not q.op]
         words = [word_of(item) for item in items]
@@ -125,7 +157,11 @@ class Qualities:
     def _guard(self, aside: Aside, option: n.Option, operand: Operand, is_one_of_several: bool) -> Expr | None:
         kinds = [token.kind for token in aside.inner]
         is_value = isinstance(option.qualities[0], n.Compared)
-        if kinds == ["format"] and is_value and self._page.kind(operand.owner or operand.value) in TENSORS:
+        if (
+            kinds[:2] in (["format"], ["format", "comma"])
+            and is_value
+            and self._page.kind(operand.owner or operand.value) in TENSORS
+        ):
             if not is_one_of_several and self._frame.aspect != "dims":
                 return None
             return Compare("==", apply("format", tensor_of(operand, self._frame)), Format(aside.inner[0].value))
@@ -148,14 +184,18 @@ class Qualities:
         if (
             isinstance(first, n.Compared)
             and isinstance(first.bound, n.Noun)
-            and (_has(option, "range") or (is_axis and first.op == "beyond"))
+            and (has_word(option, "range") or (is_axis and first.op == "beyond"))
         ):
             within = self._axis_range(first.bound, operand)
             return negate(within) if first.op in ("beyond", ">") else within
-        if isinstance(first, n.Compared) and isinstance(first.bound, n.Bracket) and _has(option, "property", "format"):
+        if (
+            isinstance(first, n.Compared)
+            and isinstance(first.bound, n.Bracket)
+            and has_word(option, "property", "format")
+        ):
             raise NotRead  # `[x, y, w, h]格式` is about its contents
         if (
-            _is_noun(option)
+            is_noun(option)
             and holds(operand.value, "values", COLUMN)
             and not getattr(first, "op", "")
             and self._frame.mood != "condition"
@@ -163,7 +203,7 @@ class Qualities:
             raise NotRead  # `第0列为batch索引` tells what the contents mean
         is_word = self._page.kind(operand.value) is Kind.STRING or spelt_axes(word_of(getattr(first, "bound", None)))
         if (
-            _is_noun(option)
+            is_noun(option)
             and not is_word
             and not getattr(first, "unit", None)
             and not all(isinstance(q, n.Plain) and q.kind in _AFTER_NOUNS for q in qualities[1:])
@@ -171,14 +211,34 @@ class Qualities:
             raise NotRead
         if any(isinstance(quality, n.Plain) and quality.text == "元素" for quality in qualities[1:-1]):
             raise NotRead  # that is a unit
-        is_signed = any(isinstance(q, n.Opposite) or _is_word(q, "positive", "negative") for q in qualities)
+        if isinstance(first, n.Compared) and isinstance(first.bound, n.Noun):
+            if any(step.token and "offered" in step.token.marks for step in first.bound.steps):
+                raise NotRead  # `在支持的输入类型里` points at the table
+            if qualities[1:] and is_one_of(qualities[-1], "negative"):  # `x的维数的负值`
+                return self._compared(replace(first, bound=n.Operation("negative", (first.bound,))), operand)
+        is_one_dim = (
+            isinstance(first, n.Compared) and first.unit == n.Unit("dim") and getattr(first.bound, "text", "") == "一"
+        )
+        if is_one_dim and any(isinstance(quality, n.Compared) and quality.op for quality in qualities[1:]):
+            return self._option(
+                replace(option, qualities=tuple(as_rank(q) for q in qualities[1:])), operand
+            )  # `一个维度大于2的`
+        if (
+            self._denied
+            and has_word(option, "quantifier", "any")
+            and isinstance(getattr(first, "bound", None), n.Bracket)
+        ):
+            raise NotRead  # "not just any value of the range"
+        if self._page.kind(operand.value) is Kind.STRING and is_noun(option) and has_word(option, "relation"):
+            raise NotRead  # `选择reduction操作`
+        is_signed = any(isinstance(q, n.Opposite) or is_one_of(q, "positive", "negative") for q in qualities)
         claims = []
         for quality in qualities:
-            if is_signed and _is_word(quality, "integer", "float", "real") and not isinstance(operand.value, Arith):
+            if is_signed and is_one_of(quality, "integer", "float", "real") and not isinstance(operand.value, Arith):
                 continue  # 正整数 is about the value
-            if isinstance(quality, n.Plain) and quality.kind == "name" and not _is_gloss(quality, frame):
+            if isinstance(quality, n.Plain) and quality.kind == "name" and not repeats_subject(quality, frame):
                 raise NotRead
-            if quality is not first and _is_tally(quality):
+            if quality is not first and is_tally(quality):
                 continue  # `0、1、2三值`
             claims.append(self._quality(quality, operand))
         return all_of(claim for claim in claims if claim != TRUE)
@@ -206,64 +266,8 @@ class Qualities:
             case n.Relative(body):
                 return self._body(body, operand)
             case n.Divisible():
-                return self._divisible(quality, operand)
-        return self._compared(quality, self._in_unit(operand, quality.unit))
-
-    def _in_unit(self, operand: Operand, unit: n.Unit | None) -> Operand:
-        """The operand as a unit has it: `2维` is a rank, `1个元素` a count."""
-        if unit is None:
-            return operand
-        frame, about = self._frame, operand.about
-        kind = self._page.kind(operand.owner or operand.value)
-        if unit.kind == "byte":
-            return operand if about == "len" else replace(operand, value=self._in_bytes(operand), about="value")
-        if unit.kind == "dim" and kind in TENSORS and about in _SHAPE_LIKE:
-            return replace(operand, value=apply("rank", tensor_of(operand, frame)), about="rank")
-        if (about in ("len", "numel") and unit.kind != "dim") or (kind is Kind.INT and not unit.word):
-            return operand
-        if unit.kind == "thing" and (not unit.word or about == "axis"):
-            return operand
-        if about in ("", "shape", "size", "member") and operand.owner and (kind in TENSORS or kind in LISTS):
-            owner = operand.owner
-            if unit.kind in ("row", "column") or (unit.kind == "thing" and self._has_one_per_row(owner, unit.word)):
-                step = n.Step("property", "columns" if unit.kind == "column" else "rows")
-                return terms.viewed(Operand(owner, owner=owner), (step,), frame)[0]
-            if unit.kind in ("element", "count") or (unit.kind == "tensor" and kind is Kind.TENSOR_LIST):
-                value = apply("numel" if kind is Kind.TENSOR else "len", owner)
-                return replace(operand, value=value, about="numel")
-        raise NotRead
-
-    def _has_one_per_row(self, tensor: Expr, thing: str) -> bool:
-        text = self._page.names.texts.get(tensor.name, "") if isinstance(tensor, Arg) else ""
-        return bool(re.search(rf"每一?行[^,。]{{0,4}}一个{re.escape(thing)}", text))
-
-    def _in_bytes(self, operand: Operand) -> Expr:
-        size = whole_number(operand, self._frame)
-        if holds(size, "itemsize"):
-            return size
-        if operand.about not in ("axis", "numel", "size") or is_call(size, LETTER):
-            raise NotRead
-        return Arith("*", size, apply("itemsize", apply("dtype", tensor_of(operand, self._frame))))
-
-    def _divisible(self, quality: n.Divisible, operand: Operand) -> Expr:
-        frame = self._frame
-        if quality.unit and quality.unit.kind not in ("byte", "element", "count"):
-            raise NotRead
-        value = (
-            self._in_bytes(operand) if quality.unit and quality.unit.kind == "byte" else whole_number(operand, frame)
-        )
-        by = whole(terms.value(quality.by, frame, operand))
-        if quality.how == "power":
-            if by != Const(2):
-                raise NotRead
-            return apply("power_of_two", value)
-        if self._page.kind(by) is not Kind.INT or by == Const(0):
-            raise NotRead
-        # `a整除b` is written both ways round. Against a number it can only mean that a is a multiple.
-        if quality.how == "divides" and not isinstance(by, Const):
-            is_attribute = isinstance(value, Arg) and not isinstance(by, Arg)
-            value, by = (by, value) if is_attribute or not frame.second_sense("divides") else (value, by)
-        return Compare("==", Arith("%", value, by), Const(0))
+                return divisibility(frame, quality, operand)
+        return self._compared(quality, in_unit(frame, self._verb, operand, quality.unit))
 
     def _compared(self, quality: n.Compared, operand: Operand) -> Expr:
         frame, op, bound = self._frame, quality.op, quality.bound
@@ -283,7 +287,10 @@ class Qualities:
             op in ("", "==")
             and isinstance(bound, n.Operation)
             and bound.name in ("-", "/")
-            and all(isinstance(side, n.Literal) and side.text.replace(".", "").isdigit() for side in bound.operands)
+            and all(
+                isinstance(side, n.Literal) and (side.text.replace(".", "").isdigit() or not side.text.isascii())
+                for side in bound.operands
+            )
         ):
             raise NotRead  # `1-8` is a range, and `35/36` two options
         other = terms.operand(bound, frame, operand)
@@ -315,6 +322,9 @@ class Qualities:
         frame, page = self._frame, self._page
         kind = page.kind(operand.value)
         if kind is Kind.STRING:
+            known = page.names.options.get(operand.value.name, ()) if isinstance(operand.value, Arg) else ()
+            if frame.mood == "condition" and getattr(bound, "kind", "") == "format" and known and word not in known:
+                raise NotRead
             is_param = isinstance(bound, n.Noun) and (
                 word in page.kinds or page.kinds.get(page.names.param(word) or "") is Kind.STRING
             )
@@ -328,6 +338,8 @@ class Qualities:
         if spelt_axes(word) and page.kind(operand.owner or operand.value) in TENSORS:
             if frame.mood == "condition" and operand.about in ("", "format"):
                 return case(word)
+            if frame.mood == "requirement" and not self._denied and not operand.about and not operand.blanket:
+                return spelt_shape(word, operand, frame)
             raise NotRead("it names a layout, which the arguments do not show")
         if self._verb.words and word.isupper() and len(word) > 2 and page.kind(operand.value) is not Kind.INT:
             raise NotRead
@@ -364,6 +376,14 @@ class Qualities:
                 raise NotRead("it may be the list itself, or a range")
             return Compare("==", operand.value, ListOf(tuple(listed)))
         if len(values) == 2 and bracket.opener != "{" and is_numbers and kind is not Kind.STRING:
+            has_items = self._page.kind(operand.owner or operand.value) in (*TENSORS, *LISTS)
+            if (
+                closed[0] == closed[1]
+                and (has_items or not closed[0])
+                and not self._ranged
+                and not any(isinstance(v, n.Literal) for v in values)
+            ):
+                raise NotRead("it may be a shape, a range or the contents")
             return self._between(values[0], values[1], operand, closed)
         if len(values) == 1 and kind in NUMBERS:
             return self._compared(n.Compared("", values[0]), operand)
@@ -378,7 +398,12 @@ class Qualities:
 
     def _is_shape(self, bracket: n.Bracket, operand: Operand) -> bool:
         frame, about = self._frame, operand.about
-        if about not in _SHAPE_LIKE or self._page.kind(operand.owner or operand.value) not in TENSORS:
+        words = [word_of(item) for item in bracket.items]
+        if about == "each" and not self._ranged and len(words) > 1 and all(words):
+            return self._page.kind(operand.owner or operand.value) is Kind.TENSOR  # `各个维度表示：(m, k)`
+        if about != "shape" and {"x", "y"} <= {word.rstrip("012") for word in words}:
+            raise NotRead("it may be a shape, a range or the contents")
+        if about not in SHAPE_LIKE or self._page.kind(operand.owner or operand.value) not in TENSORS:
             return False
         if (bracket.opener, bracket.closer) in (("(", "]"), ("[", ")")) and not about.startswith("shape"):
             return False
@@ -400,6 +425,8 @@ class Qualities:
         if about:
             return bracket.opener != "{" or about == "dims"
         ranks = self._page.ranks_of(operand.owner)
+        if frame.aspect == "value" and not all(len(word) < 3 for word in words):
+            raise NotRead("it may be a shape, a range or the contents")
         if (is_pair and numbers) or (ranks and len(bracket.items) not in ranks) or bracket.opener == "{":
             raise NotRead("it may be a shape, a range or the contents")
         return True
@@ -418,68 +445,3 @@ def axis_in_range(operand: Operand, tensor: Expr, frame: Frame) -> Expr:
         raise NotRead
     rank = apply("rank", tensor)
     return all_of([Compare("<=", Neg(rank), value), Compare("<", value, rank)])
-
-
-def _has(option: n.Option, kind: str, value: str | None = None) -> bool:
-    return any(isinstance(q, n.Plain) and q.kind == kind and value in (None, q.value) for q in option.qualities)
-
-
-def _is_word(quality: n.Quality, *values: str) -> bool:
-    return isinstance(quality, n.Plain) and quality.value in values
-
-
-def _is_gloss(quality: n.Plain, frame: Frame) -> bool:
-    """In `大于8维的self`, the last word only names the subject again."""
-    param = frame.page.names.param(quality.value)
-    return quality.value.lower() == "layout" or any(operand.owner == Arg(param or "") for operand in frame.subject)
-
-
-def _is_noun(option: n.Option) -> bool:
-    return isinstance(first := option.qualities[0], n.Compared) and isinstance(first.bound, (n.Noun, n.Operation))
-
-
-def _is_tally(quality: n.Quality) -> bool:
-    """A second number in one option can only count the options."""
-    match quality:
-        case n.Compared("", n.Literal("number", _, text), None | n.Unit("thing" | "count")):
-            if text.isascii():
-                raise NotRead
-            return True
-    return False
-
-
-def _is_compared(option: n.Option) -> bool:
-    return isinstance(first := option.qualities[0], n.Compared) and bool(first.op)
-
-
-def _is_ordering(option: n.Option) -> bool:
-    return isinstance(first := option.qualities[0], n.Compared) and first.op in _ORDERINGS
-
-
-def _is_limit(option: n.Option) -> bool:
-    return _is_ordering(option) or isinstance(option.qualities[0], (n.Opposite, n.Divisible))
-
-
-def _sharing_words(options: Sequence[n.Option]) -> list[n.Option]:
-    """`2或3维` shares its unit, `16或32的倍数` its last word, and `小于a和b` its comparison."""
-    shared = list(options)
-    last, first = options[-1].qualities[0], options[0].qualities[0]
-    for at, option in enumerate(options):
-        quality = option.qualities[0]
-        if len(options) == 1 or not isinstance(quality, n.Compared) or quality.op:
-            continue
-        changed: n.Quality = quality
-        is_literal = isinstance(quality.bound, (n.Literal, n.Span))
-        if isinstance(last, n.Compared) and last.unit and not quality.unit and is_literal:
-            changed = replace(quality, unit=last.unit)
-        elif isinstance(last, n.Divisible) and isinstance(quality.bound, n.Literal) and _is_factor(quality.bound, last):
-            changed = replace(last, by=quality.bound)
-        elif at and _is_ordering(options[0]) and isinstance(first, n.Compared) and not is_literal:
-            changed = replace(quality, op=first.op)
-        shared[at] = replace(option, qualities=(changed, *option.qualities[1:]))
-    return shared
-
-
-def _is_factor(literal: n.Literal, last: n.Divisible) -> bool:
-    """`0或16的倍数` and `1或16的倍数` name a value; `16或32的倍数` names a factor."""
-    return last.how != "power" and literal.value.isdigit() and int(literal.value) > 1

@@ -33,9 +33,15 @@ def columns(body: n.Related, frame: Frame, default: str, pairwise: bool = False)
     """The operands to relate, one list for each property: in `a、b的shape和类型与c一致`, c takes on both."""
     groups = terms.groups(body.members, frame) if body.members else []
     if body.with_implied:
-        is_whole = not any(operand.about for operand in frame.subject)
+        names_shape = any(steps[-1].value == "shape" for group in groups for steps in group.aspects if steps)
+        loose_abouts = ("", "dims", "rank") if frame.aspect == "dims" and names_shape else ("",)
+        is_whole = all(
+            o.about in loose_abouts or frame.page.kind(o.owner or o.value) is Kind.STRING for o in frame.subject
+        )
         steps = [] if is_whole else list(dict.fromkeys(operand.steps for operand in frame.subject))
-        owners = dict.fromkeys(o if is_whole or not o.owner else Operand(o.owner, owner=o.owner) for o in frame.subject)
+        owners = dict.fromkeys(
+            o if not o.about or not o.owner else Operand(o.owner, owner=o.owner) for o in frame.subject
+        )
         groups.insert(0, Group(list(owners), steps if all(o.owner for o in frame.subject) else []))
     if not all(group.owners for group in groups) or not groups:
         raise NotRead("it is not clear what this is said of")
@@ -130,9 +136,12 @@ def _resembles(operand: Operand, anchor: Expr | None, page: Context) -> bool:
 
 def sameness(column: list[Operand], frame: Frame) -> list[Expr]:
     page = frame.page
+    is_alone = len(column) == 1 or (any(operand.blanket for operand in column) and column[0].about != "part")
     column = list(
         {(o.value, o.about): o for o in narrowed(column, page) if o.about != "ctype" or len(column) < 3}.values()
     )
+    if len(column) == 1 and not is_alone:
+        raise NotRead("it does not say what this is the same as")
     if len(column) == 1:
         return _within(column[0], frame)
     loose = [o for o in column if o.about == "part" and any(step.kind in ("except", "rest") for step in o.steps)]

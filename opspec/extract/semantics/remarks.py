@@ -38,22 +38,26 @@ _STOCK = re.compile(
 )  # fmt: skip
 # In these, 需要 and 要 only begin a description: `需要压缩的维度`, `是否需要转置`.
 _DESCRIBING_MODAL = re.compile(
-    rf"是否(?:需要|支持|允许|只|仅)?|(?:^|表示|指定|输入|返回|所|的|用于|即|个|为)(?:不?需要?|要)(?![是为与和在满小大等不保求能])(?={_TEXT}+的)"
+    rf"是否(?:需要|支持|允许|只|仅)?|(?:^|表示|指定|输入|返回|所|的|用于|即|个|为)(?:不?需要?|要)(?![是为与和在满小大等不保求能可])(?={_TEXT}+的)"
 )
 _MODAL = re.compile(
     r"必须|须|需(?!求)|应(?!用)(?<![对相响适效]应)|要求|务必|[保确][证保]|[仅只]|支持|不[能得可允准]|禁止|固定"
 )
 _HEAD = re.compile(
-    r"(?:表示|代表|用于|用来|用以|指定|控制|决定|标识|指示|描述|对应|存放|存储|记录|计算|是否|公式中|待)"
+    r"(?:表示|代表|用于|用来|用以|指定|控制|决定|标识|指示|描述|对应(?!参数)|存放|存储|记录|计算|是否|公式中|待)"
 )
 
-_STRONG = frozenset(("support", "error", "multiple", "aligned", "divides"))
+_STRONG = frozenset(("exclusive", "support", "error", "multiple", "aligned", "divides"))
+_AMOUNTS = frozenset(("half", "operator", "times"))
 _PROPERTIES = frozenset(("property", "dims"))
 _COPULAS = frozenset(("is", "compare", "open", "as", "range", "from", "meet", "at", "limit", "number"))
 _QUALITIES = frozenset((
     "even", "odd", "positive", "negative", "ascending", "descending", "distinct", "scalar", "square", "finite", "null",
     "required", "contiguous", "cumulative",
 ))  # fmt: skip
+_ENGLISH_DEMANDS = ("must", "should", "only", "supports", "supported", "same", "match", "limited", "required", "is")
+_ENGLISH = frozenset((*_ENGLISH_DEMANDS, "the", "of", "are", "for", "with"))
+_LIFTS = re.compile(r"(?:不受|没有|不存在|无)(?:此|该|上述|这[一个项]?)[^,]{0,4}(?:限制|约束)|可以更[大小多]|可以?放宽")
 _MUST_BE_READ = (Source.RETURN_CODE, Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL)
 _ASIDES = ("advice", "default", "example", "see")
 
@@ -64,9 +68,8 @@ def advises(tokens: Tokens) -> bool:
         if token.kind in _ASIDES or (at == 0 and token.value == "like"):
             if token.kind == "see" or at == len(tokens) - 1:
                 return not _has_modal(tokens[:at]) or any(word.kind in ("relation", "heading") for word in tokens)
-            return not _has_modal(tokens[: at + 1]) and not (
-                "must" in marks_of(tokens[at:]) and token.kind == "default"
-            )
+            is_demand = "must" in marks_of(tokens[at:]) and (token.kind == "default" or token.text in ("一般", "通常"))
+            return not _has_modal(tokens[: at + 1]) and not is_demand
     return False
 
 
@@ -83,11 +86,32 @@ def is_remark(tokens: Tokens, text: str, source: Source) -> bool:
     """`text` is the phrase without spaces and asides."""
     if is_stock(text):
         return True
-    if source in _MUST_BE_READ:
+    if is_english(tokens):
+        return not any(token.text.lower() in _ENGLISH_DEMANDS for token in tokens)
+    if source in _MUST_BE_READ or _lists_or_counts(tokens, text):
         return False
     if _has_modal(tokens) and _MODAL.search(_DESCRIBING_MODAL.sub("", text)):
         return False
     return not _may_constrain(tokens, bool(_HEAD.match(text)), source)
+
+
+def _lists_or_counts(tokens: Tokens, text: str) -> bool:
+    """`只有a可以为空`, `各轴依次为…` and `包含1个元素` limit a call, whatever else the phrase says."""
+    marks, kinds = marks_of(tokens), [token.kind for token in tokens]
+    if "may" in marks and any(token.value == "only" for token in tokens):
+        return True
+    if (marks >= {"needed", "trailing"} and "必选" in text) or any(token.value == "either" for token in tokens):
+        return True
+    if "有且" in text or text.startswith("至少有") or (kinds[0] == "except" and "number" in kinds):
+        return True
+    if "respectively" in marks and kinds[0] == "quantifier" and "is" in kinds:
+        return True
+    if any(kinds[at : at + 3] == ["number", "dim", "tensor"] and "of" in tokens[at].marks for at in range(len(kinds))):
+        return True
+    return any(
+        kinds[at : at + 3] == ["has", "number", "count"] and kinds[at + 3 : at + 4] in (["value"], ["family"])
+        for at in range(len(kinds))
+    )
 
 
 def _may_constrain(tokens: Tokens, describes: bool, source: Source) -> bool:
@@ -111,6 +135,8 @@ def _may_constrain(tokens: Tokens, describes: bool, source: Source) -> bool:
             and (about_tensor or "name" in kinds)
             and not (describes and not about_tensor)
         ):
+            return True
+        if kind in ("dim", "axis") and after and after.kind == "is" and not _AMOUNTS.isdisjoint(kinds[at:]):
             return True
         if not describes and _is_signal(token, tokens[at - 1] if at else None, after, kinds, source):
             return True
@@ -140,8 +166,24 @@ def _is_signal(token: Token, before: Token | None, after: Token | None, kinds: l
     if kind in ("broadcast", "promote"):
         return "meet" in kinds or "relation" in kinds
     if kind == "open":
-        return previous in ("", "is") and "comma" in kinds
+        return (previous in ("", "is") or (token.value == "[" and kinds[-1] == "close")) and "comma" in kinds
     return kind == "number" and previous in ("is", "") and after is None and source is not Source.DESCRIPTION
+
+
+def lifts_limit(text: str) -> bool:
+    """`不受此限制`, `可以更大`."""
+    return _LIFTS.search(text) is not None
+
+
+def is_english(tokens: Tokens) -> bool:
+    """A sentence in English, which the grammar does not read."""
+    words = [token.text for token in tokens if token.text[:1].isalpha()]
+    return len(words) > 2 and all(map(str.isascii, words)) and not _ENGLISH.isdisjoint(map(str.lower, words))
+
+
+def demands(tokens: Tokens) -> bool:
+    """Whether a word of demand stands in the phrase."""
+    return any("must" in token.marks and "of" not in marks_of(tokens[at:]) for at, token in enumerate(tokens))
 
 
 def allows(tokens: Tokens) -> bool:
@@ -163,6 +205,8 @@ def qualifies(tokens: Tokens) -> bool:
 def is_gloss(inner: Tokens, word: Token) -> bool:
     """Whether an aside only gives another name, points elsewhere, or says "if it is given" of an argument."""
     kinds = {token.kind for token in inner}
+    if "may" in marks_of(inner) and inner[-1].kind == "more":
+        return False
     if inner[0].kind in (*_ASIDES, "means") or (
         kinds <= {"name", "minus", "number", "unknown", "mark"} and not _has_modal(inner)
     ):
@@ -179,6 +223,18 @@ def limits_host(inner: Tokens, word: Token) -> bool:
         return False
     if "remove" in kinds or (word.value == "shape" and "is" in kinds and inner[-1].value == "shape"):
         return True  # `x.shape(去掉dim轴后的形状)`
+    if (
+        inner[-1].value == "in"
+        or kinds[-1] in ("after", "round")
+        or ("may" in marks_of(inner) and kinds[-1] == "more")
+        or (
+            "when" in kinds
+            and word.kind in ("dim", "axis", "dims", "number")
+            and marks_of(inner).isdisjoint(("must", "only"))
+            and inner[0].value != "only"
+        )
+    ):
+        return True
     if kinds[-1] in ("when", "scenario", "product", "outside", "excepted") and not _has_modal(inner[1:]):
         return True
     is_open_end = any(token.kind == "has" and token.text != "有" for token in inner) and "not" in kinds
@@ -199,5 +255,6 @@ def may_govern(tokens: Tokens) -> bool:
         "scenario" in kinds
         or "when" in kinds
         or kinds[0] in ("at", "if", "except", "switch")
+        or kinds in (["dtype", "property"], ["format", "property"])
         or tokens[-1].text.startswith("aclnn")
     )

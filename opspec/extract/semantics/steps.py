@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from opspec.expr.build import apply
-from opspec.expr.nodes import Apply, Arg, Const, Expr, Index, Over, Slice, Var
+from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, Index, Over, Slice, Var
 from opspec.expr.types import LISTS, NUMBER_LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import AXIS, COLUMN, EACH, NotRead, axis_of, each, is_call
 from opspec.extract.syntax import nodes as n
 
-VAGUE = ("dims", "size", "extent", "magnitude", "head", "tail", "rest")
+VAGUE = ("dims", "size", "extent", "magnitude", "head", "tail", "rest", "matching")
 _SHAPED = ("", "shape", "dims", "extent", "part", "each")  # of a tensor, these can be followed by an axis
 _SIZES = ("size", "length", "count")
 _JOINED_LETTERS = ("NC", "HW", "DHW", "CHW")
@@ -24,11 +24,20 @@ Evaluate = Callable[[n.Term], Expr]
 def follow(start: Operand, steps: Sequence[n.Step], frame: Frame, evaluate: Evaluate) -> list[Operand]:
     """Several, where one step names several axes."""
     found = [start]
+    if isinstance(start.value, Arg) and frame.page.kind(start.value) is Kind.INT and _measures_axis(steps):
+        raise NotRead("it does not say whose axis is meant")
+    if steps and steps[-1].kind == "at":
+        raise NotRead  # that 在 is the verb
     for step in steps:
-        if (take := _STEPS.get(step.kind)) is None:
+        if (take := _STEPS.get(step.kind)) is None or (step.kind, step.value) == ("tally", "1"):  # "one of the dims"
             raise NotRead
         found = [after for operand in found for after in take(_Walk(operand, step, frame, evaluate))]
     return [replace(operand, steps=(*start.steps, *steps)) for operand in found] if steps else found
+
+
+def _measures_axis(steps: Sequence[n.Step]) -> bool:
+    """`dim维度的大小` is not the value of `dim`."""
+    return len(steps) > 1 and steps[0].kind in ("dims", "dim", "axis") and steps[-1].value in _SIZES
 
 
 def tensor_of(operand: Operand, frame: Frame) -> Expr:
@@ -92,6 +101,13 @@ class _Walk:
             name = "numel" if name == "count" else name
         if name == "abs":
             return self.to(apply("abs", each(self.elements()) if self.kind not in NUMBERS else operand.value), "value")
+        if name == "bytes" and operand.about in ("axis", "numel"):
+            itemsize = apply("itemsize", apply("dtype", tensor_of(operand, self.frame)))
+            return self.to(Arith("*", operand.value, itemsize), "value")
+        if name == "bytes" and self.kind is Kind.TENSOR and self.step.token and not self.step.token.text.isascii():
+            return self.to(
+                Arith("*", apply("numel", operand.value), apply("itemsize", apply("dtype", operand.value))), "value"
+            )
         if name == "bytes":
             is_typed = self.kind is Kind.DTYPE
             return self.to(apply("itemsize", operand.value if is_typed else apply("dtype", self.tensor())), "value")
@@ -111,13 +127,19 @@ class _Walk:
             return self.to(operand.value, "ctype")
         if name in _SIZES and self.kind is Kind.STRING:
             return self.to(apply("len", operand.value), "len")
+        if (
+            name == "size"
+            and operand.about == "value"
+            and self.frame.page.kind(operand.owner or operand.value) in TENSORS
+        ):
+            raise NotRead  # 元素大小 may be their number
         if self.kind in NUMBERS and (name in _SIZES or (operand.about in ("axis", "each") and name != "dtype")):
             return self.same()  # the size of a dim is that dim
         raise NotRead
 
     def _of_tensor(self, name: str) -> list[Operand]:
         about, value = self.operand.about, self.operand.value
-        if about in ("head", "tail", "rest") and name in ("size", "shape", "length"):
+        if about in ("head", "tail", "rest", "matching") and name in ("size", "shape", "length"):
             return self.same()
         if about == "dims" and name in _SIZES:
             return self.to(apply("rank", self.tensor()), "rank") if name == "count" else self.same()
@@ -154,6 +176,8 @@ class _Walk:
                 name = "numel"  # `shape size`
             if name == "dtype" and self.step.token and self.step.token.text == "类型":
                 return self.same()  # `shape类型`
+            if name == "length" and self.step.token and self.step.token.text.isascii():  # `len(x.shape)`
+                name = "rank"
             if name in ("rank", "numel", "shape"):
                 return self.to(apply(name, tensor), name)
             if name in (*_SIZES, "prefix"):
@@ -187,6 +211,8 @@ class _Walk:
             return self.same()
         if operand.quantifier:
             return self.to(each(self.dims()), "each")
+        if self.step.value == "matching" and self.kind is not Kind.INT:
+            return self.to(tensor_of(operand, self.frame), "matching")
         if self.kind is Kind.INT_LIST and not operand.about and is_axis_name(str(getattr(operand.value, "name", ""))):
             return self.to(each(operand.value), "value")
         if self.step.kind != "dims" or operand.about not in ("", "shape", "member", "value"):
@@ -267,6 +293,8 @@ class _Walk:
         match self.step.unit:
             case "value" if self.operand.about in ("shape", "part"):
                 return self.to(Index(self.dims(), at), "axis", at)
+            case "value" if self.operand.about == "row" and self.frame.page.ranks_of(self.operand.owner) == {2}:
+                return self.to(each(apply(COLUMN, self.tensor(), at)), "value")
             case "value":
                 return self.to(Index(self.elements(), at), "value")
             case "tensor" if self.kind is Kind.TENSOR_LIST:
@@ -343,6 +371,8 @@ class _Walk:
             if self.kind in TENSORS or self.operand.about in ("shape", "dims"):
                 return self.to(_indexed(self.dims(), Arg(param), self.frame), "axis", Arg(param))
             raise NotRead
+        if self.operand.about == "axis" and self.operand.at is not None and word in page.letters:
+            return self.same()  # `最后一维E`
         if self.operand.about == "axis" and is_call(self.operand.value, AXIS) and self.step.kind == "name":
             return self.to(axis_of(tensor_of(self.operand, self.frame), word), "axis")  # `高度H`
         if self.operand.about not in ("", "shape", "dims", "member") or (param and page.kinds[param] in TENSORS):
@@ -392,6 +422,15 @@ class _Walk:
             raise NotRead
         return self.to(apply("reduced", shape, known[0], Const(self.step.value != "remove")), "part")
 
+    def middle(self) -> list[Operand]:
+        """`中间两维`, of a tensor whose rank is known."""
+        ranks, size = self.frame.page.ranks_of(self.operand.owner), int(self.step.value)
+        if len(ranks) != 1 or min(ranks) != size + 2 or self.step.unit != "dim":
+            raise NotRead
+        return [
+            found for at in range(1, size + 1) for found in self.to(Index(self.dims(), Const(at)), "axis", Const(at))
+        ]
+
     def unindexed(self) -> list[Operand]:
         """The dims that a list of index tensors leaves alone."""
         lists = [arg for arg in self.frame.page.tensors("input") if self.frame.page.kind(arg) is Kind.TENSOR_LIST]
@@ -417,6 +456,6 @@ _STEPS: dict[str, Callable[[_Walk], list[Operand]]] = {
     "fold": _Walk.fold, "line": _Walk.line, "ordinal": _Walk.ordinal, "position": _Walk.position,
     "numbered": _Walk.numbered, "edge": _Walk.edge, "index": _Walk.index, "slice": _Walk.slice, "name": _Walk.name,
     "called": _Walk.name, "letter": _Walk.name, "reduce": _Walk.reduce, "except": _Walk.excepting, "rest": _Walk.rest,
-    "leading": _Walk.rest, "unindexed": _Walk.unindexed,
+    "leading": _Walk.rest, "unindexed": _Walk.unindexed, "middle": _Walk.middle,
     **dict.fromkeys(("at", "tally", "both", "role", "this"), _Walk.same),
 }  # fmt: skip

@@ -13,7 +13,7 @@ from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import Scope
 from opspec.extract.semantics.frame import Frame, Memory
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.placeholders import NotRead
+from opspec.extract.semantics.placeholders import NotRead, axis_of
 from opspec.extract.semantics.steps import fresh_name
 from opspec.extract.semantics.terms import reduction
 
@@ -58,14 +58,28 @@ def _footnote(match: re.Match[str], frame: Frame) -> Claims:
             yield negate(one_of(apply("dtype", Arg(cell.subject)), map(Dtype, names))), "demand"
 
 
+def _spatial_sizes(match: re.Match[str], frame: Frame) -> Claims:
+    """The description of a list of sizes says which axes of a tensor they are."""
+    page, tensor = frame.page, frame.page.names.param(match[1])
+    lists = [operand.value for operand in frame.subject if page.kind(operand.value) is Kind.INT_LIST]
+    if tensor is None or page.kinds[tensor] is not Kind.TENSOR or len(lists) != 1:
+        raise NotRead
+    for at, axis in enumerate(re.findall("[A-Z]", match[2])):
+        yield Compare("==", axis_of(Arg(tensor), axis), Index(lists[0], Const(at))), "stated"
+
+
 _SAME = "(?:需要?|必须|要|应)?(?:保持)?不?(?:一致|相[同等]|一样|同)"
 _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], ...] = (
     (re.compile(r"(?:指定)?(?:reduce|[规归]约)轴的?维度是否保留", re.IGNORECASE), _kept_dims),
     (re.compile(rf"(?:非|.{{0,20}}除)(?:级联|拼接)(?:维度|轴).{{0,10}}{_SAME}"), _joined_along_axis),
+    (
+        re.compile(r"(?:表示)?(?:指定|输入|输出)+([A-Za-z_]+)(?:分别)?在([NCDHWL、和与]+)维度?上的(?:空间)?大小"),
+        _spatial_sizes,
+    ),
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )
-_CUE = re.compile("保留|级联|拼接|自动|角标")
+_CUE = re.compile("保留|级联|拼接|自动|角标|上的")
 
 
 def stock_claims(text: str, scope: Scope, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:

@@ -110,6 +110,12 @@ def _noun(noun: n.Noun, frame: Frame, like: Operand | None) -> Operand:
     (group,) = groups_of([noun], frame)
     steps = group.aspects[0] if group.aspects else ()
     if group.implied and like and like.owner:
+        if (
+            like.about in ("value", "part")
+            and frame.page.kind(like.owner) in LISTS - TENSORS
+            and any(s.unit == "dim" for s in steps)
+        ):
+            raise NotRead("it does not say whose axis is meant")
         group.owners = [Operand(like.owner, owner=like.owner)]
     owners = [owner for owner in group.owners if not owner.blanket or like is None or owner.owner != like.owner]
     if not owners and [step.value for step in steps] == ["dtype", "bytes"]:  # `sizeof(dtype)`

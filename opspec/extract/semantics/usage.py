@@ -12,7 +12,8 @@ from opspec.extract.semantics.conditions import Level
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import layout_of
 from opspec.extract.semantics.findings import Finding, Scope
-from opspec.extract.semantics.placeholders import AXIS, LETTER, SHAPED, holds
+from opspec.extract.semantics.placeholders import AXIS, LETTER, SHAPED, holds, is_call
+from opspec.extract.semantics.plausibility import is_never_demanded
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import marks_of
 
@@ -32,16 +33,27 @@ def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passag
     """`mode为2，x必须为3维` and the failure `k小于1，且不为-1` start with a condition."""
     if after.role not in ("phrase", "condition", "label") or any(one.force not in SOFT or one.restated for one in said):
         return False
+    kinds = [token.kind for token in part.tokens]
+    if kinds in (["dtype", "property"], ["format", "property"]) and after.role == "phrase" and not after.link:
+        return True  # `FLOAT16数据类型，k不超过72`
     if scope.failure:
+        goes_on_denying = "not" in kinds and not after.link and after.tokens[0].kind == "not"
+        if goes_on_denying or ("not" in kinds and part.tokens[-1].value == "empty" and after.link != "or"):
+            return True  # `不是0维，不是1维` is one failure, and being non-empty is none
         is_negative = any(
             token.kind in ("not", "lack", "beyond") or token.value in ("differ", "null") for token in part.tokens
         )
         is_too_big = any(token.kind == "compare" and token.value != "==" for token in part.tokens)
-        return after.link == "also" or (
+        return after.link in ("also", "but") or (
             after.link in ("", "then") and not is_negative and not is_too_big and not _is_remark_on_failure(after)
         )
+    bans_next = [token.kind for token in after.tokens[:2]] == ["not", "support"] and not after.link
+    if bans_next and said[0].force == "stated" and topics(said[0].claim) == {"dtype"} and kinds[0] == "name":
+        return True  # `x为复数，不支持y为实数`
     if said[0].force == "offer" or after.link in ("or", "thatis", "example", "gloss", "so"):
         return False
+    if after.tokens and after.tokens[0].value == "output" and any(t.value in ("nan", "inf") for t in after.tokens):
+        return True  # `x不在[0, 1]内，输出NaN`
     subjects = [operand for one in said for operand in one.subjects]
     are_attributes = all(isinstance(o.value, Arg) and page.kind(o.value) not in TENSORS for o in subjects)
     sets_value = bool(subjects) and are_attributes and all(one.production == "described" for one in said)
@@ -87,8 +99,24 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
         layout and len(layout.dims) > 1 and all(isinstance(dim, Const) for dim in layout.dims) for layout in examples
     ):
         return True  # `若x的shape为(2, 3)，则…`
+    if (
+        passage.source is Source.OVERVIEW
+        and (layout := layout_of(claim))
+        and len(layout.dims) > 1
+        and all(isinstance(dim, Const) for dim in layout.dims)
+    ):
+        return True  # a worked example
     if said.force not in SOFT or scope.failure:
         return False
+    names = arguments(claim)
+    if said.force == "bare" and part.tokens[0].kind == "limit" and "of" in marks_of(part.tokens[1:2]):
+        return True  # `最大的k个元素`
+    if said.force == "bare" and passage.source is Source.DESCRIPTION and names and passage.subject not in names:
+        return passage.subject is not None  # `输入中的唯一元素`
+    if isinstance(claim, Not) and is_call(claim.operand, "present") and page.params[names[0]].role == "output":
+        return any(token.value == "output" for token in part.tokens)  # `输出为None`
+    if any(map(is_never_demanded, conjuncts(claim))) and holds(claim, "finite", "is_nan"):
+        return True  # `取1时为inf`
     if part.link == "gloss" and not arguments(claim):
         return True  # `true：M≠N`
     if part.link == "gloss" and not any(
@@ -104,7 +132,7 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
                 if name in arguments(claim):
                     return True
         if said.force != "offer" and topics(claim) == {"value"} and topic_of(condition) & topic_of(claim):
-            return True  # `小于等于0时使用radiusX`
+            return all(token.kind != "range" for token in part.tokens)  # `小于等于0时使用radiusX`
     is_unnamed = not any(token.kind == "name" for token in part.tokens)
     outputs = [param for operand in said.subjects if (param := page.param_of(operand.owner)) and param.role == "output"]
     if (

@@ -131,7 +131,7 @@ def _absence(place: _Place, owners: frozenset[str]) -> Absence:
     is_refused = is_refused or (word == "null" and [each.kind for each in tail] == ["not", "support"])
     # `…的场景` is a noun, and no condition.
     is_case = any(each.kind in _CASE_ENDS and (each.kind, each.value, each.marks) != _NOUN for each in tail)
-    is_joint = len(owners) > 1 and ("jointly" in marks or any(each.text.startswith("全") for each in link))
+    is_joint = len(owners) > 1 and ("jointly" in marks or "wholly" in marks)
     is_partial = is_joint or _has_condition(place.before) or any(each.kind == "also" for each in rest[:2])
     qualified = {each.text for each in place.before for aside in each.asides if _has_condition(aside.inner)}
     return Absence(

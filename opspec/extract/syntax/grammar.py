@@ -75,6 +75,9 @@ _rule("next_ordinal", "and|slash ordinal? number", lambda _, __, number: _litera
 _rule("step", f"ordinal signed|name {_AXIS}", lambda _, at, unit: _counted("position", "", [_term_of(at)], unit))
 _rule("step", f"last|first number|several? count? {_COUNTED}", _edge)
 _rule("step", f"front|after number|several count? {_COUNTED}", _edge)
+_rule(
+    "step", f"middle number count? {_AXIS}|value", lambda _, count, __, unit: _counted("middle", count.value, [], unit)
+)
 _rule("step", "number axis", lambda at, unit: _counted("position", "", [_literal(at)], unit))
 _rule("step", f"signed {_AXIS}", lambda at, unit: _counted("position", "", [at], unit))
 _rule("step", "except terms outside? comma?", lambda _, terms, out, __: n.Step("except", "", terms.items, token=out))
@@ -83,9 +86,10 @@ _rule(
     "suffix", "open term close", lambda o, at, c: n.Step("index" if o.value == "[" else "unknown", "", (at,), token=c)
 )
 _rule("suffix", "open term? colon term? close", lambda _, a, __, b, c: n.Step("slice", "", (a, b), token=c))
+_rule("suffix", "open colon comma number close", lambda *words: n.Step("position", "", (_literal(words[3]),), "column"))
 _rule("suffix", "dot property|name call?", _member)
 _rule("call", "open term? close", lambda _, argument, __: (argument,))
-_rule("step", "number count", lambda *_: n.Step("tally"), 2)
+_rule("step", "number count", lambda number, _: n.Step("tally", number.value), 2)
 _rule("step", "number dim", lambda rank, _: n.Step("ranked", rank.value), 3)
 _rule("step", "non? adjective", lambda non, word: n.Step("non" if non else "adjective", word.value), 3)
 _rule("step", "not by value", lambda _, __, word: n.Step("unindexed" if word.text == "索引" else "unknown"))
@@ -112,7 +116,11 @@ def _arithmetic(first: n.Term, rest: tuple[tuple[str, n.Term | None], ...]) -> n
 
     def close(precedence: int) -> None:
         while pending and _PRECEDENCE[pending[-1]] >= precedence:
-            operands[-2:] = [n.Operation(pending.pop(), tuple(operands[-2:]))]
+            op, (left, right) = pending.pop(), operands[-2:]
+            if op == "^" and isinstance(left, n.Operation) and left.name == "negative":  # -2^24
+                operands[-2:] = [n.Operation("negative", (n.Operation(op, (*left.operands, right)),))]
+            else:
+                operands[-2:] = [n.Operation(op, (left, right))]
 
     for op, operand in rest:
         close(_PRECEDENCE[op] if operand else 0)
@@ -181,6 +189,7 @@ _rule("bracket", "open close", lambda opener, closer: n.Bracket(opener.value, ()
 _rule("next_item", "comma|and item", lambda _, item: item)
 _rule("item", "term")
 _rule("item", "ellipsis|star", lambda _: n.Gap())
+_rule("item", "ellipsis name", lambda *_: n.Gap())  # `[X1, X2, ...Xn]`
 _rule("item", "name ellipsis", lambda name, _: n.Gap(name.value))
 _rule("item", "term to term", lambda low, _, high: n.Span(low, high))
 
@@ -226,6 +235,10 @@ def _relative(word: Token, more: Token | None, verb: Token, quality: n.Quality) 
     return n.Described(n.Terms((noun,)), n.Verb(frozenset({"is"})), (n.Option((quality,)),))
 
 
+def _multiple(term: n.Term, byte: Token | None, _: Token) -> n.Divisible:
+    return n.Divisible("multiple", term, n.Unit("byte") if byte else None)
+
+
 def _plain(word: Token) -> n.Plain:
     return n.Plain(word.kind, word.value, word.text)
 
@@ -245,7 +258,7 @@ for _kind, _start in (("valued", "term"), ("figured", "constant")):
     _rule(_kind, f"{_start} unit? to term unit?", _span)
     _rule(_kind, "figure unit? minus term unit?", _span)
     _rule(_kind, f"{_start} and term range", lambda a, _, b, word: n.Compared(word.value or "unknown", n.Span(a, b)))
-    _rule(_kind, f"{_start} multiple", lambda term, _: n.Divisible("multiple", term))
+    _rule(_kind, f"{_start} byte? multiple", _multiple)
     _rule(_kind, f"{_start} unit? aligned", lambda term, unit, _: n.Divisible("aligned", term, unit))
 _rule("marked", "adjective|family|listed", _plain)
 _rule("marked", "function|reduce", lambda word: n.Compared("", n.Literal("string", word.text)), 1)
@@ -269,7 +282,7 @@ _rule("next_quality", "non adjective", lambda _, word: n.Opposite(_plain(word)),
 _rule("next_quality", "figured", cost=2)
 _rule("next_quality", "compare number", lambda op, bound: n.Compared(op.value, _literal(bound)), 4)
 _rule("next_quality", "tensor|role|property|value|scenario|range|quantifier|dims|relation", _plain, 1)
-_rule("next_quality", "number kinds|count property|scenario|value?", lambda *_: n.Plain("tally", ""))
+_rule("next_quality", "number kinds|count property|scenario|value|unknown?", lambda *_: n.Plain("tally", ""))
 _rule("next_quality", "name", lambda name: n.Plain("name", name.value), 3)
 for _kind, _start in (("option", "quality"), ("bare_option", "marked|figured")):
     _PRODUCTIONS.append(Production(_kind, f"{_start} next_quality*", _option, with_tokens=True))

@@ -81,7 +81,7 @@ def has_reading(rule: str, tokens: Tokens, names: frozenset[str]) -> bool:
     for at, token in enumerate(tokens):
         if (
             token.kind == "unknown"
-            and not (at and tokens[at - 1].kind == "count")
+            and not (at and tokens[at - 1].kind in ("count", "kinds"))
             and not any(later.kind == "name" or later.text in names for later in tokens[at + 1 : at + 5])
         ):
             return False
@@ -134,7 +134,11 @@ def _is_surely_name(tokens: Tokens, at: int) -> bool:
 def _is_keyword(tokens: Tokens, at: int) -> bool:
     """The likelier of the two. `dim` is far more often a parameter; `shape` is a property of the name before it."""
     before = tokens[at - 1].kind if at else ""
-    return before == "dot" or (tokens[at].value != "rank" and before in ("name", "this", "after", "dims", "role"))
+    return (
+        before == "dot"
+        or (tokens[at].value != "rank" and before in ("name", "this", "after", "dims"))
+        or (before, tokens[at].value) == ("role", "shape")
+    )
 
 
 def _parts(clause: Tokens) -> Iterator[Part]:
@@ -173,18 +177,22 @@ def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
     if after[0].marks - FILLERS or (labelled and len(after) == 1):
         return False
     if left in _LITERALS and (right == left or {left, right} == {"dtype", "family"}):
-        is_tally = len(after) > 2 and after[1].kind == "number" and after[2].kind in ("count", "kinds")
+        is_tally = len(after) > 2 and after[1].kind == "number" and after[2].kind in ("count", "kinds", "value")
         return len(after) == 1 or is_tally or after[1].kind in _AFTER_LIST_ITEM[: 6 if left == "number" else None]
     if left == "dim" and right == "number":
-        return after[-1].kind == "dim" and len(after) <= 4
+        return after[-1].kind == "dim" and all(t.kind in ("number", "dim", "or", "and") for t in after)
     if left == "close" and right == "open":
         return after[-1].kind == "close" and not outside_brackets(after, _VERBAL)
     if left == right == "name" and all(token.kind in ("name", "and", "or") for token in after):
         return True
+    if left == right == "name" and len(before) > 1 and before[-2].kind == "support":
+        return len(after) > 1 and after[1].kind == "property"  # `不支持a，b的数据类型为…`
     goes_on = (
         len(before) > 2 and before[-2].kind in ("and", "comma") and not outside_brackets(after, _VERBAL - {"same"})
     )
-    if left == right == "name" and (goes_on or any(token.kind in ("broadcast", "promote") for token in after[1:2])):
+    if left == right == "name" and (
+        goes_on or any(token.kind in ("broadcast", "promote", "cast") for token in after[1:2])
+    ):
         return "trailing" not in before[-1].marks
     is_name = right == left == "name" and "trailing" not in before[-1].marks
     return (is_name or left == right == "property") and all(token.kind in _NOMINAL for token in before)
@@ -282,6 +290,8 @@ def _end_of_condition(piece: Tokens) -> int | None:
                 continue
             is_object = any(token.kind in ("support", "means", "give", "see") for token in piece[:at])
             is_object |= not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL for t in piece[1:at])
+            if not word.value and [token.kind for token in piece[at + 1 :]] == ["not", "support"]:
+                return None
             if not word.value and (is_object and (is_last or piece[0].kind != "at")):
                 continue
             if not word.value and not is_last and piece[at + 1].kind in ("heading", "relation", "below"):
@@ -321,6 +331,11 @@ def _is_verb(words: Tokens, at: int) -> bool:
     return at > 0 and (before_value or words[-1].kind == "range")
 
 
+def _only_states(part: Part) -> bool:
+    has_modal = marks_of(part.tokens) & {"must", "only", "may"} or any(t.kind == "support" for t in part.tokens)
+    return not has_modal and part.link != "then"
+
+
 def _with_open_conditions(parts: list[Part]) -> tuple[Part, ...]:
     """In `若A，且B，则…` and `A，且B时，…`, both are conditions."""
     for at, part in enumerate(parts):
@@ -329,10 +344,14 @@ def _with_open_conditions(parts: list[Part]) -> tuple[Part, ...]:
         before = parts[at - 1] if at else None
         after = parts[at + 1] if at + 1 < len(parts) else None
         goes_on = before and before.role == "condition" and not before.closer and after is not None
-        if (goes_on and (part.link in ("also", "or") or (after and after.link == "then" and not part.link))) or (
+        closer = next((later for later in parts[at + 1 :] if later.role != "phrase"), None)
+        if goes_on and closer and closer.closer == "when" and not closer.opener and _only_states(part):
+            part.role, part.link = "condition", part.link or "also"  # `当A，B，C时`
+            closer.link = closer.link or "also"
+        elif (goes_on and (part.link in ("also", "or") or (after and after.link == "then" and not part.link))) or (
             after
             and after.role == "condition"
-            and after.link in ("also", "or")
+            and (after.link == "also" or (after.link == "or" and after.closer == "when"))
             and not after.opener
             and (not before or before.role != "condition" or not before.closer)
         ):

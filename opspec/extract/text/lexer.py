@@ -45,12 +45,15 @@ _LATIN = (
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _ROUNDINGS = {"⌊": "floor", "⌈": "ceil"}
 _PIECE = re.compile(
-    r"(?i:host|device) ?侧|[56]HD|[A-Za-z_][A-Za-z0-9_]*|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|[⁰¹²³⁴-⁹]+"
-    r'|"[^"\n。]{0,40}"|\$\$?[^$]{1,4000}\$\$?|' + _longest_of(word for word in _KNOWN if len(word) > 1) + r"|[^ \t\r]",
+    r"(?i:host|device) ?侧|(?i:per[- ](?:tensor|channel|token|group|block|head|tile))\b|[56]HD|轴(?=长度)|(?<=后一)个"
+    r"|[A-Za-z_][A-Za-z0-9_]*|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|[⁰¹²³⁴-⁹]+"
+    r'|\? ?[\w .*+-]{1,30}:|"[^"\n。]{0,40}"|\$\$?[^$]{1,4000}\$\$?|'
+    + _longest_of(word for word in _KNOWN if len(word) > 1)
+    + r"|[^ \t\r]",
     re.ASCII,
 )
 _LIST_LABEL = re.compile(
-    r"^(?:[ >•|]+|[-*·] *(?![\d.= ])|[-*·] +"
+    r"^(?:[ •|]+|>(?!=| ?\d+(?:$|[,且。]))|[-*·] *(?![\d.= ])|[-*·] +"
     r"|\d{1,2}[.、)] *(?![\d.]|或| *[A-Za-z]\w* *[、。]| *$)|\(\d{1,2}\) *(?=\S{4}))+",
     re.MULTILINE,
 )

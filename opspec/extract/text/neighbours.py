@@ -137,11 +137,18 @@ def _slash(kept: list[Token], before: Token, token: Token, after: Token) -> bool
 def _tensor(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
     if before.value == "void" and before.kind == "adjective":
         return _absorb(before, token, "adjective", "empty")
+    if before.text == "索引":
+        return _absorb(before, token, "tensor", "")
     return True
 
 
 def _is(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
-    """`同为` is "are both"."""
+    """`同为` is "are both", and `不都是` "are not all"."""
+    if before.text == "全部" and len(kept) > 1 and kept[-2].kind == "not":
+        kept.pop()
+        token.marks |= {"jointly"}
+    elif before.kind == "not" and token.marks & {"all", "wholly"}:
+        token.marks |= {"jointly"}
     if before.kind == "as":
         before.marks |= {"jointly"}
         return _absorb(before, token, "is", "")
@@ -230,6 +237,45 @@ def _support(kept: list[Token], before: Token, token: Token, after: Token) -> bo
     return True
 
 
+def _also(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """Between literals, `and` only lists them."""
+    if token.text == "and" and before.kind == after.kind and before.kind in _LITERALS:
+        token.kind = "and"
+    return True
+
+
+def _listed(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`有效范围为…` gives the range, and does not point at one."""
+    if after.kind in ("is", "open", "colon") and token.text.endswith("范围") and before.kind not in ("at", "beyond"):
+        token.kind, token.value = "range", ""
+    return True
+
+
+def _result(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`a乘以b的结果` is a乘以b."""
+    is_of_term = "of" in token.marks and len(kept) > 1 and kept[-2].kind in ("operator", "star", "slash")
+    return not (token.text == "结果" and (is_of_term or before.value == "shape"))
+
+
+def _then(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """才 ends a condition only if one is open. In `…时，x才支持` it adds nothing."""
+    if token.text != "才":
+        return True
+    last = next((word for word in reversed(kept) if word.kind in ("if", "when", "scenario", *_PUNCTUATION)), None)
+    if last and last.kind == "if":
+        return True
+    after.marks, after.start = after.marks | token.marks | {""}, token.start
+    return False
+
+
+def _property(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """After a number, 个数 is "numbers"."""
+    if token.text == "个数" and before.kind == "number" and not token.marks:
+        kept.append(Token("count", "", "个", token.start, token.start + 1))
+        token.kind, token.value, token.text = "value", "", "数"
+    return True
+
+
 def _below(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
     if token.text == "以下" and before.kind in ("number", "dim"):
         token.kind, token.value = "ormore", "<"
@@ -248,7 +294,8 @@ def _product(kept: list[Token], before: Token, token: Token, after: Token) -> bo
 _SETTLERS = {
     "name": _name, "number": _number, "stop": _stop, "dot": _dot, "slash": _slash, "tensor": _tensor, "is": _is,
     "unknown": _unknown, "below": _below, "support": _support, "scenario": _scenario, "role": _role,
-    "count": _count, "when": _when, "adjective": _adjective, "product": _product,
+    "count": _count, "when": _when, "adjective": _adjective, "product": _product, "also": _also, "listed": _listed,
+    "result": _result, "then": _then, "property": _property,
 }  # fmt: skip
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 NO_MARKS: frozenset[str] = frozenset()
-FILLERS = frozenset({"", "of", "trailing"})  # the marks that say nothing of a claim
+FILLERS = frozenset({"", "of", "trailing", "needed"})  # the marks that say nothing of a claim
 
 
 class Token(Struct, eq=False, gc=False):

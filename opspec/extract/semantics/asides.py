@@ -1,0 +1,83 @@
+"""Words in brackets: a remark, a claim of their own, or a limit on the phrase that they stand in."""
+
+from msgspec.structs import replace
+
+from opspec.expr.nodes import Or
+from opspec.extract.outline import Source
+from opspec.extract.semantics import remarks
+from opspec.extract.semantics.claims import SOFT
+from opspec.extract.semantics.findings import Gap, Phrase
+from opspec.extract.semantics.flow import Flow, Siblings
+from opspec.extract.semantics.nouns import whole
+from opspec.extract.semantics.usage import topics
+from opspec.extract.syntax.sentences import clauses_in
+from opspec.extract.text.tokens import Aside, Token, Tokens
+
+_MAX_ASIDE_DEPTH = 2
+
+
+def read_asides(flow: Flow, tokens: Tokens, used: set[Aside], host: Phrase, advises: bool = False) -> None:
+    """An aside is a remark, a claim of its own, or a limit on its phrase that was not understood."""
+    for token in tokens:
+        for aside in token.asides:
+            if aside not in used and aside.inner:
+                _read_aside(flow, aside, token, host, advises)
+
+
+def _read_aside(flow: Flow, aside: Aside, word: Token, host: Phrase, advises: bool) -> None:
+    inner = aside.inner
+    if remarks.is_gloss(inner, word):
+        return
+    if host.findings and remarks.limits_host(inner, word):
+        host.withdraw(f"the words in brackets may limit it: {flow.written(aside)}")
+    elif flow.depth >= _MAX_ASIDE_DEPTH:
+        host.gaps.append(Gap(flow.written(aside), "the brackets are nested too deeply"))
+    else:
+        param = flow.page.names.param(word.text) if word.kind == "name" else None
+        subject = (whole(param),) if param else flow.subject or flow.base.subject
+        scope = replace(
+            host.scope,
+            subject=tuple(subject) if host.findings or param else flow.start.subject,
+            failure=False,
+            aspect="",
+        )
+        passage = replace(flow.passage, source=Source.DESCRIPTION)
+        nested = Flow(passage, scope, flow.shared, Siblings(aside), flow.depth + 1)
+        first = len(host.clause.phrases)
+        flow.shared.read_passage(nested, clauses_in(inner), False, host.clause)
+        for phrase in host.clause.phrases[first:]:
+            _weigh_aside(phrase, host, advises, flow.passage.source is Source.DESCRIPTION)
+
+
+def _weigh_aside(phrase: Phrase, host: Phrase, advises: bool, describes: bool) -> None:
+    """Without a word of demand, an aside says no more than its host does."""
+    soft = [finding for finding in phrase.findings if finding.force in SOFT]
+    only_allows = host.findings and all(finding.force in ("permit", "addition") for finding in host.findings)
+    if not soft:
+        return
+    is_formal = all(topics(finding.claim) <= {"shape", "dtype", "format"} for finding in soft)
+    is_formula = any(sign in phrase.text for sign in "<>≤≥") and phrase.text[0].isascii()
+    is_limit = describes and all(topics(f.claim) == {"value"} and getattr(f.claim, "op", "==") != "==" for f in soft)
+    is_limit |= describes and "倍数" in phrase.text
+    is_last_option = any(len(finding.also) or isinstance(finding.claim, Or) for finding in host.findings)
+    if advises or only_allows or (host.scope.failure and host.findings) or host.gaps:
+        phrase.findings = [finding for finding in phrase.findings if finding not in soft]
+    elif (
+        len(phrase.scope.conditions) > len(host.scope.conditions)
+        or host.scope.failure
+        or is_last_option
+        or (
+            host.findings
+            and soft[0].force == "bare"
+            and not is_formula
+            and (not is_formal or "或" in host.text.partition(phrase.text)[0] + host.text.partition(phrase.text)[2])
+        )
+        or (
+            not host.findings
+            and not is_formula
+            and not is_limit
+            and not (describes and is_formal)
+            and soft[0].force != "offer"
+        )
+    ):
+        phrase.withdraw("it is not clear whether the words in brackets demand or explain")

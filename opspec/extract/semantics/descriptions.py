@@ -1,0 +1,404 @@
+"""Claims that say something of their subjects: `x的维度为2或3`, `bias必须传入`, `不在支持的范围内`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain, combinations
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, apply, negate, one_of
+from opspec.expr.nodes import (
+    Arg,
+    Compare,
+    Const,
+    Dtype,
+    Expr,
+    Index,
+    Slice,
+    arguments,
+)
+from opspec.expr.types import LISTS, TENSORS, Kind
+from opspec.extract.semantics import relations, terms
+from opspec.extract.semantics.blankets import reached
+from opspec.extract.semantics.claims import Force, Restated, Said, Wording
+from opspec.extract.semantics.comparisons import TRUE, compared, either
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.frame import Frame, Operand
+from opspec.extract.semantics.loops import looped
+from opspec.extract.semantics.names import is_axis_name
+from opspec.extract.semantics.nouns import whole
+from opspec.extract.semantics.placeholders import LETTER, SHAPED, NotRead, holds, is_call
+from opspec.extract.semantics.qualities import Qualities, axis_in_range
+from opspec.extract.syntax import nodes as n
+from opspec.extract.syntax.sentences import readings
+from opspec.extract.text.tokens import Aside
+
+EITHER = ("或", "或者", "或是", "||")
+_PERMISSIONS = frozenset(("null", "void", "empty", "contiguous", "negative", "scalar", "overflow", "repeated"))
+_BY_VALUE = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT)
+_COPULAS = frozenset(("is", "meet", "at", "give", "has", "support", "range", "means", "not", "lack", "limit"))
+
+
+def _as_condition(
+    read_inner: Callable[[n.Claims, Frame], list[Said]], frame: Frame, aside: Aside, operand: Operand
+) -> Expr | None:
+    tokens = aside.inner
+    if len(tokens) < 2:
+        return None
+    tokens = tokens[1:] if tokens and tokens[0].kind in ("if", "at") else tokens
+    tokens = tokens[:-1] if tokens and tokens[-1].kind in ("when", "scenario") else tokens
+    owner = (Operand(operand.owner, owner=operand.owner),) if operand.owner else ()
+    for claims in chain.from_iterable(readings("claims", tokens)):
+        try:
+            (said,) = read_inner(claims, replace(frame, mood="condition", subject=owner, aspect=""))
+        except NotRead:
+            continue
+        return None if said.claim == TRUE or holds(said.claim, SHAPED) else said.claim
+    return None
+
+
+def read_described(wording: Wording, body: n.Described) -> Said:
+    verb, frame = body.verb, wording.frame
+    first = body.options[0].qualities[0] if body.options else None
+    if counted := _count_given(wording, body):
+        return counted
+    if first is None or _is_listed(first):
+        if (
+            first is not None
+            or verb.words & {"range", "meet", "relation"}
+            or ("support" in verb.words and body.subjects)
+        ) and (restated := _restated(wording, body, isinstance(first, n.Opposite))):
+            return restated
+        return _presence(wording, body)
+    force = wording.force(verb, isinstance(first, n.Divisible))
+    if force == "bare" and isinstance(first, n.Compared) and first.op and body.subjects:
+        force = "stated"
+    if force == "offer" and not verb.negated and _only_permits(body, "may" in wording.marks):
+        force = "permit"
+    if force == "stated" and verb.words == {"has"} and frame.mood == "requirement" and not getattr(first, "unit", None):
+        force = "permit"  # `含inf`
+    mood = wording.mood(force)
+    _check_verb(wording, body, force)
+    subjects = _named_last(wording, body) or wording.subjects(body.subjects)
+    if mood == "condition" and not body.subjects and _is_foreign_dtype(first, subjects[0], wording.page):
+        raise NotRead  # `INT8：…` in the cell of a tensor that is never INT8
+    if limit := next((word for word in verb.words if word in ("<=", ">=")), subjects[-1].limit):
+        subjects = [replace(subject, limit=limit) for subject in subjects]
+    if mood == "condition" and subjects[0].blanket and not subjects[0].quantifier and not body.verb.negated:
+        subjects = subjects[:1]  # `输入为INT8时` is about the main input
+    if "range" in verb.words and not body.subjects and frame.memory.described:
+        subjects = [
+            _values_of(o) if o.about not in ("axis", "each", "value") or frame.memory.fixed else o for o in subjects
+        ]
+    if body.subjects and "/" in body.subjects.joints and "formula" in wording.marks:
+        raise NotRead  # `a/b <= 64` divides
+    if "has" in verb.words and "offered" not in wording.marks:
+        subjects = [_contained(subject, body, frame) for subject in subjects]
+    if "means" in verb.words and not all(is_call(o.value, LETTER) or o.about in ("each", "shape") for o in subjects):
+        raise NotRead  # only a letter is defined so
+    if mood == "failure" and not verb.negated and verb.words & {"is", "means"} and _defines(subjects, body):
+        mood = "requirement"
+    denied = verb.negated != (mood == "failure")
+    said = _qualities(
+        wording,
+        body,
+        subjects,
+        Qualities(
+            replace(wording.frame, mood=mood),
+            verb,
+            denied,
+            partial(_relative, wording),
+            partial(_as_condition, wording.read_inner, wording.frame),
+        ),
+    )
+    said = reached(
+        said, denied, force == "addition", not body.subjects or not _names_owner(body.subjects), wording.page
+    )
+    if any(claim == TRUE for _, claim in said):
+        if verb.negated or mood != "requirement":
+            raise NotRead
+        said = [(operand, claim) for operand, claim in said if claim != TRUE]
+    is_either = bool(body.subjects and set(body.subjects.joints) & set(EITHER))
+    is_listing = mood == "requirement" and any(holds(claim, "dtype", "format") for _, claim in said)
+    rule = wording.rule(said, verb.negated, mood, is_either and not is_listing)
+    return Said(rule, force, tuple(subjects))
+
+
+def _count_given(wording: Wording, body: n.Described) -> Said | None:
+    """`a和b最多传入一个`."""
+    match body.options:
+        case (n.Option((n.Compared("", n.Literal("number", "1"), n.Unit("count")),)),) if body.subjects:
+            given = [
+                apply("present", operand.value) for operand in wording.subjects(body.subjects) if not operand.about
+            ]
+        case _:
+            return None
+    if len(given) < 2 or "give" not in body.verb.words:
+        return None
+    if body.verb.negated or wording.frame.mood != "requirement":
+        raise NotRead
+    if ">=" in body.verb.words or not ("<=" in body.verb.words or "only" in wording.marks):
+        return Said(either(given), "demand")
+    return Said(all_of(negate(all_of(pair)) for pair in combinations(given, 2)), "demand")
+
+
+def _named_last(wording: Wording, body: n.Described) -> list[Operand]:
+    """The subject of `不支持超过5维的x`."""
+    last = body.options[-1].qualities[-1]
+    is_name = not body.subjects and isinstance(last, n.Plain) and last.kind == "name"
+    param = wording.page.names.param(last.value) if is_name and isinstance(last, n.Plain) else None
+    if param is None or wording.page.kinds[param] not in TENSORS:
+        return []
+    wording.frame = replace(wording.frame, subject=(whole(param),))
+    return [whole(param)]
+
+
+def _check_verb(wording: Wording, body: n.Described, force: Force) -> None:
+    """Some options say nothing without a verb, or without a subject."""
+    first, words = body.options[0].qualities[0], body.verb.words
+    if (words and not words & _COPULAS) or words >= {"at", "support"}:  # `在支持的类型里` points at the table
+        raise NotRead
+    is_value = isinstance(first, n.Compared) and not first.op
+    is_offer = "offered" in wording.marks
+    if (
+        is_value
+        and "has" in words
+        and not is_offer
+        and not (getattr(first, "unit", None) or isinstance(getattr(first, "bound", None), n.Literal))
+    ):
+        raise NotRead
+    if not words and body.subjects and _is_index(getattr(first, "bound", None)):
+        raise NotRead  # `x.shape[-1]`
+    if wording.marks >= {"needed", "trailing"} or (is_value and "wholly" in wording.marks and body.verb.negated):
+        raise NotRead  # `仅INT32必选` names a case, and `不支持全0` bans no single 0
+    is_noun = is_value and isinstance(first, n.Compared) and isinstance(first.bound, n.Noun)
+    if is_noun and not words and not body.subjects and len(body.options[0].qualities) > 2:
+        raise NotRead  # the noun is the subject
+    if is_noun and (words & {"lack", "includes"} or ("give" in words and not body.subjects)):
+        raise NotRead  # `提供bias` and `无bias` are about bias
+    if not is_value or words - {"not", "role", "value"} or force != "bare":
+        return
+    assert isinstance(first, n.Compared)
+    if isinstance(first.bound, (n.Noun, n.Derived)) and not wording.frame.aspect:
+        raise NotRead
+    if isinstance(first.bound, n.Bracket) and body.subjects and len(body.options[0].qualities) > 1:
+        raise NotRead
+    is_marked = first.unit or isinstance(first.bound, (n.Bracket, n.Span)) or len(body.options[0].qualities) > 1
+    is_named = isinstance(first.bound, n.Literal) and first.bound.kind != "number"
+    if isinstance(first.bound, n.Literal) and not first.bound.text and len(body.options[0].qualities) > 1:
+        raise NotRead  # `reduce操作类型`
+    has_limit = body.subjects and any(s.kind == "limit" for t in body.subjects.items for s in getattr(t, "steps", ()))
+    if not (is_marked or is_named or has_limit or wording.frame.aspect or wording.frame.mood == "condition"):
+        raise NotRead
+
+
+def _qualities(
+    wording: Wording, body: n.Described, subjects: list[Operand], qualities: Qualities
+) -> list[tuple[Operand, Expr]]:
+    options = body.options
+    if "respectively" in wording.marks and len(options) > 1:
+        paired = [item for subject in subjects for item in _items_of(subject)]
+        if len(paired) == len(options):
+            return [(o, qualities.options([option], o)) for o, option in zip(paired, options, strict=True)]
+        if (len(subjects) > 1 or subjects[0].about not in ("each", "shape")) and not all(
+            subject.about in ("each", "shape") for subject in subjects
+        ):
+            raise NotRead
+    first = options[0].qualities[0]
+    if (
+        len(subjects) > 1 == len(options)
+        and isinstance(first, n.Compared)
+        and isinstance(first.bound, n.Noun)
+        and len({subject.owner for subject in subjects}) == 1
+        and all(subject.about == "axis" for subject in subjects)
+    ):
+        other = terms.operand(first.bound, wording.frame)
+        if wording.page.kind(other.value) is Kind.INT_LIST and first.op in ("", "=="):  # `H、W等于size`
+            pairs = zip(subjects, relations.elements_of(other, len(subjects)), strict=True)
+            return [(subject, compared("==", subject, item, wording.frame)) for subject, item in pairs]
+    said = []
+    for subject in subjects:
+        try:
+            said.append((subject, qualities.options(options, subject)))
+        except NotRead:
+            if not subject.blanket or (subject is subjects[-1] and not said):
+                raise
+    return said
+
+
+def _relative(wording: Wording, body: n.Body, operand: Operand) -> Expr:
+    owner = Operand(operand.owner, owner=operand.owner) if operand.owner else operand
+    frame = replace(wording.frame, mood="requirement", subject=(owner,), aspect="")
+    subjects = body.subjects.items[0] if isinstance(body, n.Described) and body.subjects else None
+    if isinstance(subjects, n.Noun) and subjects.steps[0].kind in ("name", "called", "role"):
+        raise NotRead
+    return wording.read_inner((n.Claim(body),), frame)[0].claim
+
+
+def _presence(wording: Wording, body: n.Described) -> Said:
+    """`bias存在`, `传入bias`, and `不支持bias` for one that may be left out."""
+    verb, page = body.verb, wording.page
+    subjects = wording.subjects(body.subjects) if body.subjects else list(wording.frame.subject)
+    is_output = "role" in verb.words or not verb.words & {"has", "give", "lack", "support", "use"}
+    if body.options or not subjects or any(o.about or o.blanket or not page.param_of(o.value) for o in subjects):
+        raise NotRead
+    if (verb.words & {"is", "at", "means", "meet"} and "use" not in verb.words) or (
+        is_output and "role" not in verb.words
+    ):
+        raise NotRead
+    force = wording.force(verb)
+    if "has" in verb.words and not body.subjects and force == "stated" and wording.frame.mood == "requirement":
+        raise NotRead  # `上界，不包含`
+    names = [name for operand in subjects for name in arguments(operand.value)]
+    if verb.words & {"support", "use"} and not (body.subjects and page.optional.issuperset(names)):
+        raise NotRead
+    if "support" in verb.words and any(page.kinds[name] in (*_BY_VALUE, Kind.STRING) for name in names):
+        raise NotRead  # a caller passes 0 or "" for such an attribute
+    if any(page.kinds[name] in _BY_VALUE for name in names) and page.outline.layer == "aclnn":
+        raise NotRead  # C always passes these
+    is_unwritten = verb.negated and force == "stated" and all(page.params[name].role == "output" for name in names)
+    if (force == "offer" and not verb.negated) or (is_unwritten and wording.frame.mood == "requirement"):
+        force = "permit"  # `不输出` does not forbid passing a tensor for it
+    mood = wording.mood(force)
+    given = [apply("present", operand.value) for operand in subjects]
+    may_all_be_absent = len(given) > 1 and page.optional.issuperset(names)
+    together = "not jointly" in wording.marks if mood == "failure" else not verb.negated and not wording.is_one_of_two
+    if (
+        "jointly" in wording.marks
+        and mood != "condition"
+        and may_all_be_absent
+        and together
+        and ("may" not in wording.marks or mood == "failure")
+    ):
+        return Said(all_of(Compare("==", part, given[0]) for part in given[1:]), "demand", tuple(subjects))
+    is_either = bool(body.subjects and set(body.subjects.joints) & set(EITHER))
+    return Said(
+        wording.rule(list(zip(subjects, given, strict=True)), verb.negated, mood, is_either), force, tuple(subjects)
+    )
+
+
+def _restated(wording: Wording, body: n.Described, beyond: bool) -> Said | None:
+    """It adds nothing, unless it is about a promoted type or an axis that no rule limits."""
+    frame, page = wording.frame, wording.page
+    subjects = wording.subjects(body.subjects)
+    if "support" in body.verb.words and not body.options and not any(operand.about for operand in subjects):
+        return None
+    is_denial = body.verb.negated != beyond
+    if frame.mood == "condition" or is_denial != (frame.mood == "failure" and "must" not in wording.marks):
+        raise NotRead
+    claims, restated = [], []
+    for operand in subjects:
+        param = page.param_of(operand.owner)
+        if param is None:
+            names = {dtype for name in arguments(operand.value) for dtype in page.dtypes.get(name, ())}
+            if not names or page.kind(operand.value) is not Kind.DTYPE:
+                raise NotRead
+            claims.append(one_of(operand.value, map(Dtype, names)))
+        elif _is_unlimited_axis(operand, frame):
+            claims.append(looped(axis_in_range(operand, page.tensors("input")[0], frame), "all", frame))
+        else:
+            restated.append(Restated((param.name,), operand.about))
+    return Said(all_of(claims), "stated", tuple(subjects), tuple(restated))
+
+
+def _is_foreign_dtype(quality: n.Quality, subject: Operand, page: Context) -> bool:
+    bound, listed = getattr(quality, "bound", None), page.dtypes.get(getattr(subject.owner, "name", ""))
+    return isinstance(bound, n.Literal) and bound.kind == "dtype" and bool(listed) and bound.value not in (listed or ())
+
+
+def _is_index(term: object) -> bool:
+    is_single = isinstance(term, n.Bracket) and term.opener == "[" and len(term.items) == 1
+    return is_single and isinstance(term, n.Bracket) and isinstance(term.items[0], (n.Operation, n.Literal))
+
+
+def _is_listed(quality: n.Quality) -> bool:
+    inner = quality.quality if isinstance(quality, n.Opposite) else quality
+    return isinstance(inner, n.Plain) and inner.kind == "listed"
+
+
+def _names_owner(subjects: n.Terms) -> bool:
+    steps = (step for item in subjects.items if isinstance(item, n.Noun) for step in item.steps)
+    return any(step.kind in ("role", "name", "called") or step.value == "every" for step in steps)
+
+
+def _only_permits(body: n.Described, is_may: bool) -> bool:
+    """`支持空Tensor` and `可以为-1` allow something. `支持0、1` and `可取1~96` list all that is allowed."""
+    for option in body.options:
+        for quality in option.qualities:
+            word = quality.quality if isinstance(quality, n.Opposite) else quality
+            if isinstance(word, n.Plain) and word.value in _PERMISSIONS and len(body.options) == 1:
+                return True
+            if isinstance(word, n.Plain) and word.value in ("null", "void", "contiguous", "empty"):
+                return True
+            if isinstance(word, n.Compared) and word.op in (">", "beyond") and word.unit:
+                return True
+            size = getattr(getattr(word, "bound", None), "value", "") if len(body.options) == 1 else ""
+            if (
+                isinstance(word, n.Compared)
+                and not word.op
+                and ((size == "0" and word.unit) or (size in ("0", "1") and "is" in body.verb.words))
+            ):
+                return True  # `支持0维`, `长度支持为1`
+    first = body.options[0].qualities[0]
+    if len(body.options) == 1 and isinstance(first, n.Compared) and not first.op and "support" in body.verb.words:
+        is_special = (
+            getattr(first.bound, "value", "") in ("inf", "nan") or getattr(first.bound, "name", "") == "negative"
+        )
+        if is_special and body.verb.words & {"give", "is"}:
+            return True  # `支持传入-1`
+    return is_may and not lists_all(body)
+
+
+def lists_all(body: n.Described) -> bool:
+    first = body.options[0].qualities[0] if body.options else None
+    is_range = isinstance(first, n.Compared) and len(getattr(first.bound, "items", ())) > 1
+    if isinstance(first, n.Compared) and (is_range or isinstance(first.bound, n.Span) or first.op in ("<", "<=")):
+        return True
+    steps = (s for item in (body.subjects.items if body.subjects else ()) for s in getattr(item, "steps", ()))
+    return (
+        len(body.options) > 1
+        or "limit" in body.verb.words
+        or any(step.kind == "limit" or step.value in ("dtype", "format") for step in steps)
+    )
+
+
+def _defines(subjects: Sequence[Operand], body: n.Described) -> bool:
+    """`n为x的维度` explains a letter, even among failures."""
+    first = body.options[0].qualities[0]
+    return is_call(subjects[0].value, LETTER) and isinstance(first, n.Compared) and isinstance(first.bound, n.Noun)
+
+
+def _values_of(operand: Operand) -> Operand:
+    return Operand(operand.owner, owner=operand.owner) if operand.owner else operand
+
+
+def _items_of(operand: Operand) -> list[Operand]:
+    """`后两维`, one by one."""
+    match operand.value, operand.at:
+        case Slice(items), Const(int(count)):
+            positions = range(count) if count > 0 else range(count, 0)
+            return [replace(operand, value=Index(items, Const(at)), about="axis", at=Const(at)) for at in positions]
+    return [operand]
+
+
+def _contained(subject: Operand, body: n.Described, frame: Frame) -> Operand:
+    """`存在负数` is about some element, and `shape中存在0` about some dim."""
+    first = body.options[0].qualities[0]
+    if isinstance(first, n.Compared) and first.unit and first.unit.kind != "thing":
+        return subject  # `有3个元素`
+    if isinstance(first, n.Plain) and first.value in ("null", "empty") and frame.page.kind(subject.value) in LISTS:
+        if first.value == "null" and frame.page.optional.issuperset(arguments(subject.value)):
+            raise NotRead  # that is about its items
+        return subject
+    if subject.about in ("shape", "dims"):
+        (subject,) = terms.viewed(subject, (n.Step("quantifier", "some"), n.Step("dims")), frame)
+    return replace(subject, quantifier="some")
+
+
+def _is_unlimited_axis(operand: Operand, frame: Frame) -> bool:
+    page, owner = frame.page, operand.owner
+    if not isinstance(owner, Arg) or operand.about not in ("", "value") or not is_axis_name(owner.name):
+        return False
+    inputs = page.tensors("input")
+    has_one_input = len(inputs) == 1 and page.kind(inputs[0]) in TENSORS - LISTS
+    return has_one_input and page.kind(owner) in (Kind.INT, Kind.INT_LIST) and owner.name not in page.limited

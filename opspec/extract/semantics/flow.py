@@ -1,0 +1,119 @@
+"""Where the reading of a passage has got to: its subject, its open conditions and the phrases so far."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from opspec.expr.nodes import Arg, Expr
+from opspec.extract.outline import Passage
+from opspec.extract.semantics.cases import Cases, values_in
+from opspec.extract.semantics.conditions import Conditions, Level
+from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.findings import Clause, Phrase, Scope
+from opspec.extract.semantics.frame import Frame, Memory, Mood, Operand, Operands
+from opspec.extract.semantics.legends import Entry
+from opspec.extract.semantics.placeholders import CASE, holds
+from opspec.extract.syntax import sentences
+from opspec.extract.syntax.sentences import Part
+from opspec.extract.text.characters import evened
+from opspec.extract.text.tokens import Aside, Tokens
+
+
+class Shared(Struct):
+    """What all the passages of a page have in common."""
+
+    page: Context
+    cases: Cases
+    unnamed_products: tuple[str, ...]  # 其他产品 means those that no earlier clause has named
+    read_passage: Callable[["Flow", Sequence[sentences.Clause], bool, Clause], object]  # an aside is a passage too
+    legends: list[Entry] = []
+    mentioned: list[tuple[Arg, tuple[Expr, ...]]] = []
+
+
+class Siblings(Struct):
+    """What passes from one line of a cell, or one item of a list, to the next."""
+
+    place: Hashable
+    choice: Level | None = None  # the last condition, for a 否则
+    axes: tuple[Expr | None, ...] = ()
+
+
+class Flow:
+    def __init__(self, passage: Passage, scope: Scope, shared: Shared, siblings: Siblings, depth: int = 0) -> None:
+        self.passage, self.start, self.shared, self.siblings, self.depth = passage, scope, shared, siblings, depth
+        self.page = shared.page
+        self.even = evened(passage.text)
+        self.base = scope  # without the passage's own conditions
+        self.conditions = Conditions()
+        self.conditions.ended = siblings.choice
+        self.memory = Memory(axes=siblings.axes if passage.subject else ())
+        self.subject: Operands | None = ()  # of the last claim; None if that is not known
+        self.topic: Operands = ()  # what the passage has been about, if it is in no parameter's cell
+        self.sentence: list[Phrase] = []  # the phrases since the last full stop
+        self.carried = False  # the conditions come from an earlier sentence
+        self.exclusive: tuple[str, ...] | None = None  # the products in `仅A支持…`
+        self.skips = False  # the rest of the clause is an example, or tells what would go wrong
+        self.lists_failures = scope.failure  # a lead-in may change that for the rest of the passage
+        self.last_kind = ""  # of the last token of the last claim
+        self.contrasts = False  # a 但 has come in this clause
+        self.previous: list[Phrase] = []  # the phrases of the sentence before
+        self.subject_is_named = True  # and not only one of several that a phrase relates
+        self.supposes = False  # a 假设 has come, and no 则 yet
+        self.in_lost_option = False  # the rest of the clause belongs to an alternative that gives no rule
+        self.is_english = False
+        self.expects_value = False  # after a label such as `取值范围：`
+
+    def scope_for_children(self) -> Scope:
+        subject = self.base.subject or self.topic
+        return replace(self.scope(), subject=subject, illustrates=self.base.illustrates or self.skips)
+
+    def scope(self) -> Scope:
+        scope = self.base
+        for level in self.conditions.levels:
+            scope = scope.under(level.condition, level.label)
+        return scope
+
+    def written(self, part: Part | Aside) -> str:
+        return self.passage.text[part.start : part.end].replace("\n", "").strip()
+
+    def plain(self, tokens: Tokens) -> str:
+        """Without spaces and asides."""
+        if any(token.asides for token in tokens):
+            return "".join(self.even[token.start : token.end] for token in tokens).replace(" ", "")
+        return self.even[tokens[0].start : tokens[-1].end].replace(" ", "").replace("\n", "")
+
+    def subjects(self) -> list[Operands]:
+        """The implied subjects to try. That of a condition comes last: `x为INT8时，仅支持FLOAT` is seldom about x."""
+        if self.subject is None:
+            return [()]
+        own = self.base.subject or self.topic
+        conditions = [level.subjects for level in reversed(self.conditions.levels) if level.subjects]
+        found = list(dict.fromkeys(filter(None, [self.subject, own, *conditions[: not own]])))
+        if self.passage.subject and self.subject and self.subject[0].owner not in (None, Arg(self.passage.subject)):
+            return [*found[:1], ()] if self.subject_is_named else [*found[1:], found[0]]
+        everything = tuple(Operand(tensor, owner=tensor, blanket=True) for tensor in self.page.tensors())
+        return [*found, everything] if found and not own and not self.subject else found or [(), everything]
+
+    def enter(self, level: Level, part: Part, starts_clause: bool) -> None:
+        conditions = self.conditions
+        conditions.enter(level, part.link, starts_clause)
+        self.carried = False
+        if len(conditions.levels) == 1 and not level.earlier and not self.base.subject and not self.topic:
+            self.subject = ()
+        if self.subject is None:
+            self.subject = ()
+        if listed := values_in(level.condition):
+            self.shared.mentioned.append(listed)
+        if holds(level.condition, CASE):
+            outer = self.scope().conditions[:-1]
+            self.shared.cases.groups.setdefault((self.siblings.place, outer), []).append(level.condition)
+
+    def frame(self, mood: Mood, subject: Operands) -> Frame:
+        return Frame(self.page, mood, subject, "", self.memory)
+
+    def begin(self, part: Part, clause: Clause) -> Phrase:
+        phrase = clause.phrase(self.scope(), self.written(part))
+        self.sentence.append(phrase)
+        self.conditions.is_open = self.expects_value = False
+        return phrase

@@ -1,0 +1,214 @@
+"""The parts that govern the phrases after them: products, conditions, exceptions, legends, 否则 and 此时."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, negate
+from opspec.expr.nodes import Expr, Slice, conjuncts
+from opspec.expr.types import TENSORS
+from opspec.extract.semantics import terms
+from opspec.extract.semantics.cases import label_of, values_in
+from opspec.extract.semantics.conditions import Level
+from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.flow import Flow
+from opspec.extract.semantics.frame import Operand
+from opspec.extract.semantics.headings import take_topic
+from opspec.extract.semantics.legends import Entry
+from opspec.extract.semantics.nouns import whole
+from opspec.extract.semantics.phrases import first_meaning
+from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds
+from opspec.extract.syntax.sentences import Part
+from opspec.extract.text.clauses import outside_brackets
+from opspec.extract.text.lexer import OTHER_PRODUCTS, THIS_PRODUCT
+from opspec.extract.text.tokens import Tokens, marks_of, spelling
+
+_ERROR_CODE = re.compile(r"(?:返回|报错)(?:错误码)?(?:\d{6}|ACLNN_ERR\w+)")
+
+
+def enter_products(flow: Flow, part: Part, starts_clause: bool) -> None:
+    shared, ids = flow.shared, part.tokens[0].value.split()
+    if THIS_PRODUCT in ids:
+        named = flow.base.products or ()
+    else:
+        shared.unnamed_products = tuple(product for product in shared.unnamed_products if product not in ids)
+        named = shared.unnamed_products if OTHER_PRODUCTS in ids else tuple(ids)
+    if part.opener == "only":
+        flow.exclusive = named
+        return
+    if starts_clause:
+        flow.conditions.levels.clear()
+    flow.base = replace(flow.base, products=flow.start.on(named).products)
+
+
+def only_names_attribute(flow: Flow, part: Part) -> bool:
+    """`填充模式，支持…` in the cell of `mode`."""
+    subject = flow.passage.subject
+    is_bare = not part.opener and flow.even[part.start : part.end].rstrip().endswith("模式")
+    return (
+        is_bare
+        and subject is not None
+        and flow.page.kinds[subject] not in TENSORS
+        and not flow.sentence
+        and not part.leads_in
+    )
+
+
+def enter_condition(flow: Flow, part: Part, starts_clause: bool, frames: bool = False) -> None:
+    cases, tokens = flow.shared.cases, part.tokens
+    if not tokens or _is_loop(tokens):
+        return
+    if (part.opener == "for" and take_topic(flow, tokens)) or all(
+        token.kind in ("advice", "default") for token in tokens
+    ):
+        flow.skips |= tokens[0].kind == "default"
+        return  # `一般情况下`: what is specific outranks it anyway
+    own = flow.base.subject or flow.topic
+    earlier = [level.subjects for level in flow.conditions.levels[::-1] if level.subjects]
+    subjects = list(filter(None, [*earlier[: flow.conditions.is_open], own, *earlier, flow.subject])) or [()]
+    restates = outside_brackets(tokens, ("thatis",))
+    condition, about = cases.condition(tokens[restates[0] + 1 :] if restates else tokens, subjects, flow.memory)
+    levels = flow.conditions.levels
+    if (
+        flow.conditions.is_open
+        and levels
+        and holds(levels[-1].condition, CASE)
+        and _spells_out(flow, levels[-1], part, condition)
+    ):
+        levels.pop()
+    if restates:
+        cases.define(*label_of(tokens[: restates[0]]), condition)
+    flow.enter(
+        Level(condition, flow.written(part), about, frames or part.leads_in, part.opener == "only"),
+        part,
+        starts_clause,
+    )
+
+
+def _spells_out(flow: Flow, title: Level, part: Part, condition: Expr) -> bool:
+    """In `量化场景quantMode为0时`, the mode says which case it is."""
+    listed = next(filter(None, map(values_in, conjuncts(condition))), None)
+    follows_at_once = flow.passage.text[: part.start].rstrip().endswith(title.label) and title.label.endswith("场景")
+    return follows_at_once and listed is not None and "mode" in listed[0].name.lower()
+
+
+def enter_exception(flow: Flow, part: Part) -> None:
+    """`除bias外` and `除最后一维外` say what 其余 leaves out. Any other exception is a condition."""
+    frame = flow.frame("requirement", flow.subjects()[0] or tuple(whole(t.name) for t in flow.page.tensors()[:1]))
+    try:
+        found = first_meaning("terms", part.tokens, flow.page, lambda tree: terms.operands(tree, frame))
+    except NotRead:
+        found = []
+    if found and all(not o.about and o.owner and flow.page.kind(o.owner) in TENSORS for o in found):
+        flow.memory.excepted = tuple(operand.value for operand in found)
+    elif found and all(operand.at is not None for operand in found):
+        flow.memory.axes = flow.memory.left_out = tuple(map(axes_of, found))
+    else:
+        condition = flow.shared.cases.condition(part.tokens, flow.subjects(), flow.memory)[0]
+        flow.enter(Level(negate(condition), flow.written(part)), part, starts_clause=False)
+
+
+def enter_legend(flow: Flow, part: Part, after: Part | None, clause: Clause) -> None:
+    """`0：…` is a condition on what follows it, and one of its parameter's values."""
+    own = flow.base.subject or flow.topic
+    subjects = [found for found in (flow.subject, own) if found and flow.page.kind(found[0].value) not in TENSORS]
+    condition = flow.shared.cases.condition(part.tokens, subjects or [()], flow.memory)[0]
+    if values_in(condition) and ("special" in marks_of(part.tokens) or _is_added(flow, part)):
+        clause.phrase(flow.scope(), flow.written(part)).find(condition, "addition", "legend")
+    flow.conditions.is_open = False
+    flow.enter(Level(condition, flow.written(part), frames=part.leads_in), part, starts_clause=False)
+    note_legend(flow, condition, after, clause, flow.written(part))
+
+
+def _is_added(flow: Flow, part: Part) -> bool:
+    """`也可以取-1表示…`."""
+    return flow.even[: part.start].rstrip().endswith(("也可以取", "也可以为", "也可以是", "也可取", "也可为", "也支持"))
+
+
+def note_legend(flow: Flow, condition: Expr, gloss: Part | None, clause: Clause, text: str) -> None:
+    if gloss and gloss.role in ("phrase", "label", "condition"):
+        flow.shared.cases.define(*label_of(gloss.tokens), condition)
+    if listed := values_in(condition):
+        outer = flow.scope()
+        outer = replace(outer, conditions=outer.conditions[:-1], labels=outer.labels[:-1])
+        flow.shared.legends.append(Entry(*listed, clause.phrase(outer, text), outer))
+
+
+def enter_otherwise(flow: Flow, part: Part, rest: Sequence[Part], clause: Clause) -> None:
+    conditions = flow.conditions
+    if (flow.sentence and not conditions.levels) or (rest and _is_consequence(rest, flow.plain(rest[-1].tokens))):
+        if flow.sentence and flow.sentence[-1].findings and rest and not _is_consequence(rest, ""):
+            _as_condition_of_rest(flow, part)
+        else:
+            flow.skips = bool(flow.sentence) and _is_consequence(rest, "")
+            if not flow.skips:
+                flow.enter(Level(case(part.tokens[0].text), flow.written(part)), part, starts_clause=False)
+    elif conditions.otherwise(flow.written(part)):
+        flow.carried = False
+        flow.subject = () if flow.base.subject or flow.topic else flow.subject
+        outer = flow.scope().conditions[:-1]
+        if holds(conditions.levels[-1].condition, CASE):
+            flow.shared.cases.groups.setdefault((flow.siblings.place, outer), []).append(
+                conditions.levels[-1].condition
+            )
+    else:
+        flow.enter(Level(case(part.tokens[0].text), flow.written(part)), part, starts_clause=False)
+
+
+def _as_condition_of_rest(flow: Flow, part: Part) -> None:
+    """`x为A，否则y为B` demands one of the two."""
+    last = flow.sentence[-1]
+    claim = all_of(finding.claim for finding in last.findings)
+    last.findings = []
+    flow.enter(Level(negate(claim), flow.written(part)), part, starts_clause=False)
+
+
+def enter_thereupon(flow: Flow, part: Part) -> None:
+    """此时 is the case just spoken of: a condition that is still open, or the last thing that was allowed."""
+    last = next(reversed(flow.sentence or flow.previous), None)
+    flow.carried = False
+    if last and last.findings and last.findings[-1].force in ("permit", "addition"):
+        level = Level(last.findings[-1].claim, flow.written(part))
+    elif flow.conditions.levels or flow.start.conditions:
+        return
+    elif last and last.findings and not last.gaps:
+        level = Level(all_of(finding.claim for finding in last.findings), flow.written(part))
+        if last.findings[-1].force in ("demand", "only", "offer"):
+            return
+        if any(operand.limit for operand in last.findings[-1].subjects):
+            return
+        last.findings = []
+    else:
+        level = Level(case(last.text if last else part.tokens[0].text), flow.written(part))
+    flow.conditions.is_open = True
+    flow.enter(level, part, starts_clause=False)
+
+
+def axes_of(operand: Operand) -> Expr | None:
+    return operand.value if isinstance(operand.value, Slice) and operand.at is not None else operand.at
+
+
+def is_error(tokens: Tokens) -> bool:
+    """`会报错`, `返回161002`."""
+    text = spelling(tokens)
+    if _ERROR_CODE.fullmatch(text):
+        return True
+    return bool(tokens) and tokens[-1].kind == "error" and all(t.kind in ("is", "by", "error", "then") for t in tokens)
+
+
+def _is_consequence(rest: Sequence[Part], text: str) -> bool:
+    """Whether the words after 否则 only tell what goes wrong."""
+    tokens = tuple(token for part in rest for token in part.tokens)
+    if not tokens or is_error(tokens):
+        return True
+    demands = marks_of(tokens) & {"must", "only"} or any(
+        t.kind in ("support", "same", "compare", "give", "open") for t in tokens
+    )
+    return not demands and not any(a.kind == "is" and b.kind != "unknown" for a, b in pairwise(tokens))
+
+
+def _is_loop(tokens: Tokens) -> bool:
+    """`对于每一个维度d`: a letter that indexes a shape goes through all its axes anyway."""
+    return [token.kind for token in tokens] == ["quantifier", "dims", "name"]

@@ -1,0 +1,126 @@
+"""Signs of a misreading: claims that no author means, whatever the words seemed to say."""
+
+from collections.abc import Sequence
+
+from opspec.expr.nodes import (
+    Apply,
+    Arg,
+    Compare,
+    Const,
+    Dtype,
+    Expr,
+    Format,
+    Index,
+    Not,
+    Or,
+    Over,
+    SetOf,
+    Slice,
+    arguments,
+    conjuncts,
+    walk,
+)
+from opspec.extract.semantics.placeholders import LETTER, holds, is_call
+
+_USUAL_RANK = 8
+_LITERALS = (Const, Dtype, Format)
+
+
+def is_circular(claim: Expr) -> bool:
+    """Whether it measures something against itself. One of its nouns has then got the wrong owner."""
+    for node in walk(claim):
+        if type(node) is Compare:
+            others = node.right.items if isinstance(node.right, SetOf) else (node.right,)
+            if any(_is_circular(node.op, node.left, other) for other in others):
+                return True
+    return False
+
+
+def _is_circular(op: str, left: Expr, right: Expr) -> bool:
+    if isinstance(left, _LITERALS) or isinstance(right, _LITERALS):
+        return isinstance(left, _LITERALS) and isinstance(right, _LITERALS)
+    if left == right:
+        return True
+    if op not in ("==", "!=", "in") or holds(left, LETTER) or holds(right, LETTER):
+        return False
+    if arguments(left) == arguments(right) and len({_measure(left), _measure(right)} - {""}) == 2:
+        return True
+    is_result = (
+        isinstance(left, Slice)
+        or holds(right, "broadcast", "promote", "max", "min", "ceil_div")
+        or holds(left, "broadcast", "promote")
+    )
+    return not is_result and (left in walk(right) or right in walk(left)) and Arg not in (type(left), type(right))
+
+
+def _measure(node: Expr) -> str:
+    if isinstance(node, Index) and is_call(node.base, "shape"):
+        return "axis"
+    return node.function if isinstance(node, Apply) and node.function in ("rank", "numel") else ""
+
+
+def answers_its_condition(claim: Expr, conditions: Sequence[Expr]) -> bool:
+    """In `x为INT8时，支持INT32`, the second dtype is not that of x."""
+    settled = {_listed(part) for condition in conditions for part in conjuncts(condition)} - {None}
+    read = {name for condition in conditions if not holds(condition, "present") for name in arguments(condition)}
+    is_absent = isinstance(claim, Not) and is_call(claim.operand, "present") and read >= set(arguments(claim))
+    if len(names := arguments(claim)) == 1 and Arg(names[0]) in settled:
+        return True
+    return (is_absent and len(read) == 1) or any(_listed(part) in settled for part in conjuncts(claim))
+
+
+def fixes_contents(claim: Expr) -> bool:
+    """In `为1维，值为1`, that is the dim's value. Only a word of demand gives every element one value."""
+    match claim:
+        case Over("all", _, Apply("values"), Compare("==")):
+            return True
+    return False
+
+
+def never_holds(conditions: Sequence[Expr]) -> bool:
+    """The branches of one choice have been taken for conditions that hold together."""
+    parts = [part for condition in conditions for part in conjuncts(condition)]
+    fixed = [part for part in set(parts) if isinstance(part, Compare) and part.op == "==" and _listed(part)]
+    return any(Not(part) in parts for part in parts) or len({part.left for part in fixed}) < len(fixed)
+
+
+def _listed(claim: Expr) -> Expr | None:
+    """What a claim lists the values of."""
+    if isinstance(claim, Compare) and claim.op in ("==", "in") and isinstance(claim.right, (*_LITERALS, SetOf)):
+        return claim.left
+    return None
+
+
+def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
+    """Whether a claim demands what no page demands of every call. Such words describe a failure or a special case."""
+    match claim:
+        case Compare("==", Apply("numel"), Const(0)):
+            return not is_firm
+        case Compare("==", Index(Apply("shape")), Const(0)):
+            return True
+        case Not(Apply("present")):
+            return not is_firm
+        case Not(Apply("broadcastable" | "promotable" | "castable" | "broadcasts_to")):
+            return True
+        case Compare(">" | ">=", Apply("rank"), Const(int(rank))):
+            return rank >= _USUAL_RANK
+        case Over("all", _, _, Compare("<" | "<=" | "==", _, Const(0))):
+            return among_failures and not is_firm
+        case Or(options):
+            return all(is_perverse(one, is_firm, among_failures) for one in options) and not holds(claim, "present")
+    return is_never_demanded(claim)
+
+
+def is_never_demanded(claim: Expr) -> bool:
+    """Not even in one case: that two tensors differ, or that a number is NaN or infinite."""
+    match claim:
+        case Compare("!=", left, right) if holds(left, "shape", "dtype", "rank"):
+            is_whole = is_call(left, "shape", "dtype", "rank") or not isinstance(left, Index)
+            return (is_whole and holds(right, "shape", "dtype", "rank")) or isinstance(right, Arg)
+        case Over("all", _, _, Or((Compare("<" | ">" | ">="), Compare(">" | ">=")))):
+            return True  # every element out of a range
+        case Over("all", _, _, body):
+            return any(map(is_never_demanded, conjuncts(body)))
+        case Not(Apply("finite")) | Apply("is_nan"):
+            return True
+    return False

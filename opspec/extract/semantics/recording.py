@@ -1,0 +1,199 @@
+"""Enters what a phrase says under the conditions in force, and joins it to its alternatives."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from opspec.expr.build import all_of, negate
+from opspec.expr.nodes import Arith, Compare, Const, Expr, SetOf, conjuncts
+from opspec.extract.semantics.asides import read_asides
+from opspec.extract.semantics.cases import topic_of
+from opspec.extract.semantics.claims import SOFT, Said
+from opspec.extract.semantics.comparisons import either
+from opspec.extract.semantics.findings import Clause, Gap, Phrase
+from opspec.extract.semantics.flow import Flow
+from opspec.extract.semantics.frame import Operand
+from opspec.extract.semantics.framing import axes_of, enter_condition
+from opspec.extract.semantics.phrases import Meaning
+from opspec.extract.semantics.placeholders import SHAPED, holds, is_call
+from opspec.extract.semantics.unread import only_said_when_used
+from opspec.extract.semantics.usage import is_guard, is_narration, reaches_next_sentence
+from opspec.extract.syntax.sentences import Part
+from opspec.extract.text.tokens import spelling
+
+_LOST_OPTION = "it is one of several alternatives, and not all of them were understood"
+
+
+def lift_limits(flow: Flow) -> None:
+    """`mode为1时不受此限制`: the rules just before hold in the other cases alone."""
+    scope = flow.scope()
+    for phrase in flow.sentence or flow.previous:
+        extra = [condition for condition in scope.conditions if condition not in phrase.scope.conditions]
+        others = tuple(product for product in flow.page.supported if product not in (scope.products or ()))
+        if not extra and scope.products == phrase.scope.products:
+            phrase.withdraw("the words after it may make an exception")
+        for finding in phrase.findings:
+            finding.scope = finding.scope.under(negate(all_of(extra)), "") if extra else finding.scope.on(others)
+
+
+def look_back(flow: Flow, part: Part) -> None:
+    """Some parts take back what the phrase before them has said."""
+    if not flow.sentence or flow.base.failure:
+        return
+    before, tokens = flow.sentence[-1], part.tokens
+    if part.link == "or" and part.role in ("condition", "topic") and not flow.conditions.is_open and before.findings:
+        before.withdraw(_LOST_OPTION)  # `，或在推理时为0`
+        flow.in_lost_option = True
+    is_exception = tokens and ("only" in tokens[0].marks or "变为" in spelling(tokens))
+    if (
+        is_exception
+        and any(t.kind in ("dim", "dims", "axis") for t in tokens)
+        and tokens[0].kind != "support"
+        and any(_is_same_shape(finding.claim) for finding in before.findings)
+    ):
+        before.withdraw("the words after it may make an exception")
+
+
+def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause: Clause) -> None:
+    said = meaning.said
+    is_supposed = said[0].force in SOFT and (flow.supposes or (part.link == "let" and holds(said[0].claim, SHAPED)))
+    if is_supposed and flow.supposes:
+        part = replace(part, link="also")
+    flow.supposes = is_supposed and after is not None and after.role == "phrase"
+    if is_supposed or (after and is_guard(said, part, after, flow.base, flow.passage, flow.page)):
+        flow.conditions.is_open &= part.link in ("also", "or")
+        enter_condition(flow, replace(part, link=part.link * flow.conditions.is_open), starts_clause=not flow.sentence)
+        level = flow.conditions.levels[-1]
+        level.is_guard = flow.base.failure and after is not None and after.link in ("also", "but")
+        if flow.base.failure:
+            flow.subject = said[-1].subjects
+        return
+    was_open = flow.conditions.is_open
+    if flow.previous and not flow.sentence and not was_open:
+        flow.conditions.end_those_on(frozenset().union(*(topic_of(one.claim) for one in said)))
+    doubtful = flow.carried and _end_conditions_before(flow, part, said)
+    before = flow.sentence[-1] if flow.sentence else None
+    phrase = flow.begin(part, clause)
+    for one in said:
+        if not is_narration(one, part, phrase.scope, flow.passage, flow.page):
+            _add(flow, one, phrase, part)
+    phrase.gaps += [Gap(*gap) for gap in meaning.gaps]
+    if phrase.findings and (meaning.is_ambiguous or doubtful):
+        phrase.leave("it can be read_passage in several ways, and only what they all demand is a rule")
+    if part.link == "or" and before and (not flow.base.failure or _denies_another_value(before, part)):
+        _join_alternatives(before, phrase)
+    if flow.in_lost_option:
+        phrase.withdraw(_LOST_OPTION)
+    elif (
+        part.link == "or" and before and not flow.base.failure and (before.clause is not clause or not phrase.findings)
+    ):
+        _lose_options(flow, after)
+    _remember(flow, said[-1], part)
+    flow.last_kind = part.tokens[-1].kind
+    read_asides(flow, part.tokens, meaning.used, phrase)
+    if was_open and only_said_when_used(flow, part.tokens, False):
+        flow.conditions.levels.pop()
+
+
+def _lose_options(flow: Flow, after: Part | None) -> None:
+    """`A，B；或者C，D`: where an alternative has several phrases, none of them is a rule by itflow."""
+    last = flow.sentence[-1]
+    alike = [phrase for phrase in flow.sentence if phrase.scope.conditions == last.scope.conditions]
+    if last.findings and len(alike) == 2 and after is None:
+        return
+    flow.in_lost_option = True
+    for phrase in alike if alike[0].clause is not last.clause else ():
+        phrase.withdraw(_LOST_OPTION)
+
+
+def _end_conditions_before(flow: Flow, part: Part, said: Sequence[Said]) -> bool:
+    """Whether it stays open to doubt that a condition outlives its full stop."""
+    earlier = [finding for phrase in flow.previous for finding in phrase.findings]
+    is_framed = any(level.frames for level in flow.conditions.levels)
+    reaches = reaches_next_sentence(flow.conditions.levels, earlier, said, part, is_framed, bool(flow.passage.subject))
+    flow.carried = False
+    if reaches is False:
+        flow.conditions.end_sentence()
+    return reaches is None
+
+
+def _add(flow: Flow, said: Said, phrase: Phrase, part: Part) -> None:
+    scope, claim, force = phrase.scope, said.claim, said.force
+    only = next((level for level in flow.conditions.levels if level.only), None)
+    allows = (
+        force in ("offer", "permit", "addition")
+        or (force == "bare" and flow.exclusive is not None)
+        or (force == "only" and said.production == "given")
+    )
+    if flow.exclusive is not None and not (allows or force == "only"):
+        scope = scope.on(flow.exclusive)
+    elif flow.exclusive is not None:  # 仅A2支持BFLOAT16
+        others = tuple(product for product in flow.page.supported if product not in flow.exclusive)
+        scope, claim, force = replace(scope, products=others), _denial(claim), "demand"
+    elif (
+        only and allows and (force == "permit" or not any(t.kind == "not" for t in part.tokens))
+    ):  # 仅当…时，才支持FLOAT16
+        outer = tuple(condition for condition in scope.conditions if condition != only.condition)
+        scope, claim, force = replace(scope, conditions=(*outer, negate(only.condition))), _denial(claim), "demand"
+    elif (flow.contrasts or part.link == "gloss") and force == "offer" and scope.conditions:
+        force = "permit"
+    if flow.memory.left_out and not any(s.kind in ("rest", "leading") for o in said.subjects for s in o.steps):
+        phrase.leave("it is not clear what the exception before it leaves out")
+        return
+    finding = phrase.find(claim, force, said.production, scope)
+    finding.subjects, finding.restated = said.subjects, said.restated
+    if force not in ("permit", "addition") and not scope.conditions and scope.products is None:
+        flow.page.learn(claim)
+
+
+def _remember(flow: Flow, said: Said, part: Part) -> None:
+    flow.subject = tuple(replace(operand, guard=None, limit="") for operand in said.subjects)
+    flow.memory.described = True
+    flow.memory.fixed = all(
+        isinstance(c, Compare)
+        and c.op in ("==", "in")
+        and isinstance(c.right, (Const, SetOf))
+        and not isinstance(c.left, Arith)
+        for c in conjuncts(said.claim)
+    )
+    flow.subject_is_named = said.production == "described"
+    axes = [axes_of(operand) for operand in said.subjects if operand.about in ("axis", "part") and operand.owner]
+    if axes and not any(step.kind == "rest" for operand in said.subjects for step in operand.steps):
+        flow.memory.axes = (*flow.memory.axes, *axes)
+    owners = tuple(dict.fromkeys(operand.owner for operand in said.subjects if operand.owner and not operand.blanket))
+    conditions = (o.owner for level in flow.conditions.levels for o in level.subjects if o.owner)
+    if len(together := tuple(dict.fromkeys([*conditions, *owners]))) > 1 and said.production == "described":
+        flow.memory.mentioned = together
+    if owners and not flow.base.subject:
+        flow.topic = tuple(Operand(owner, owner=owner) for owner in owners)
+
+
+def _is_same_shape(claim: Expr) -> bool:
+    return isinstance(claim, Compare) and is_call(claim.left, "shape") and is_call(claim.right, "shape")
+
+
+def _denies_another_value(before: Phrase, part: Part) -> bool:
+    """The failure `不为1，或者不为n` means "neither"."""
+    return (
+        part.tokens[0].kind == "not"
+        and "不" in before.text
+        and len(part.tokens) > 1
+        and part.tokens[1].kind in ("is", "compare")
+    )
+
+
+def _denial(claim: Expr) -> Expr:
+    """That none of the subjects is so."""
+    return all_of(map(negate, conjuncts(claim)))
+
+
+def _join_alternatives(before: Phrase, phrase: Phrase) -> None:
+    """`A，或者B` demands one of the two."""
+    if not before.findings or before.gaps or not phrase.findings or before.scope.conditions != phrase.scope.conditions:
+        before.withdraw(_LOST_OPTION)
+        phrase.withdraw(_LOST_OPTION)
+        return
+    first = before.findings[0]
+    first.claim = either(all_of(finding.claim for finding in side.findings) for side in (before, phrase))
+    first.also = (*first.also, phrase)
+    before.findings, phrase.findings = [], [first]

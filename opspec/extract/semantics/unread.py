@@ -1,0 +1,180 @@
+"""A phrase that was not understood: what it admits, and what it does to the phrases around it."""
+
+import re
+
+from msgspec.structs import replace
+
+from opspec.expr.build import negate
+from opspec.expr.types import TENSORS
+from opspec.extract.outline import Source
+from opspec.extract.semantics import remarks, terms
+from opspec.extract.semantics.asides import read_asides
+from opspec.extract.semantics.cases import label_of
+from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.flow import Flow
+from opspec.extract.semantics.frame import Operands
+from opspec.extract.semantics.framing import enter_condition, note_legend
+from opspec.extract.semantics.headings import takes_noun_as_topic
+from opspec.extract.semantics.nouns import whole
+from opspec.extract.semantics.phrases import Unparsed, first_meaning
+from opspec.extract.semantics.placeholders import CASE, NotRead, holds
+from opspec.extract.syntax import nodes as n
+from opspec.extract.syntax.sentences import Part
+from opspec.extract.text.tokens import Token, Tokens, marks_of, spelling
+
+_USE = re.compile(r"(?:该参数|该配置)?(?:(?P<ignored>被?忽略|不生效|不起作用)|生效)(?:该参数|该配置)?")
+
+
+def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, error: NotRead) -> None:
+    tokens, source = part.tokens, flow.passage.source
+    before = flow.sentence[-1] if flow.sentence else None
+    was_open = flow.conditions.is_open and part.link != "gloss"
+    if part.link != "gloss" and after and takes_noun_as_topic(flow, tokens):
+        return
+    if part.link == "thatis" and _names_case(flow, tokens):
+        return
+    phrase = flow.begin(part, clause)
+    is_remark = remarks.is_remark(tokens, flow.plain(tokens), source if part.link != "gloss" else Source.DESCRIPTION)
+    if not is_remark:
+        if not isinstance(error, Unparsed):
+            phrase.leave(error.reason or "its words are known, but not what they mean here")
+        elif stop := error.stop():
+            phrase.leave(f"the wording is not known from `{stop.text}` on", max(stop.start - part.start, 0))
+        else:
+            phrase.leave("the sentence is not complete")
+        phrase.strangers += filter(None, [error.stranger])
+    if was_open and flow.passage.subject and (use := _USE.fullmatch(spelling(tokens))):
+        _only_while_used(flow, is_used=not use["ignored"])
+    elif was_open and only_said_when_used(flow, tokens, is_remark):
+        flow.conditions.levels.pop()
+    elif was_open and tokens[0].kind in ("means", "is", "switch") and len(flow.conditions.levels) == 1:
+        note_legend(flow, flow.conditions.levels[0].condition, part, clause, flow.conditions.levels[0].label)
+    cuts_list = (
+        before
+        and tokens[0].kind in ("number", "dtype", "format", "string")
+        and tokens[0].kind == flow.last_kind
+        and not part.link
+    )
+    is_bare_item = (
+        before and len(tokens) == 1 and {tokens[0].kind, flow.last_kind} <= {"name", "number"} and not part.link
+    )
+    if before and (cuts_list or is_bare_item) and not any(token.kind in ("means", "is") for token in tokens):
+        before.withdraw("the list of values may go on after the comma")
+    if (
+        before
+        and not flow.base.failure
+        and (part.link == "or" or remarks.qualifies(tokens) or (flow.contrasts and remarks.allows(tokens)))
+    ):
+        for earlier in flow.sentence[:-1] if part.link != "or" else [before]:
+            earlier.withdraw("the words after it may make an exception")
+    _note_what_it_may_be_about(flow, tokens, is_remark)
+    if after and after.link != "gloss" and _may_govern(flow, part, after, is_remark):
+        flow.conditions.is_open = False
+        enter_condition(flow, replace(part, link=""), starts_clause=False)
+        flow.conditions.levels[-1].is_guard = flow.base.failure
+    read_asides(flow, tokens, set(), phrase)
+
+
+def _names_case(flow: Flow, tokens: Tokens) -> bool:
+    """`…时，即为MLA场景`."""
+    levels = flow.conditions.levels
+    if not levels or not flow.conditions.is_open or tokens[-1].kind != "scenario":
+        return False
+    flow.shared.cases.define(*label_of(tokens), levels[-1].condition)
+    return True
+
+
+def _only_while_used(flow: Flow, is_used: bool) -> None:
+    """After `…时忽略该参数` and `仅…时生效`, the rest of an attribute's cell says nothing of an ignored value."""
+    levels = flow.conditions.levels
+    if not levels or flow.page.kinds[flow.passage.subject or ""] in TENSORS or (is_used and not levels[-1].only):
+        return
+    level = levels.pop()
+    flow.base = flow.base.under(level.condition if is_used else negate(level.condition), level.label)
+
+
+def only_said_when_used(flow: Flow, tokens: Tokens, is_remark: bool) -> bool:
+    """After `训练时传入`, the rest of a tensor's cell holds whenever the tensor is given."""
+    subject, levels = flow.passage.subject, flow.conditions.levels
+    if not subject or not levels or levels[-1].frames or not holds(levels[-1].condition, CASE) or levels[-1].earlier:
+        return False
+    is_relative = is_remark and "of" in marks_of(tokens) and flow.passage.source is Source.DESCRIPTION
+    is_passing = len(tokens) == 1 and (tokens[0].kind in ("give", "role") or tokens[0].text in ("使用", "生效"))
+    return is_relative or (is_passing and subject in flow.page.optional and flow.page.kinds[subject] in TENSORS)
+
+
+def _may_govern(flow: Flow, part: Part, after: Part, is_remark: bool) -> bool:
+    tokens = part.tokens
+    if flow.base.failure:
+        return after.link in ("also", "but") or (
+            after.link != "or" and not any(t.kind in ("not", "lack") for t in tokens) and not is_remark
+        )
+    if part.link == "gloss" or (flow.conditions.levels and tokens[0].kind in ("means", "is")):
+        return False
+    param = flow.page.names.param(tokens[0].text) if tokens[0].kind == "name" else None
+    sets_attribute = param and flow.page.kinds[param] not in TENSORS and param != flow.passage.subject
+    is_setting = (
+        sets_attribute and len(tokens) > 1 and tokens[1].kind in ("is", "compare") and "must" not in marks_of(tokens)
+    )
+    return bool(is_setting) or (
+        remarks.may_govern(tokens)
+        and not (is_remark and flow.passage.source is Source.DESCRIPTION and tokens[-1].text != "场景")
+    )
+
+
+def _note_what_it_may_be_about(flow: Flow, tokens: Tokens, is_remark: bool) -> None:
+    """The next phrase may go on about the subject of this one."""
+    first = next((token for token in tokens if token.kind not in ("role", "tensor")), tokens[0])
+    if any(token.kind in ("dim", "axis", "dims") for token in tokens) and not is_remark:
+        flow.memory.axes = (*flow.memory.axes, None)
+    named = {flow.page.names.param(token.text) for token in tokens[1:] if token.kind == "name"} - {None}
+    if first.kind != "name" and not flow.base.subject and named - {getattr(o.owner, "name", "") for o in flow.topic}:
+        flow.subject, flow.topic = None, ()  # `计算后out为2维`
+        return
+    if first.kind != "name":
+        is_other = (
+            first.kind in ("ordinal", "last")
+            or {"line", "ordinal"} <= {t.kind for t in tokens[:3]}
+            or (not is_remark and first.kind in ("unknown", "letter"))
+        )
+        if is_other and not flow.base.aspect:
+            flow.subject = _column_of(flow, tokens) or None
+        elif not is_remark or first.kind == "property":
+            flow.subject = ()
+        return
+    param = flow.page.names.param(first.text)
+    is_plain = (
+        len(tokens) > 1
+        and tokens[tokens.index(first) + 1 :][:1]
+        and tokens[tokens.index(first) + 1].kind in ("is", "means", "has", "ordinal")
+    )
+    if param and not flow.base.subject:
+        flow.topic = (whole(param),)
+        is_indexed = any(token.value == "[" for token in tokens[:3])
+        flow.subject = _column_of(flow, tokens) if is_plain or is_indexed else () if is_remark else None
+        flow.memory.described = flow.memory.fixed = False
+    elif is_plain and not param and tokens[tokens.index(first) + 1].kind in ("is", "means"):
+        flow.subject = _letter_of(flow, first)
+        flow.memory.described = flow.memory.fixed = False
+    elif not is_remark:
+        flow.subject = None
+
+
+def _letter_of(flow: Flow, name: Token) -> Operands | None:
+    try:
+        return tuple(
+            terms.operands(n.Terms((n.Noun((n.Step("name", name.text, token=name),)),)), flow.frame("requirement", ()))
+        )
+    except NotRead:
+        return None
+
+
+def _column_of(flow: Flow, tokens: Tokens) -> Operands | None:
+    """The subject of `boxes第0列为batch索引`."""
+    verb = next((at for at, token in enumerate(tokens) if token.kind in ("is", "means", "has")), 0)
+    try:
+        frame = flow.frame("requirement", flow.base.subject)
+        found = first_meaning("terms", tokens[:verb], flow.page, lambda tree: terms.operands(tree, frame))
+    except NotRead:
+        return None
+    return tuple(found) if any(operand.about for operand in found) else ()
