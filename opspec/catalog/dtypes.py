@@ -76,6 +76,8 @@ _ALIASES = {
     "float8_e4m3": "float8_e4m3fn",
     "float8_e8m0fnu": "float8_e8m0",
     "fp8_e4m3": "float8_e4m3fn",
+    "fp8e4m3": "float8_e4m3fn",
+    "fp8e5m2": "float8_e5m2",
     "fp8_e4m3fn": "float8_e4m3fn",
     "fp8_e5m2": "float8_e5m2",
     "fp8_e8m0": "float8_e8m0",

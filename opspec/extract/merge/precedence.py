@@ -6,6 +6,7 @@ from functools import lru_cache
 from opspec.catalog.dtypes import DTYPES
 from opspec.expr.build import all_of, apply, negate, one_of
 from opspec.expr.nodes import (
+    And,
     Apply,
     Arg,
     Arith,
@@ -20,6 +21,7 @@ from opspec.expr.nodes import (
     children,
     conjuncts,
 )
+from opspec.expr.types import Kind
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
@@ -55,6 +57,8 @@ class Precedence:
                     if _loosens(rule.claim, specific.claim) or (rule.force != "only" and self._clash(rule, specific)):
                         self._narrow(rule, specific, allows=False)
         for rule in self._rules:
+            if not rule.conditions and not rule.is_list and (default := self._default_against(rule.claim)):
+                rule.claim = either([default, rule.claim])
             if not rule.conditions and (quantised := self._quantised_result(rule.claim)):
                 rule.conditions = (negate(quantised),)
         return [rule for rule in self._rules if rule not in self._gone]
@@ -115,6 +119,17 @@ class Precedence:
         self._gone.add(rule)
         if reason:
             rule.leave(reason)
+
+    def _default_against(self, claim: Expr) -> Expr | None:
+        """A range is for the values that a caller chooses. It does not take back the default, such as 0 for "off"."""
+        params = [self._page.params[name] for name in arguments(claim)]
+        for param in params:
+            if type(param.default) is int and param.kind is Kind.INT and isinstance(claim, (And, Compare)):
+                default = Compare("==", Arg(param.name), Const(param.default))
+                is_range = getattr(claim, "op", "<") not in ("==", "!=", "in")
+                if is_range and conflict([claim, default], self._page.kinds) is not None:
+                    return default
+        return None
 
     def _quantised_result(self, claim: Expr) -> Expr | None:
         """The table may list narrow dtypes for an output whose inputs are all wider floats."""

@@ -259,7 +259,7 @@ def _is_perverse(claim: Expr, finding: Finding) -> bool:
 
 
 def _is_firm_ban(finding: Finding) -> bool:
-    return finding.force == "demand" and finding.production == "same" and not finding.scope.failure
+    return finding.force == "demand" and not finding.scope.failure
 
 
 def _for_each_member(claim: Expr) -> Expr:

@@ -17,7 +17,7 @@ from opspec.extract.semantics.descriptions import lists_all, read_described
 from opspec.extract.semantics.frame import Frame
 from opspec.extract.semantics.links import read_chain, read_converted, read_related
 from opspec.extract.semantics.placeholders import NotRead, is_call
-from opspec.extract.semantics.plausibility import is_circular
+from opspec.extract.semantics.plausibility import Circular, is_circular
 from opspec.extract.syntax import nodes as n
 
 
@@ -128,7 +128,7 @@ def _read(wording: Wording, claim: n.Claim) -> list[Said]:
     else:
         said = read_converted(wording, body) if isinstance(body, n.Converted) else read_chain(wording, body)
     if is_circular(said.claim):
-        raise NotRead("it is not clear what this is said of")
+        raise Circular("it is not clear what this is said of")
     return [replace(said, production=claim.production)]
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from opspec.expr.build import negate
 from opspec.expr.nodes import arguments
+from opspec.expr.types import TENSORS
 from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks
 from opspec.extract.semantics.asides import read_asides
@@ -34,7 +35,7 @@ from opspec.extract.semantics.headings import (
     only_describes,
     take_topic,
 )
-from opspec.extract.semantics.nouns import ForSibling
+from opspec.extract.semantics.nouns import ForSibling, whole
 from opspec.extract.semantics.phrases import Meaning, meaning_of
 from opspec.extract.semantics.placeholders import NotRead, case
 from opspec.extract.semantics.recording import lift_limits, look_back, record
@@ -49,6 +50,7 @@ _UNCHECKED = re.compile(r"(?:不|未)(?:做|进行|作|会)?\w{0,4}(?:校验|检
 _MAY_BE_LEFT_OUT = re.compile(r"[不无未][^,]{1,16}可以?传入?(?:nullptr|空指针)")
 _UNSUPPORTED = re.compile("不支持(?:[该此]?(?:选项|取值|模式)|该值)?")
 _ONE_OF = re.compile("之一|其一|任意?一|一[条项个种]")
+_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _API = re.compile(r"(aclnn[A-Za-z0-9_]+?)(?:GetWorkspaceSize)?")
 
 
@@ -329,7 +331,13 @@ def _meaning(flow: Flow, tokens: Tokens) -> Meaning:
         tokens = tokens[-2:] + tokens[:-2]
     aspect = base.aspect or "value" * (flow.expects_value and bool(flow.subject or base.subject))
     mood: Mood = "failure" if base.failure else "requirement"
-    return meaning_of(tokens, mood, flow.subjects(), aspect, flow.memory, flow.page)
+    subjects = flow.subjects()
+    if flow.even[tokens[0].start] == "其" and flow.conditions.levels and tokens[0].kind == "property":
+        level = flow.conditions.levels[-1]  # 其 is the tensor that the condition names
+        named = [flow.page.names.param(word) for word in _NAME.findall(level.label)]
+        if tensor := next((name for name in named if name and flow.page.kinds[name] in TENSORS), None):
+            subjects = [(whole(tensor),)] if not flow.passage.subject else subjects
+    return meaning_of(tokens, mood, subjects, aspect, flow.memory, flow.page)
 
 
 def _in_pieces(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:

@@ -16,6 +16,7 @@ from opspec.extract.semantics.coordination import read_claims
 from opspec.extract.semantics.frame import Frame, Memory, Mood, Operands
 from opspec.extract.semantics.nouns import ForSibling
 from opspec.extract.semantics.placeholders import PLACEHOLDERS, NotRead, holds
+from opspec.extract.semantics.plausibility import Circular
 from opspec.extract.syntax.sentences import has_reading, readings, stopped_at
 from opspec.extract.text.tokens import Aside, Token, Tokens, spelling
 from opspec.logic import entails
@@ -100,11 +101,13 @@ def meaning_of(
             idle = idle or found
         if idle:
             return _agreed(idle, mood, memory)
+        if isinstance(failure, Circular):
+            break
     raise failure
 
 
-def _helpfulness(error: NotRead) -> tuple[bool, bool, bool]:
-    return isinstance(error, ForSibling), bool(error.stranger), bool(error.reason)
+def _helpfulness(error: NotRead) -> tuple[bool, ...]:
+    return isinstance(error, ForSibling), isinstance(error, Circular), bool(error.stranger), bool(error.reason)
 
 
 def _senses(read: Callable[[Any, Frame], T], tree: Any, frame: Frame) -> Iterator[tuple[T, Frame]]:

@@ -20,10 +20,14 @@ from opspec.expr.nodes import (
     conjuncts,
     walk,
 )
-from opspec.extract.semantics.placeholders import LETTER, holds, is_call
+from opspec.extract.semantics.placeholders import LETTER, NotRead, holds, is_call
 
 _USUAL_RANK = 8
 _LITERALS = (Const, Dtype, Format)
+
+
+class Circular(NotRead):
+    """The likeliest reading makes no sense, and a less likely one is no safer."""
 
 
 def is_circular(claim: Expr) -> bool:
@@ -117,8 +121,8 @@ def is_never_demanded(claim: Expr) -> bool:
         case Compare("!=", left, right) if holds(left, "shape", "dtype", "rank"):
             is_whole = is_call(left, "shape", "dtype", "rank") or not isinstance(left, Index)
             return (is_whole and holds(right, "shape", "dtype", "rank")) or isinstance(right, Arg)
-        case Over("all", _, _, Or((Compare("<" | ">" | ">="), Compare(">" | ">=")))):
-            return True  # every element out of a range
+        case Or((Compare("<" | ">" | ">=", one, other), Compare(">" | ">=", value, _))) if value in (one, other):
+            return True  # out of a range
         case Over("all", _, _, body):
             return any(map(is_never_demanded, conjuncts(body)))
         case Not(Apply("finite")) | Apply("is_nan"):

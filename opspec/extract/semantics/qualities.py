@@ -216,6 +216,9 @@ class Qualities:
                 raise NotRead  # `在支持的输入类型里` points at the table
             if qualities[1:] and is_one_of(qualities[-1], "negative"):  # `x的维数的负值`
                 return self._compared(replace(first, bound=n.Operation("negative", (first.bound,))), operand)
+        counts_tensors = getattr(first, "unit", None) == n.Unit("count") and has_word(option, "tensor")
+        if counts_tensors and self._page.kind(operand.value) is Kind.TENSOR:
+            raise NotRead
         is_one_dim = (
             isinstance(first, n.Compared) and first.unit == n.Unit("dim") and getattr(first.bound, "text", "") == "一"
         )

@@ -136,7 +136,9 @@ def _resembles(operand: Operand, anchor: Expr | None, page: Context) -> bool:
 
 def sameness(column: list[Operand], frame: Frame) -> list[Expr]:
     page = frame.page
-    is_alone = len(column) == 1 or (any(operand.blanket for operand in column) and column[0].about != "part")
+    is_alone = len(column) == 1 or (
+        any(operand.blanket for operand in column) and all(o.about != "part" for o in column)
+    )
     column = list(
         {(o.value, o.about): o for o in narrowed(column, page) if o.about != "ctype" or len(column) < 3}.values()
     )

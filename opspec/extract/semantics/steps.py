@@ -371,7 +371,12 @@ class _Walk:
             if self.kind in TENSORS or self.operand.about in ("shape", "dims"):
                 return self.to(_indexed(self.dims(), Arg(param), self.frame), "axis", Arg(param))
             raise NotRead
-        if self.operand.about == "axis" and self.operand.at is not None and word in page.letters:
+        if (
+            self.operand.about == "axis"
+            and self.operand.at is not None
+            and word in page.letters
+            and not (self.step.token and self.step.token.marks)
+        ):
             return self.same()  # `最后一维E`
         if self.operand.about == "axis" and is_call(self.operand.value, AXIS) and self.step.kind == "name":
             return self.to(axis_of(tensor_of(self.operand, self.frame), word), "axis")  # `高度H`

@@ -148,6 +148,11 @@ def _derived(members: n.Terms | None, how: Token, *rest: Any) -> n.Derived:
     return n.Derived(how.kind, members, rest[-1])
 
 
+def _part(of: n.Noun, top: Token, _: Token, bottom: Token) -> n.Operation:
+    """`x的1/8`. Without the 的, it is a noun and its options."""
+    return n.Operation("part" if "of" in top.marks else "unknown", (of, _literal(top), _literal(bottom)))
+
+
 def _bracket(opener: Token, first: Any, rest: tuple[Any, ...], _: Token | None, closer: Token) -> n.Bracket:
     return n.Bracket(opener.value, (first, *rest), closer.value)
 
@@ -176,7 +181,7 @@ _rule("factor", "operator number", lambda op, at: _literal(at) if op.value == "+
 _rule("factor", "noun half", lambda noun, _: n.Operation("half", (noun,)))
 _rule("factor", "noun number times", lambda noun, by, _: n.Operation("*", (_literal(by), noun)))
 _rule("factor", "number times noun", lambda by, _, noun: n.Operation("*", (_literal(by), noun)))
-_rule("factor", "noun number slash number", lambda of, a, _, b: n.Operation("part", (of, _literal(a), _literal(b))))
+_rule("factor", "noun number slash number", _part)
 _rule("factor", "number number power", lambda a, b, _: n.Operation("^", (_literal(a), _literal(b))))
 _rule("operation", "operator|minus|star|slash factor", lambda op, term: (op.value or _SIGNS[op.kind], term), 1)
 _rule("operation", "after|also? round", lambda _, word: (word.value, None))
