@@ -196,8 +196,11 @@ class Cases:
         if isinstance(condition, And):
             parts = [part for part in map(self.resolved, condition.items) if part != TRUE]
             return all_of(parts) if parts else TRUE
+        if isinstance(condition, Or):
+            parts = list(map(self.resolved, condition.items))
+            return TRUE if TRUE in parts else any_of(parts)
         if name is None:
-            return map_children(condition, self.resolved) if isinstance(condition, (Or, Not)) else condition
+            return map_children(condition, self.resolved) if isinstance(condition, Not) else condition
         if known := self._meanings.get((name, denied)):
             # Where several parameters each explain the case, it takes them all.
             by_param = {

@@ -75,6 +75,8 @@ class Expansion:
             for part in _separate(claim.then):
                 yield from self._finished(part, scope)
             return
+        if any(self._is_axis_as_rank(node) for node in (walk(claim) if holds(claim, "rank") else ())):
+            raise NotRead("it is not clear whether its letter is an axis or a number of axes")
         claim, scope = self._with_loop(claim, scope)
         conditions = [part for whole_ in scope.conditions for part in conjuncts(self._resolved(whole_, scope))]
         for resolved in self._top(claim, scope):
@@ -88,6 +90,13 @@ class Expansion:
                     under = _needed(guards, then, self._finding.tabular)
                     _check(all_of([*(c for c in under if not holds(c, CASE)), then]), self._page.kinds)
                     yield under, then
+
+    def _is_axis_as_rank(self, node: Expr) -> bool:
+        """`支持N轴…` does not ask for N axes."""
+        match node:
+            case Compare("==", Apply("rank"), count) if name := name_in(count, LETTER):
+                return self._letters.is_axis(name)
+        return False
 
     def _in_use(self, claim: Expr) -> list[Expr]:
         """What the cell of an optional tensor says of the page's letters holds where that tensor is given."""
@@ -171,8 +180,17 @@ class Expansion:
         if layout.rank and len(known) == layout.rank and is_simple:
             return [Compare("==", shape, ListOf(tuple(value for _, value in known)))]
         rank = Compare("==" if layout.rank is not None else ">=", apply("rank", layout.tensor), Const(len(placed)))
-        parts = [Compare("==", Index(shape, Const(at)), value) for at, value in known]
+        parts = [_has_size(Index(shape, Const(at)), value) for at, value in known]
         return [*[rank] * bool(placed or layout.rank == 0), *parts, *self._letters.run_of(layout, scope)]
+
+
+def _has_size(dim: Expr, value: Expr) -> Expr:
+    """A dim `2*D` that alone says what D is need only be even."""
+    match value:
+        case Arith("*", factor, Arith("//", inner, by)) | Arith("*", Arith("//", inner, by), factor):
+            if (inner, by) == (dim, factor):
+                return Compare("==", Arith("%", dim, factor), Const(0))
+    return Compare("==", dim, value)
 
 
 def _empties_an_axis(claim: Expr) -> bool:

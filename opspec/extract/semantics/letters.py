@@ -50,31 +50,13 @@ from opspec.extract.semantics.places import (
     written_places,
 )
 from opspec.extract.semantics.shapes import IMAGE_LAYOUTS, spelt_axes
+from opspec.extract.semantics.spellings import SYNONYMS, axis_in, one_letter, other_spellings, role_and_axis
 
 _RANK_WORDS = ("rank", "dimnum", "ndim")
 _MAX_DEPTH = 6  # of definitions
 _MAX_BRANCHES = 12
-# Words for one axis.
-_SYNONYMS = {
-    "B": ("batch", "batchsize", "bs", "b"),
-    "batch": ("B", "batchsize", "b"),
-    "batchsize": ("B", "batch", "b"),
-    "headdim": ("D", "headsize", "d"),
-    "headnum": ("N", "numheads", "numhead", "n"),
-    "numhead": ("N", "headnum", "numheads"),
-    "numheads": ("N", "headnum", "numhead"),
-    "seqlen": ("S", "s"),
-    "seqlength": ("S", "s"),
-    "dsize": ("D", "d"),
-    "headsize": ("headdim",),
-    "hiddensize": ("H", "h"),
-}
-# `Sq`, `S1` and `Q_S` are the S of the query; `Nkv`, `N2` and `KV_N` the N of the key.
-_QUALIFIED = re.compile(r"([bsndth])(q|qk|kv|k|v|1|2)|(q|qk|kv|k|v)([bsndth])")
 # `Q_S需大于等于query的S`: the dims of that name are long enough for the axis, and need not equal it.
 _AT_LEAST = re.compile(r"(\w+) ?[需应]?要?大于等于 ?(?:query|key|actual|max)", re.ASCII)
-_SPELT_OUT = re.compile(r"(query|key|value|kv|q|k|v)(headdim|headnum|seqlen)")
-_ROLES = {"q": "query", "qk": "query", "1": "query", "k": "key", "kv": "key", "2": "key", "v": "value"}
 
 
 class Letters:
@@ -156,13 +138,15 @@ class Letters:
                         self.definitions[part] = other  # `n代表Token个数，h代表Token的长度` does not make n equal h
 
     def _is_in_shape(self, key: str, in_shapes: set[str]) -> bool:
-        return key in in_shapes or self._has_axis(key) or any(other in in_shapes for other in _SYNONYMS.get(key, ()))
+        return key in in_shapes or self._has_axis(key) or any(other in in_shapes for other in SYNONYMS.get(key, ()))
 
     def _has_axis(self, key: str) -> bool:
         """Whether a letter such as `Q_D`, or on an attention page `D`, is an axis of the query or the key."""
-        tensor, axis = self._qualified(key) or (self._roles["query"], _SYNONYMS.get(key, key)[0] if key != "B" else key)
-        is_axis = self._qualified(key) or len(key) == 1 or key in _SYNONYMS
-        return bool(self._is_attention and is_axis and tensor and axis in self._axes_of(tensor))
+        tensor, axis = self._qualified(key) or (self._roles["query"], one_letter(key))
+        return bool(self._is_attention and tensor and len(axis) == 1 and axis in self._axes_of(tensor))
+
+    def is_axis(self, name: str) -> bool:
+        return self._has_axis(key_of(name)) or self._is_written(letter(name))
 
     def _axes_of(self, tensor: Expr) -> dict[str, list[Place]]:
         """By its written shapes, and then by its layout."""
@@ -211,7 +195,7 @@ class Letters:
                 return self._value(name, found, scope, depth)
         if places and not (key in self._local and places[0].tensor):
             return self._value(name, places, scope, depth)
-        for other in _alike(key) if not places else ():
+        for other in other_spellings(key) if not places else ():
             is_distinct = key in self._places and other in self._places and len(key) == 1
             if not is_distinct and (found := self._usable(self._places.get(other, ()), scope)):
                 return self._value(name, found, scope, depth)
@@ -249,15 +233,8 @@ class Letters:
         return bool(words) and all(word.endswith("D") for word in words) and self.page.kind(tensor) is Kind.TENSOR
 
     def _qualified(self, key: str) -> tuple[Arg, str] | None:
-        if not self._is_attention:
-            return None
-        if spelt := _SPELT_OUT.fullmatch(key):
-            role, axis = _ROLES.get(spelt[1], spelt[1]), _SYNONYMS[spelt[2]][0]
-        elif match := _QUALIFIED.fullmatch(key):
-            role, axis = _ROLES[match[2] or match[3]], (match[1] or match[4]).upper()
-        else:
-            return None
-        return (tensor, axis) if (tensor := self._roles[role]) else None
+        found = role_and_axis(key) if self._is_attention else None
+        return (tensor, found[1]) if found and (tensor := self._roles[found[0]]) else None
 
     def _is_loose(self, key: str) -> bool:
         """Where an attention page only spells layouts, each tensor has its own N, S and D."""
@@ -270,8 +247,8 @@ class Letters:
         """An axis of this tensor, by its own letter, by a synonym, or by a letter such as `N2` that qualifies it."""
         own = self._axes_of(tensor)
         is_image = any(place.spelling in IMAGE_LAYOUTS for places in own.values() for place in places)
-        for wanted in (key, *_alike(key), *"N" * (is_image and "batch" in key)):
-            alike = [other for other in own if _axis_in(other) == wanted.lower()]
+        for wanted in (key, *other_spellings(key), *"N" * (is_image and "batch" in key)):
+            alike = [other for other in own if axis_in(other) == wanted.lower()]
             for other in [*alike[: len(alike) == 1 and wanted not in self._places], wanted, *alike[: len(alike) == 1]]:
                 if places := self._usable(own.get(other, ()), scope):
                     return places
@@ -280,14 +257,14 @@ class Letters:
     def _axis(self, tensor: Expr, name: str, scope: Scope, depth: int) -> Expr:
         key, called = key_of(name), f"{name}_{getattr(tensor, 'name', '')}"
         if places := self._own_places(tensor, key, scope):
-            return self._value(called if len(key) == 1 or key in _SYNONYMS else name, places, scope, depth)
+            return self._value(called if len(key) == 1 or key in SYNONYMS else name, places, scope, depth)
         if (twin := self._twins.get(tensor)) and (places := self._own_places(twin, key, scope)):
             theirs, own = apply("shape", twin), apply("shape", tensor)
             return self._value(
                 called, [replace(p, value=substitute(p.value, theirs, own)) for p in places], scope, depth
             )
         is_implied = bool(scope.subject) and scope.subject[0].owner == tensor
-        if self._qualified(key) or (len(key) > 1 and key not in _SYNONYMS and is_implied and self.is_bound(name)):
+        if self._qualified(key) or (len(key) > 1 and key not in SYNONYMS and is_implied and self.is_bound(name)):
             return self._letter(name, scope, depth)
         if self._is_head_dim(tensor, key):
             return Index(apply("shape", tensor), Const(-1))
@@ -352,6 +329,7 @@ class Letters:
             return None
         first = next(position for position, other in layout.placed() if other == dim)
         is_loose = self._is_loose(key) and not (key == "N" and any(self._is_of_query(other) for other in layout.dims))
+        is_loose |= self._is_attention and bool(layout.word) and key != "B" and tensor in self._roles.values()
         if first != at:
             return None if is_loose else Index(apply("shape", tensor), Const(first))
         places = self._usable(self._places.get(key, ()), scope)
@@ -408,16 +386,6 @@ class Letters:
 def _only_mentions(value: Expr, key: str) -> bool:
     """The cell of `padId` may speak of a batch, but only a parameter such as `batchSize` counts the batches."""
     return key == "batch" and isinstance(value, Arg) and key not in folded(value.name)
-
-
-def _alike(key: str) -> tuple[str, ...]:
-    """The other spellings of a letter."""
-    return (*key.swapcase()[: len(key) == 1], *_SYNONYMS.get(key, ()))
-
-
-def _axis_in(key: str) -> str | None:
-    found = _QUALIFIED.fullmatch(key)
-    return found[1] or found[4] if found else None
 
 
 def _undoes(value: Expr, dim: Expr) -> bool:

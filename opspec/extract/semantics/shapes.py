@@ -46,6 +46,8 @@ def spelt_shape(word: str, operand: Operand, frame: Frame) -> Expr:
 def written_shape(items: Sequence[n.Term | n.Gap | n.Span], operand: Operand, frame: Frame) -> Expr:
     if len(items) == 1 and spelt_axes(word := word_of(items[0])) and not frame.page.names.param(word):
         return spelt_shape(word, operand, frame)
+    if len(items) == 1 and _spells_rank(word := word_of(items[0]), operand, frame.page):
+        return shaped(tensor_of(operand, frame), map(letter, word), word)
     dims = _with_runs([_dim(item, frame) for item in items])
     first = name_in(dims[0], LETTER) if len(dims) > 1 else None
     has_more = first == "batch" and max(frame.page.ranks_of(operand.owner), default=0) > len(dims)
@@ -56,6 +58,12 @@ def written_shape(items: Sequence[n.Term | n.Gap | n.Span], operand: Operand, fr
     if len(dims) > _MAX_DIMS:
         raise NotRead
     return shaped(tensor_of(operand, frame), dims)
+
+
+def _spells_rank(word: str, operand: Operand, page: Context) -> bool:
+    """`[SD]` is two axes, and so is `[BS]` for a tensor that has two."""
+    is_capitals = len(word) > 1 and word.isalpha() and word.isupper() and not page.names.param(word)
+    return word in ("SD", "TD") or (is_capitals and page.ranks_of(operand.owner) == {len(word)})
 
 
 def channels_first(shape: Expr, page: Context) -> Expr | None:
