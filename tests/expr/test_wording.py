@@ -23,7 +23,7 @@ n必须等于floor((h + 2 * p - k) / s) + 1
 
 shape(y)[0] == ceil(n / 2)
 dim 0 of y must equal n divided by 2 (rounded up)
-y的第0维必须等于n除以2（向上取整）
+y的第0维必须等于n除以2向上取整的值
 
 shape(x)[-1] * itemsize(dtype(x)) % 32 == 0
 the last dim of x times the element size of x in bytes must be a multiple of 32

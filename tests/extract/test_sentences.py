@@ -44,7 +44,7 @@ def test_typing_habits_change_nothing(change):
 
 
 def test_damaged_sentences_give_only_well_typed_rules():
-    for seed in range(800):
+    for seed in range(1500):
         clauses.check(clauses.damaged(seed))
 
 
