@@ -15,6 +15,7 @@ from opspec.extract.merge.weighing import Weighing
 from opspec.extract.outline import DEMAND, Outline, Source
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.matmuls import read_matmuls
 from opspec.extract.semantics.reader import Reader
 from opspec.extract.structure.series import with_series
 from opspec.extract.tables.columns import COLUMNS, read_columns
@@ -32,6 +33,7 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
     ]
     clauses += read_grids(reader)
     _keep_only_demands([clause for clause in clauses if clause.passage.source is Source.OVERVIEW])
+    clauses += read_matmuls(page)
     reader.finish()
     comments = Comments(reader)
     comments.silence(clauses)

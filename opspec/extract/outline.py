@@ -14,6 +14,12 @@ DEMAND = re.compile(
     r"必须|[仅只]支持|不支持|需要?满足|不能为|取值范围|轴依次"
     r"|(?:[Ss]hape|形状)[^，。]{0,12}(?:[为是=] ?[$(（\[]|一致|相同)|\.shape"
 )
+# `x1 @ x2` and `x_i \times weight_i`, but not a transposed factor.
+MATMUL = re.compile(
+    r"\b(?:([A-Za-z][A-Za-z0-9]*) ?@ ?([A-Za-z][A-Za-z0-9]*)"
+    r"|(x\d?)_i ?\\times ?(weight|x\d)_i)\b(?! ?[\^.])",
+    re.ASCII,
+)
 
 
 class Source(Enum):

@@ -341,7 +341,7 @@ def _meaning(flow: Flow, tokens: Tokens) -> Meaning:
 
 
 def _in_pieces(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
-    """Some of `A且B` can be read_passage without the rest; so can the shape in `变长 [T, C]`."""
+    """Some of `A且B` can be read without the rest; so can the shape in `变长 [T, C]`."""
     tokens = part.tokens
     failure = flow.base.failure
     joints = (

@@ -330,6 +330,7 @@ class Letters:
         first = next(position for position, other in layout.placed() if other == dim)
         is_loose = self._is_loose(key) and not (key == "N" and any(self._is_of_query(other) for other in layout.dims))
         is_loose |= self._is_attention and bool(layout.word) and key != "B" and tensor in self._roles.values()
+        is_loose |= bool(layout.word) and tensor in self.page.tensors("input")[:1]  # others are tied to it
         if first != at:
             return None if is_loose else Index(apply("shape", tensor), Const(first))
         places = self._usable(self._places.get(key, ()), scope)

@@ -79,7 +79,7 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
             _add(flow, one, phrase, part)
     phrase.gaps += [Gap(*gap) for gap in meaning.gaps]
     if phrase.findings and (meaning.is_ambiguous or doubtful):
-        phrase.leave("it can be read_passage in several ways, and only what they all demand is a rule")
+        phrase.leave("it can be read in several ways, and only what they all demand is a rule")
     if part.link == "or" and before and (not flow.base.failure or _denies_another_value(before, part)):
         _join_alternatives(before, phrase)
     if flow.in_lost_option:

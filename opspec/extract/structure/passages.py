@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from opspec.catalog.products import Products
 from opspec.document.nodes import Block, Cell, Fence, Heading, Item, Paragraph, Piece, Span, Table
 from opspec.document.parse import Document
-from opspec.extract.outline import DEMAND, Directive, Grid, Passage, Source
+from opspec.extract.outline import DEMAND, MATMUL, Directive, Grid, Passage, Source
 from opspec.extract.structure.annotations import Directives, MarkerScopes
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.examples import null_arguments
@@ -94,8 +94,10 @@ class PassageReader:
                     self.passages.append(Passage("nullptr", self._document.line_at(start), Source.OVERVIEW, name))
 
     def _read_demands(self, blocks: list[Block]) -> None:
-        """Only text with a word of demand, and the lead-ins over it."""
+        """Only text with a word of demand, the lead-ins over it, and the first matrix product of a formula."""
         text: list[Block] = [block for block in blocks if isinstance(block, Item | Paragraph)]
+        if text and (product := MATMUL.search(self._document.even, text[0].start, self._end_of(text[-1]))):
+            self.passages.append(Passage(product[0], self._document.line_at(product.start()), Source.OVERVIEW))
         if not text or not DEMAND.search(self._document.masked, text[0].start, self._end_of(text[-1])):
             return
         first = len(self.passages)
