@@ -1,5 +1,6 @@
 """Turns a finding into finished, well-typed rules: shapes become claims on dims, and conditions go in front."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -47,8 +48,10 @@ from opspec.extract.semantics.placeholders import (
     is_call,
     name_in,
 )
+from opspec.extract.text.characters import evened
 
 _PRECONDITIONS = {"broadcast": "broadcastable", "promote": "promotable"}
+_EACH_BATCH = re.compile(r"(?i)(?:每一?个?|各个?|某个|对应)\s*batch")
 _LOOP_LETTERS = ("d", "i")
 
 
@@ -75,8 +78,7 @@ class Expansion:
             for part in _separate(claim.then):
                 yield from self._finished(part, scope)
             return
-        if any(self._is_axis_as_rank(node) for node in (walk(claim) if holds(claim, "rank") else ())):
-            raise NotRead("it is not clear whether its letter is an axis or a number of axes")
+        claim = self._without_absurd_readings(claim)
         claim, scope = self._with_loop(claim, scope)
         conditions = [part for whole_ in scope.conditions for part in conjuncts(self._resolved(whole_, scope))]
         for resolved in self._top(claim, scope):
@@ -91,11 +93,26 @@ class Expansion:
                     _check(all_of([*(c for c in under if not holds(c, CASE)), then]), self._page.kinds)
                     yield under, then
 
+    def _without_absurd_readings(self, claim: Expr) -> Expr:
+        if holds(claim, LETTER, AXIS) and _EACH_BATCH.search(evened(self._finding.phrase.text)):
+            names = {name_in(node, LETTER) or name_in(node, AXIS) or "" for node in walk(claim)}
+            if names & {"batch", "Batch"}:
+                raise NotRead("it speaks of each batch, and not of their number")
+        if not holds(claim, "rank"):
+            return claim
+        options = claim.items if isinstance(claim, Or) else (claim,)
+        kept = [option for option in options if not any(map(self._is_axis_as_rank, walk(option)))]
+        if not kept:
+            raise NotRead("it is not clear whether its letter is an axis or a number of axes")
+        return any_of(kept)
+
     def _is_axis_as_rank(self, node: Expr) -> bool:
         """`支持N轴…` does not ask for N axes."""
         match node:
             case Compare("==", Apply("rank"), count) if name := name_in(count, LETTER):
                 return self._letters.is_axis(name)
+            case Compare("==", Apply("rank"), count):
+                return is_call(count, AXIS)
         return False
 
     def _in_use(self, claim: Expr) -> list[Expr]:
