@@ -18,7 +18,7 @@ from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import options_of
 from opspec.extract.semantics.findings import Finding
-from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds
+from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds, is_call
 from opspec.extract.semantics.usage import topics
 
 _DEMANDS_OF_SCENARIO = re.compile(r"支持([^，,。]{1,40}场景)[，,].{0,4}满足.{0,6}$")
@@ -208,6 +208,8 @@ def with_cases_joined(findings: list[Finding], cases: Cases) -> list[Finding]:
         if len(siblings) < 2 or len(siblings) < len(set(group)):
             continue
         is_complete = case(OTHER_CASES) in siblings or any(negate(a) == b for a, b in combinations(siblings, 2))
+        if not is_complete and not all(is_call(sibling, CASE) for sibling in siblings):
+            continue  # a case that is partly told is a special one, and no branch of a choice
         by_subject: dict[Hashable, dict[Expr, list[Finding]]] = {}
         for finding in findings:
             conditions, about = finding.scope.conditions, _about(finding)
