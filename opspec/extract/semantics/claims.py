@@ -86,7 +86,7 @@ class Wording:
         is_some = "some" in quantifiers or ("any" in quantifiers and mood != "requirement" and "all" not in self.marks)
         jointly = "jointly" in self.marks or (bool(self.marks & {"all", "wholly"}) and mood == "failure")
         fold: Fold = "any" if mood == "failure" or (is_some and (mood == "condition" or not negated)) else "all"
-        if mood == "failure" and "all" in self.marks and "every" in quantifiers and not negated:
+        if mood == "failure" and "all" in self.marks and not negated:
             fold = "all"  # `不允许所有输入均为标量`
         if "not jointly" in self.marks and negated:  # 不能同时为1
             together = all_of(looped(claim, "all", self.frame) for _, claim in said)

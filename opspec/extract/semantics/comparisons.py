@@ -59,7 +59,9 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
     if about == "magnitude":
         return each_dim if is_dim or size in (0, 1, None) or frame.second_sense("rank") else rank
     if about == "dims":
-        may_be_vector = ranks <= {0, 1} if ranks else getattr(frame.page.param_of(tensor), "role", "") != "output"
+        may_be_vector = (
+            ranks <= {0, 1} if ranks else getattr(frame.page.param_of(operand.owner), "role", "") != "output"
+        )
         if is_dim and (size is not None or may_be_vector):
             return each_dim if size is not None else numel
         if is_dim:

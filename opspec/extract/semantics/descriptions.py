@@ -98,6 +98,14 @@ def read_described(wording: Wording, body: n.Described) -> Said:
         raise NotRead  # only a letter is defined so
     if mood == "failure" and not verb.negated and verb.words & {"is", "means"} and _defines(subjects, body):
         mood = "requirement"
+    if (
+        mood == "failure"
+        and is_call(subjects[0].value, LETTER)
+        and len(body.options) > 1
+        and getattr(first, "op", "") == "=="
+        and not verb.negated
+    ):
+        mood = "requirement"  # `其中t=1或n`
     denied = verb.negated != (mood == "failure")
     said = _qualities(
         wording,

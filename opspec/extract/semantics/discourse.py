@@ -118,6 +118,7 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
         flow.contrasts |= part.link == "but"
         flow.skips |= part.link == "example" or flow.base.illustrates
         if flow.skips or (at and parts[at - 1].leads_in and any(t.kind == "default" for t in parts[at - 1].tokens)):
+            flow.skips |= part.role == "condition"  # `默认值：缺省时…`
             continue
         is_title = leads_in and after is None
         flow.supposes &= part.link not in ("then", "so")
@@ -172,12 +173,6 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
 
 def _in_order(flow: Flow, parts: list[Part], leads_in: bool) -> list[Part]:
     """A condition or an exception at the end of a clause governs what stands before it."""
-    last = parts[-1] if parts else None
-    if last is None or len(parts) == 1 or leads_in or last.leads_in:
-        return parts
-    if last.role == "phrase" and is_error(last.tokens) and not any(part.role == "otherwise" for part in parts):
-        flow.base = replace(flow.base, failure=True)
-        return parts[:-1]
     run = next((at for at, part in enumerate(parts) if not _gives_dtype(part)), 0)
     if (
         run > 1
@@ -187,6 +182,12 @@ def _in_order(flow: Flow, parts: list[Part], leads_in: bool) -> list[Part]:
         and not parts[run - 1].opener
     ):  # `a为INT8，b为INT32时`
         return [*(replace(part, role="condition", link="also") for part in parts[:run]), *parts[run:]]
+    last = parts[-1] if parts else None
+    if last is None or len(parts) == 1 or leads_in or last.leads_in:
+        return parts
+    if last.role == "phrase" and is_error(last.tokens) and not any(part.role == "otherwise" for part in parts):
+        flow.base = replace(flow.base, failure=True)
+        return parts[:-1]
     if not flow.base.failure and (last.role == "condition" or last.link == "after") and parts[-2].role == "phrase":
         start = max((at + 1 for at, part in enumerate(parts[:-1]) if part.role != "phrase"), default=0)
         flipped = [Part("otherwise", last.tokens, last.start, last.end)] * (last.opener == "unless")

@@ -173,6 +173,9 @@ def _unnamed(steps: Steps, frame: Frame) -> tuple[list[Operand] | None, Steps]:
     if "role" in kinds or ("tensor" in kinds and not frame.subject):
         page.count_sweep()
         members = [arg for arg in page.tensors(role) if arg not in excepted]
+        members = [arg for arg in members if not arg.name.lower().endswith("shape")] or members  # those hold no data
+        if not members:
+            raise NotRead("it is not clear which arguments are meant")
         blanket = len(members) > 1
         found = [Operand(arg, owner=arg, blanket=blanket, guard=_guard(lead, arg, frame)) for arg in members]
         return found, (*(step for step in lead if step.kind == "tensor"), *rest)

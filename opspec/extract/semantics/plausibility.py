@@ -90,6 +90,8 @@ def never_holds(conditions: Sequence[Expr]) -> bool:
 
 def _listed(claim: Expr) -> Expr | None:
     """What a claim lists the values of."""
+    if isinstance(claim, Over) and (inner := _listed(claim.body)):
+        return Over("all", claim.var, claim.source, inner)
     if isinstance(claim, Compare) and claim.op in ("==", "in") and isinstance(claim.right, (*_LITERALS, SetOf)):
         return claim.left
     return None
@@ -116,7 +118,7 @@ def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
 
 
 def is_never_demanded(claim: Expr) -> bool:
-    """Not even in one case: that two tensors differ, or that a number is NaN or infinite."""
+    """Not even in one case: that two tensors differ, that an axis is the rank, or that a number is NaN or infinite."""
     match claim:
         case Compare("!=", left, right) if holds(left, "shape", "dtype", "rank"):
             is_whole = is_call(left, "shape", "dtype", "rank") or not isinstance(left, Index)
@@ -125,6 +127,8 @@ def is_never_demanded(claim: Expr) -> bool:
             return True  # out of a range
         case Over("all", _, _, body):
             return any(map(is_never_demanded, conjuncts(body)))
+        case Compare("==", Apply("rank"), Arg("dim" | "axis")):
+            return True
         case Not(Apply("finite")) | Apply("is_nan"):
             return True
     return False

@@ -1,7 +1,7 @@
 """What the options after a verb say of one operand: `1到8维`, `大于0的偶数`, `(N, C)或(C,)`, `32的倍数`."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import cast
 
 from msgspec.structs import replace
@@ -106,6 +106,8 @@ class Qualities:
         words = [word_of(item) for item in items]
         are_tensors = any(self._page.kinds.get(self._page.names.param(word) or "") in TENSORS for word in words)
         if len(items) < len(options) or sum(map(bool, words)) < 2 or any(map(spelt_axes, words)) or are_tensors:
+            return None
+        if is_ordered and not all(word.isupper() for word in words):
             return None
         return written_shape(items, operand, self._frame)
 
@@ -219,6 +221,11 @@ class Qualities:
         counts_tensors = getattr(first, "unit", None) == n.Unit("count") and has_word(option, "tensor")
         if counts_tensors and self._page.kind(operand.value) is Kind.TENSOR:
             raise NotRead
+        for earlier, later in combinations(qualities, 2):
+            names_other = isinstance(earlier, n.Plain) and earlier.value in ("rank", "shape", "size", "length")
+            counts_it = getattr(earlier, "unit", None) == n.Unit("count") and not getattr(later, "op", "?")
+            if isinstance(later, n.Compared) and (names_other or (counts_it and not later.unit)):
+                raise NotRead  # `ND格式的rank取值范围[0, 8]`, `一个-1`
         is_one_dim = (
             isinstance(first, n.Compared) and first.unit == n.Unit("dim") and getattr(first.bound, "text", "") == "一"
         )

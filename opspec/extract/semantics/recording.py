@@ -61,7 +61,8 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
         part = replace(part, link="also")
     flow.supposes = is_supposed and after is not None and after.role == "phrase"
     if is_supposed or (after and is_guard(said, part, after, flow.base, flow.passage, flow.page)):
-        flow.conditions.is_open &= part.link in ("also", "or")
+        if flow.conditions.is_open and part.link != "or":
+            part = replace(part, link="also")  # `当A时，B，C`: B narrows A
         enter_condition(flow, replace(part, link=part.link * flow.conditions.is_open), starts_clause=not flow.sentence)
         level = flow.conditions.levels[-1]
         level.is_guard = flow.base.failure and after is not None and after.link in ("also", "but")
@@ -130,6 +131,9 @@ def _add(flow: Flow, said: Said, phrase: Phrase, part: Part) -> None:
     elif flow.exclusive is not None:  # 仅A2支持BFLOAT16
         others = tuple(product for product in flow.page.supported if product not in flow.exclusive)
         scope, claim, force = replace(scope, products=others), _denial(claim), "demand"
+    elif only and allows and holds(only.condition, CASE) and holds(claim, SHAPED):
+        force = "addition"
+        phrase.leave("it holds in a case that cannot be told from the arguments")
     elif (
         only and allows and (force == "permit" or not any(t.kind == "not" for t in part.tokens))
     ):  # 仅当…时，才支持FLOAT16

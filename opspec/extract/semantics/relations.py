@@ -231,6 +231,8 @@ def casting(source: Operand, target: Operand, frame: Frame) -> Expr:
     """Results flow into outputs, so a page that casts an output to something may mean the reverse."""
     if source.about == "ctype":
         return TRUE
+    if target.owner and source.owner is None and frame.page.kind(target.owner) is Kind.SCALAR:
+        raise NotRead("no result is cast to a scalar")
     types = [_dtype_of(operand, frame) for operand in (source, target)]
     param = frame.page.param_of(source.owner)
     if not param or param.role != "output" or source.owner == target.owner:

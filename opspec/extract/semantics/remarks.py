@@ -239,7 +239,8 @@ def limits_host(inner: Tokens, word: Token) -> bool:
         return True
     is_open_end = any(token.kind == "has" and token.text != "有" for token in inner) and "not" in kinds
     return (
-        kinds[0] in ("or", "but", "except")
+        kinds[0] in ("or", "but", "except", "otherwise")
+        or kinds == ["rest", "value"]
         or is_open_end
         or qualifies(inner)
         or ("may" in marks_of(inner) and "not" in kinds)

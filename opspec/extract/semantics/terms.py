@@ -40,7 +40,11 @@ def members(group: Group, steps: Steps, frame: Frame) -> list[Operand]:
         except NotRead:
             if kind in TENSORS or (not has_tensors and not owner.blanket):
                 raise
-            if kind in (Kind.INT, Kind.FLOAT) and not any(step.value == "format" for step in steps):
+            if (
+                kind in (Kind.INT, Kind.FLOAT)
+                and not group.implied
+                and not any(step.value == "format" for step in steps)
+            ):
                 found.append(owner)
     return found
 

@@ -22,7 +22,7 @@ from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import Token, Tokens, marks_of, spelling
 
-_USE = re.compile(r"(?:该参数|该配置)?(?:(?P<ignored>被?忽略|不生效|不起作用)|生效)(?:该参数|该配置)?")
+_USE = re.compile(r"(?:该参数|配置)?(?:(?P<ignored>被?忽略|不生效|不起作用)|生效)(?:该参数|配置)?")
 
 
 def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, error: NotRead) -> None:
@@ -68,6 +68,8 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
         for earlier in flow.sentence[:-1] if part.link != "or" else [before]:
             earlier.withdraw("the words after it may make an exception")
     _note_what_it_may_be_about(flow, tokens, is_remark)
+    if after and after.link == "also" and after.tokens[0].kind in ("compare", "by") and not flow.base.failure:
+        flow.subject = None  # it goes on about the same thing
     if after and after.link != "gloss" and _may_govern(flow, part, after, is_remark):
         flow.conditions.is_open = False
         enter_condition(flow, replace(part, link=""), starts_clause=False)

@@ -134,6 +134,8 @@ def _is_surely_name(tokens: Tokens, at: int) -> bool:
 def _is_keyword(tokens: Tokens, at: int) -> bool:
     """The likelier of the two. `dim` is far more often a parameter; `shape` is a property of the name before it."""
     before = tokens[at - 1].kind if at else ""
+    if tokens[at].value == "shape" and [token.kind for token in tokens[at + 2 : at + 3]] == ["open"]:
+        return True  # `shape为[1]`
     return (
         before == "dot"
         or (tokens[at].value != "rank" and before in ("name", "this", "after", "dims"))
