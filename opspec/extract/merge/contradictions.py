@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from opspec.catalog.promotion import castable
-from opspec.expr.nodes import Apply, Arg, Expr, arguments
+from opspec.expr.build import negate
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, Expr, arguments
 from opspec.expr.printer import show
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.semantics.claims import SOFT
@@ -76,7 +77,11 @@ class Contradictions:
             return
         self._drop(losers, message)
         claims = [rule.claim for rule in core]
-        if len(losers) == len(core) and rules_no_call_obeys(claims, self._page.kinds, self._page.optional):
+        if (
+            len(losers) == len(core)
+            and _are_limits(claims)
+            and rules_no_call_obeys(claims, self._page.kinds, self._page.optional)
+        ):
             cited = "; ".join(f"{show(rule.claim)} (line {rule.line})" for rule in core)
             self.diagnostics.append(
                 Diagnostic(
@@ -100,6 +105,13 @@ class Contradictions:
                 if floats and not any(castable(*pair) for pair in product(floats, dtypes[target])):
                     return target
         return None
+
+
+def _are_limits(claims: list[Expr]) -> bool:
+    """Limits on one parameter are surely meant together. Two exact values, or opposites, may be two cases."""
+    are_exact = all(isinstance(c, Compare) and c.op in ("==", "in") and not isinstance(c.left, Arith) for c in claims)
+    is_one = len({name for claim in claims for name in arguments(claim)}) == 1
+    return is_one and not are_exact and not any(negate(claim) in claims for claim in claims)
 
 
 def _are_options(one: Candidate, other: Candidate) -> bool:

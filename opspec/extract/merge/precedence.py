@@ -121,9 +121,9 @@ class Precedence:
             rule.leave(reason)
 
     def _default_against(self, claim: Expr) -> Expr | None:
-        """A range is for the values that a caller chooses. It does not take back the default, such as 0 for "off"."""
+        """C has no defaults, so a caller passes the stated one, such as 0 for "off". A range does not forbid that."""
         params = [self._page.params[name] for name in arguments(claim)]
-        for param in params:
+        for param in params if self._page.outline.layer == "aclnn" else ():
             if type(param.default) is int and param.kind is Kind.INT and isinstance(claim, (And, Compare)):
                 default = Compare("==", Arg(param.name), Const(param.default))
                 is_range = getattr(claim, "op", "<") not in ("==", "!=", "in")

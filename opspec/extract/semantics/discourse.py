@@ -208,7 +208,11 @@ def _without_own_name(flow: Flow, part: Part) -> Part:
 def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None:
     """What stands before a colon or over a list: a heading, a claim, or a case."""
     tokens = part.tokens
-    if any(token.kind == "meet" for token in tokens) and _ONE_OF.search(flow.plain(tokens)) and not flow.base.failure:
+    if (
+        any(token.kind == "meet" for token in tokens)
+        and _ONE_OF.search(flow.even, part.start, part.end + 3)
+        and not flow.base.failure
+    ):
         flow.enter(Level(case(flow.written(part)), flow.written(part), frames=True), part, starts_clause=False)
         return
     if flow.base.failure and "jointly" in marks_of(tokens) and any(token.kind == "below" for token in tokens):

@@ -15,7 +15,7 @@ from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Operand
 from opspec.extract.semantics.framing import axes_of, enter_condition
 from opspec.extract.semantics.phrases import Meaning
-from opspec.extract.semantics.placeholders import SHAPED, holds, is_call
+from opspec.extract.semantics.placeholders import CASE, SHAPED, holds, is_call
 from opspec.extract.semantics.unread import only_said_when_used
 from opspec.extract.semantics.usage import is_guard, is_narration, reaches_next_sentence
 from opspec.extract.syntax.sentences import Part

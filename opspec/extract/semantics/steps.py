@@ -189,6 +189,8 @@ class _Walk:
             return self.same()
         elif about in ("part", "shape") and name in ("numel", "elements"):
             return self.to(apply("product", value), "numel")
+        elif self.step.token and self.step.token.text == "尺寸":
+            raise NotRead  # of a list of sizes, these are its values
         elif name in (*_SIZES, "numel", "elements", "shape") or (name == "rank" and about):
             return self.to(apply("len", value), "len")
         raise NotRead

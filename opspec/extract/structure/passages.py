@@ -297,6 +297,8 @@ class PassageReader:
             "\n".join(cell.text for cell in dict.fromkeys(cells) if cell.text)
             for cells in zip(*(row.cells for row in table.rows[: table.header_rows]), strict=False)
         )
+        if context.source is Source.RETURN_CODE and context.code is None and "数据类型" in "".join(header):
+            context = replace(context, source=Source.NOTE)  # it describes what is returned, and lists no failures
         whole = self._passage("", Cell(table.end, table.end, table.line, ""), context, ())
         pieces: dict[Passage, tuple[Passage, ...]] = {}
         rows = tuple(

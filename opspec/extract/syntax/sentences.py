@@ -185,7 +185,7 @@ def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
         return after[-1].kind == "dim" and all(t.kind in ("number", "dim", "or", "and") for t in after)
     if left == "close" and right == "open":
         return after[-1].kind == "close" and not outside_brackets(after, _VERBAL)
-    if left == right == "name" and all(token.kind in ("name", "and", "or") for token in after):
+    if {left, right} <= {"name", "function"} and all(t.kind in ("name", "function", "and", "or") for t in after):
         return True
     if left == right == "name" and len(before) > 1 and before[-2].kind == "support":
         return len(after) > 1 and after[1].kind == "property"  # `不支持a，b的数据类型为…`
