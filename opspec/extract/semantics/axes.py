@@ -27,7 +27,8 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
     ranks = page.ranks.get(name, frozenset())
     unbatched = any(len(fmt) - 1 in ranks and len(ranks) == 2 for fmt in spelt) and not _spell_every_rank(spelt, ranks)
     if not spelt or (unbatched and letter == "N"):
-        if letter not in _DEFAULT_AXES or unbatched or name in page.matrices:
+        counts_columns = letter == "N" and "矩阵乘" in page.text
+        if letter not in _DEFAULT_AXES or unbatched or name in page.matrices or counts_columns:
             raise unplaced
         return Index(shape, Const(_DEFAULT_AXES[letter]))
     by_axis: dict[int, list[Format]] = {}

@@ -122,6 +122,11 @@ def read_described(wording: Wording, body: n.Described) -> Said:
     said = reached(
         said, denied, force == "addition", not body.subjects or not _names_owner(body.subjects), wording.page
     )
+    is_unnamed = not body.subjects or not _names_owner(body.subjects)
+    if is_unnamed and any(
+        o.blanket and holds(claim, "values") and not holds(claim, "finite", "is_nan") for o, claim in said
+    ):
+        raise NotRead("it is not clear what this is said of")
     if any(claim == TRUE for _, claim in said):
         if verb.negated or mood != "requirement":
             raise NotRead
@@ -178,7 +183,7 @@ def _check_verb(wording: Wording, body: n.Described, force: Force) -> None:
     if not words and body.subjects and _is_index(getattr(first, "bound", None)):
         raise NotRead  # `x.shape[-1]`
     if wording.marks >= {"needed", "trailing"} or (is_value and "wholly" in wording.marks and body.verb.negated):
-        raise NotRead  # `仅INT32必选` names a case, and `不支持全0` bans no single 0
+        raise NotRead  # `仅INT32可选` names a case, and `不支持全0` bans no single 0
     is_noun = is_value and isinstance(first, n.Compared) and isinstance(first.bound, n.Noun)
     if is_noun and not words and not body.subjects and len(body.options[0].qualities) > 2:
         raise NotRead  # the noun is the subject

@@ -291,6 +291,8 @@ def _phrase(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
         flow.conditions.end_guards()
     if remarks.advises(tokens) and not flow.base.failure:
         flow.skips = tokens[0].kind == "example" or tokens[0].value == "like"
+        if not flow.base.subject and (name := flow.page.names.param(tokens[0].text)):
+            flow.topic, flow.subject = (whole(name),), ()  # `k建议取8，最大不能超过64`
         read_asides(flow, tokens, set(), clause.phrase(flow.scope(), flow.written(part)), advises=True)
         return False
     tokens = tuple(token for token in tokens if token.kind not in ("default", "advice")) or tokens
@@ -303,7 +305,7 @@ def _phrase(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
             phrase.find(claim, force, stock[0])
         return True
     try:
-        if remarks.is_stock(text) or flow.is_english:
+        if (remarks.is_stock(text) and not (text in ("必选", "必传") and flow.conditions.levels)) or flow.is_english:
             raise NotRead("it is not in Chinese" * flow.is_english)
         meaning = _meaning(flow, tokens)
     except ForSibling:

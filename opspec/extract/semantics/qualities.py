@@ -226,6 +226,8 @@ class Qualities:
             counts_it = getattr(earlier, "unit", None) == n.Unit("count") and not getattr(later, "op", "?")
             if isinstance(later, n.Compared) and (names_other or (counts_it and not later.unit)):
                 raise NotRead  # `ND格式的rank取值范围[0, 8]`, `一个-1`
+        if len(qualities) > 1 and is_one_of(qualities[-1], "required"):
+            raise NotRead  # `仅INT32必选` names a case
         is_one_dim = (
             isinstance(first, n.Compared) and first.unit == n.Unit("dim") and getattr(first.bound, "text", "") == "一"
         )

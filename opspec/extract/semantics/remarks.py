@@ -100,7 +100,7 @@ def _lists_or_counts(tokens: Tokens, text: str) -> bool:
     marks, kinds = marks_of(tokens), [token.kind for token in tokens]
     if "may" in marks and any(token.value == "only" for token in tokens):
         return True
-    if (marks >= {"needed", "trailing"} and "必选" in text) or any(token.value == "either" for token in tokens):
+    if text.endswith("必选") or any(token.value == "either" for token in tokens):
         return True
     if "有且" in text or text.startswith("至少有") or (kinds[0] == "except" and "number" in kinds):
         return True

@@ -355,6 +355,12 @@ class _Walk:
             return self.to(_indexed(self.dims(), at, self.frame), "axis", at)
         if self.kind is Kind.TENSOR_LIST:
             return self.to(Index(self.operand.value, at), "")
+        if (
+            isinstance(at, Const)
+            and int(at.value) < 0
+            and max(self.frame.page.ranks_of(self.operand.value), default=0) > 1
+        ):
+            return self.to(Index(self.dims(), at), "axis", at)  # `x[-1]`
         if self.kind is Kind.TENSOR and self.frame.page.ranks_of(self.operand.value) - {0} != {1}:
             raise NotRead  # a row, or its shape
         return self.to(Index(self.elements(), at), "value")

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from opspec.expr.build import negate
+from opspec.expr.nodes import Arg
 from opspec.expr.types import TENSORS
 from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks, terms
@@ -130,6 +131,9 @@ def _note_what_it_may_be_about(flow: Flow, tokens: Tokens, is_remark: bool) -> N
     if any(token.kind in ("dim", "axis", "dims") for token in tokens) and not is_remark:
         flow.memory.axes = (*flow.memory.axes, None)
     named = {flow.page.names.param(token.text) for token in tokens[1:] if token.kind == "name"} - {None}
+    together = [Arg(name) for token in tokens if token.kind == "name" and (name := flow.page.names.param(token.text))]
+    if len(together) > 1:
+        flow.memory.mentioned = tuple(dict.fromkeys(together))
     if first.kind != "name" and not flow.base.subject and named - {getattr(o.owner, "name", "") for o in flow.topic}:
         flow.subject, flow.topic = None, ()  # `计算后out为2维`
         return
