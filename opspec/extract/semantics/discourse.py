@@ -160,6 +160,8 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
     """A word of demand, or a condition, that has led to nothing is no remark."""
     if leads_in or flow.skips or flow.base.failure or any(p.findings or p.gaps for p in clause.phrases):
         return
+    if any(part.role == "label" and remarks.lists_or_counts(part.tokens, spelling(part.tokens)) for part in parts):
+        clause.phrase(flow.scope()).leave("it is not clear whether the words before the colon demand or describe")
     dangles = bool(parts) and parts[-1].role == "condition" and parts[-1].opener and not parts[-1].closer
     if dangles or any(
         part.role in ("condition", "topic")
@@ -339,7 +341,12 @@ def _meaning(flow: Flow, tokens: Tokens) -> Meaning:
     aspect = base.aspect or "value" * (flow.expects_value and bool(flow.subject or base.subject))
     mood: Mood = "failure" if base.failure else "requirement"
     subjects = flow.subjects()
-    if flow.even[tokens[0].start] == "其" and flow.conditions.levels and tokens[0].kind == "property":
+    if (
+        flow.even[tokens[0].start] == "其"
+        and flow.conditions.is_open
+        and flow.conditions.levels
+        and tokens[0].kind == "property"
+    ):
         level = flow.conditions.levels[-1]  # 其 is the tensor that the condition names
         named = [flow.page.names.param(word) for word in _NAME.findall(level.label)]
         if tensor := next((name for name in named if name and flow.page.kinds[name] in TENSORS), None):

@@ -223,6 +223,7 @@ class Qualities:
             raise NotRead
         for earlier, later in combinations(qualities, 2):
             names_other = isinstance(earlier, n.Plain) and earlier.value in ("rank", "shape", "size", "length")
+            names_other |= isinstance(getattr(earlier, "bound", None), n.Noun) and bool(getattr(earlier, "unit", None))
             counts_it = getattr(earlier, "unit", None) == n.Unit("count") and not getattr(later, "op", "?")
             if isinstance(later, n.Compared) and (names_other or (counts_it and not later.unit)):
                 raise NotRead  # `ND格式的rank取值范围[0, 8]`, `一个-1`

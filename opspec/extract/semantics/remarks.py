@@ -88,14 +88,14 @@ def is_remark(tokens: Tokens, text: str, source: Source) -> bool:
         return True
     if is_english(tokens):
         return not any(token.text.lower() in _ENGLISH_DEMANDS for token in tokens)
-    if source in _MUST_BE_READ or _lists_or_counts(tokens, text):
+    if source in _MUST_BE_READ or lists_or_counts(tokens, text):
         return False
     if _has_modal(tokens) and _MODAL.search(_DESCRIBING_MODAL.sub("", text)):
         return False
     return not _may_constrain(tokens, bool(_HEAD.match(text)), source)
 
 
-def _lists_or_counts(tokens: Tokens, text: str) -> bool:
+def lists_or_counts(tokens: Tokens, text: str) -> bool:
     """`只有a可以为空`, `各轴依次为…` and `包含1个元素` limit a call, whatever else the phrase says."""
     marks, kinds = marks_of(tokens), [token.kind for token in tokens]
     if "may" in marks and any(token.value == "only" for token in tokens):

@@ -43,7 +43,7 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
             phrase.leave(f"the wording is not known from `{stop.text}` on", max(stop.start - part.start, 0))
         else:
             phrase.leave("the sentence is not complete")
-        phrase.strangers += filter(None, [error.stranger])
+        phrase.strangers += filter(str.isidentifier, [error.stranger or ""])
     if was_open and flow.passage.subject and (use := _USE.fullmatch(spelling(tokens))):
         _only_while_used(flow, is_used=not use["ignored"])
     elif was_open and only_said_when_used(flow, tokens, is_remark):

@@ -167,7 +167,7 @@ _WORDS: dict[Word, str] = {
     Word("remove"): "去掉 去除 剔除 剔除掉 移除 去除掉",
     Word("quantifier", "every"): "所有 每 每个 每一 每一个 各 各个 全部 每一根 每根 每一项 每项 各项",
     Word("quantifier", "any"): "任意 任一 任何 任何一个 任意一个 任意一",
-    Word("quantifier", "some"): """某 某个 某一 某一个 其中一个 其中之一 至少一个 至少有一个 有一个 有一根
+    Word("quantifier", "some"): """某 某个 某一 某一个 其中一个 其中一根 其中之一 至少一个 至少有一个 有一个 有一根
         至少有一根 至少一 至少有一 至少其一 有任何一个 有任意一个 有任一 至少要有一个 至少需要一个""",
     Word("count"): "个 根 项",
     Word("kinds"): "种 类",
