@@ -1,11 +1,14 @@
 """Where an axis such as `C` or `H` lies in a tensor whose shape is not written, going by the formats of its row."""
 
+import re
+
 from opspec.catalog.formats import FORMATS
 from opspec.expr.build import apply, one_of
 from opspec.expr.nodes import Arg, Const, Expr, Format, IfElse, Index
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.placeholders import NotRead
 
+_CHANNELS_LAST = re.compile("N(?:L|D?HW)C")
 _DEFAULT_AXES = {"N": 0, "C": 1}  # of a tensor whose row names no such format
 _REORDERS = ("trans", "perm", "adj")
 
@@ -27,6 +30,8 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
     ranks = page.ranks.get(name, frozenset())
     unbatched = any(len(fmt) - 1 in ranks and len(ranks) == 2 for fmt in spelt) and not _spell_every_rank(spelt, ranks)
     if not spelt or (unbatched and letter == "N"):
+        if _CHANNELS_LAST.search(page.names.texts.get(name, "")):
+            raise unplaced
         counts_columns = letter == "N" and "矩阵乘" in page.text
         if letter not in _DEFAULT_AXES or unbatched or name in page.matrices or counts_columns:
             raise unplaced

@@ -306,6 +306,11 @@ class Qualities:
             )
         ):
             raise NotRead  # `1-8` is a range, and `35/36` two options
+        match bound:
+            case n.Operation("^", (n.Literal("number", "2") as base, power)) if (
+                op in ("", "==") and word_of(power) in ("n", "k") and not self._page.names.param(word_of(power))
+            ):
+                return divisibility(frame, n.Divisible("power", base), operand)  # `2^n`
         other = terms.operand(bound, frame, operand)
         if op.endswith("?"):  # 8维以上 leaves open whether 8 is meant
             op = op[0] if self._denied else op[0] + "="

@@ -68,6 +68,9 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
     ):
         for earlier in flow.sentence[:-1] if part.link != "or" else [before]:
             earlier.withdraw("the words after it may make an exception")
+    if flow.base.failure and "may" in marks_of(tokens) and remarks.allows(tokens) and flow.conditions.levels:
+        for earlier in (*flow.previous, *flow.sentence):  # `…不一致。mode为1时允许不同`
+            earlier.withdraw("the words after it may make an exception")
     _note_what_it_may_be_about(flow, tokens, is_remark)
     if after and after.link == "also" and after.tokens[0].kind in ("compare", "by") and not flow.base.failure:
         flow.subject = None  # it goes on about the same thing

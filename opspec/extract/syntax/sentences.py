@@ -252,7 +252,11 @@ def _legend_at(piece: Tokens, labelled: bool) -> int | None:
     """Where the `0` of `0：…`, `0表示…` or `0-…` stands."""
     for at in outside_brackets(piece, _LABELS):
         after = piece[at + 1 : at + 3]
-        is_dashed = len(after) == 2 and _is_dash(piece, at + 1) and after[1].kind in ("unknown", "means")
+        is_dashed = (
+            len(after) == 2
+            and _is_dash(piece, at + 1)
+            and after[1].kind in ("unknown", "means", "quantifier", "not", "lack")
+        )
         if (labelled and not after) or is_dashed or (after and after[0].kind == "means"):
             at -= at > 0 and piece[at - 1].kind == "minus"
             before = piece[at - 1].kind if at else "and"
