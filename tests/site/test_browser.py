@@ -122,6 +122,7 @@ def test_a_script_in_a_page_does_not_run(page):
 def test_constraints_are_marked_in_the_text_and_listed(page):
     page.goto(SCALE)
     page.locator("article td", has_text="shape与x一致").locator(".mark").click()
+    page.evaluate("document.dispatchEvent(new Event('scroll'))")
     expect(page.locator(".popup")).to_contain_text("shape(")
     page.keyboard.press("Escape")
     expect(page.locator("article li", has_text="无人能懂").locator(".mark.unchecked")).to_be_visible()

@@ -79,7 +79,7 @@ class Contradictions:
         claims = [rule.claim for rule in core]
         if (
             len(losers) == len(core)
-            and _are_limits(claims)
+            and _are_limits(core)
             and rules_no_call_obeys(claims, self._page.kinds, self._page.optional)
         ):
             cited = "; ".join(f"{show(rule.claim)} (line {rule.line})" for rule in core)
@@ -107,11 +107,14 @@ class Contradictions:
         return None
 
 
-def _are_limits(claims: list[Expr]) -> bool:
-    """Limits on one parameter are surely meant together. Two exact values, or opposites, may be two cases."""
+def _are_limits(rules: list[Candidate]) -> bool:
+    """Limits on one parameter are surely meant together. Opposites may be two cases, as may the values in its cells."""
+    claims = [rule.claim for rule in rules]
     are_exact = all(isinstance(c, Compare) and c.op in ("==", "in") and not isinstance(c.left, Arith) for c in claims)
+    in_cell = any(rule.phrases[0].clause.passage.subject for rule in rules)
     is_one = len({name for claim in claims for name in arguments(claim)}) == 1
-    return is_one and not are_exact and not any(negate(claim) in claims for claim in claims)
+    are_opposite = rules[0].line == rules[-1].line and any(negate(claim) in claims for claim in claims)
+    return is_one and not (are_exact and in_cell) and not are_opposite
 
 
 def _are_options(one: Candidate, other: Candidate) -> bool:

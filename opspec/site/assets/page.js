@@ -40,12 +40,18 @@
     popup.replaceChildren(...ids.map((id) => document.getElementById(id).cloneNode(true)));
     for (const entry of popup.children) entry.removeAttribute("id");
     mark.after(popup);
-    const box = mark.getBoundingClientRect();
+    mark.setAttribute("aria-expanded", true);
+    openMark = mark;
+    placePopup();
+  }
+
+  // It follows its mark, since a scroll event can arrive after the click that opened it.
+  function placePopup() {
+    const box = openMark.getBoundingClientRect();
+    if (box.bottom < 0 || box.top > innerHeight) return closePopup();
     const below = box.bottom + popup.offsetHeight + 16 < innerHeight;
     popup.style.left = `${Math.max(8, Math.min(box.left - 24, innerWidth - popup.offsetWidth - 24))}px`;
     popup.style.top = `${below ? box.bottom + 6 : Math.max(8, box.top - popup.offsetHeight - 6)}px`;
-    mark.setAttribute("aria-expanded", true);
-    openMark = mark;
   }
 
   document.addEventListener("click", (event) => {
@@ -56,7 +62,7 @@
     if (mark && !wasOpen) openPopup(mark);
   });
   document.addEventListener("keydown", (event) => event.key === "Escape" && closePopup());
-  document.addEventListener("scroll", (event) => event.target !== popup && closePopup(), { capture: true });
+  document.addEventListener("scroll", () => openMark && placePopup(), { capture: true });
 
   const side = document.querySelector(".side details");
   const narrow = matchMedia("(max-width: 900px)");
