@@ -51,6 +51,11 @@ class Trial(NamedTuple):
     outcome: Outcome
 
     @property
+    def reaches_generated_code(self) -> bool:
+        """The build generates an `aclnnInner…` function for an operator, and its checks are out of view."""
+        return any("aclnnInner" in kernel for kernel in self.outcome.kernels)
+
+    @property
     def accepted(self) -> bool:
         return self.outcome.kind == "accepted"
 

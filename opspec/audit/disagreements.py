@@ -200,7 +200,7 @@ class Disagreements:
     def _is_deferred(self, trial: Trial) -> bool:
         """Whether code that is out of view is known to look at what the call gets wrong."""
         outcome = trial.outcome
-        if any("aclnnInner" in kernel for kernel in outcome.kernels):
+        if trial.reaches_generated_code:
             return True
         outputs = {param.name for param in self._spec.params if param.role in ("output", "inout")}
         copied = "ViewCopy" in outcome.kernels

@@ -27,7 +27,7 @@ def verdict_on(
     if agreed and all(trial.switched for trial in agreed):
         return Verdict("switched", wrapper=wrapper)
     reasons = list(_obstacles(bench, findings, excerpts))
-    if not reasons and deferred and any("aclnnInner" in name for trial in agreed for name in trial.outcome.kernels):
+    if not reasons and deferred and any(trial.reaches_generated_code for trial in agreed):
         reasons.append("the wrapper leaves rules to a function that the build generates, so they cannot be compared")
     if not reasons and (untried := _untried(bench, refuted)):
         reasons.append(f"the wrapper's answer is not known for any call that breaks {', '.join(untried)}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 
-from opspec.extract.semantics.findings import Clause, Phrase
+from opspec.extract.semantics.findings import LOST_OPTION, Clause, Phrase
 
 _STARTS_AS_OPTION = re.compile(r"[\d(（\[]")
 
@@ -20,4 +20,4 @@ def withdraw_incomplete_options(clauses: Iterable[Clause]) -> None:
         if any(phrase.gaps and not phrase.findings for phrase in phrases):
             for phrase in phrases:
                 if all(finding.force == "bare" for finding in phrase.findings):
-                    phrase.withdraw("it is one of several alternatives, and not all of them were understood")
+                    phrase.withdraw(LOST_OPTION)

@@ -21,7 +21,7 @@ from opspec.extract.semantics.claims import Restated
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import add_implied_layouts
 from opspec.extract.semantics.expansion import Expansion, preconditions
-from opspec.extract.semantics.findings import Clause, Finding, Scope
+from opspec.extract.semantics.findings import UNTOLD_CASE, Clause, Finding, Scope
 from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.placeholders import LETTER, holds, is_call
 from opspec.extract.semantics.plausibility import (
@@ -40,7 +40,6 @@ _POINTED_AT = {
     "size": ("shape", "len"), "extent": ("shape",), "numel": ("shape", "len"), "len": ("len",), "axis": ("shape",),
     "": ("value", "values", "len", "dtype"), "value": ("value", "values"),
 }  # fmt: skip
-_UNTOLD = "it holds in a case that cannot be told from the arguments"
 
 
 class Weighing:
@@ -209,7 +208,7 @@ class Weighing:
         """Of a rule under a case that cannot be told, only what the rest of its condition covers is left."""
         if not rule.has_case:
             return True
-        rule.leave(_UNTOLD)
+        rule.leave(UNTOLD_CASE)
         rule.conditions = tuple(map(known_part, rule.conditions))
         return FALSE not in rule.conditions
 

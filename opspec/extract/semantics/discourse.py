@@ -13,7 +13,7 @@ from opspec.extract.semantics import remarks
 from opspec.extract.semantics.asides import read_asides
 from opspec.extract.semantics.cases import values_in
 from opspec.extract.semantics.conditions import Level
-from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.findings import MAY_BE_EXCEPTED, Clause
 from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Mood
 from opspec.extract.semantics.framing import (
@@ -111,7 +111,7 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
         flow.base = replace(flow.base, enforced=False)
         if parts and (parts[0].link == "but" or (parts[0].tokens[:1] and parts[0].tokens[0].kind == "but")):
             for phrase in flow.sentence or flow.previous:  # `不过，k为0时不做检查`
-                phrase.withdraw("the words after it may make an exception")
+                phrase.withdraw(MAY_BE_EXCEPTED)
     for at, part in enumerate(parts):
         after = parts[at + 1] if at + 1 < len(parts) else None
         part = _without_own_name(flow, part)

@@ -10,6 +10,11 @@ from opspec.extract.outline import Passage
 from opspec.extract.semantics.claims import Force, Restated
 from opspec.extract.semantics.frame import Operands
 
+# Reasons that several steps give for leaving a phrase unread.
+MAY_BE_EXCEPTED = "the words after it may make an exception"
+LOST_OPTION = "it is one of several alternatives, and not all of them were understood"
+UNTOLD_CASE = "it holds in a case that cannot be told from the arguments"
+
 
 class Scope(Struct, frozen=True):
     """What a phrase inherits from its markers, its parents and the phrases before it."""

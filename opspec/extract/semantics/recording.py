@@ -10,7 +10,7 @@ from opspec.extract.semantics.asides import read_asides
 from opspec.extract.semantics.cases import topic_of
 from opspec.extract.semantics.claims import SOFT, Said
 from opspec.extract.semantics.comparisons import either
-from opspec.extract.semantics.findings import Clause, Gap, Phrase
+from opspec.extract.semantics.findings import LOST_OPTION, MAY_BE_EXCEPTED, UNTOLD_CASE, Clause, Gap, Phrase
 from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Operand
 from opspec.extract.semantics.framing import axes_of, enter_condition
@@ -21,8 +21,6 @@ from opspec.extract.semantics.usage import is_guard, is_narration, reaches_next_
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import spelling
 
-_LOST_OPTION = "it is one of several alternatives, and not all of them were understood"
-
 
 def lift_limits(flow: Flow) -> None:
     """`mode为1时不受此限制`: the rules just before hold in the other cases alone."""
@@ -31,7 +29,7 @@ def lift_limits(flow: Flow) -> None:
         extra = [condition for condition in scope.conditions if condition not in phrase.scope.conditions]
         others = tuple(product for product in flow.page.supported if product not in (scope.products or ()))
         if not extra and scope.products == phrase.scope.products:
-            phrase.withdraw("the words after it may make an exception")
+            phrase.withdraw(MAY_BE_EXCEPTED)
         for finding in phrase.findings:
             finding.scope = finding.scope.under(negate(all_of(extra)), "") if extra else finding.scope.on(others)
 
@@ -42,7 +40,7 @@ def look_back(flow: Flow, part: Part) -> None:
         return
     before, tokens = flow.sentence[-1], part.tokens
     if part.link == "or" and part.role in ("condition", "topic") and not flow.conditions.is_open and before.findings:
-        before.withdraw(_LOST_OPTION)  # `，或在推理时为0`
+        before.withdraw(LOST_OPTION)  # `，或在推理时为0`
         flow.in_lost_option = True
     is_exception = tokens and ("only" in tokens[0].marks or "变为" in spelling(tokens))
     if (
@@ -51,7 +49,7 @@ def look_back(flow: Flow, part: Part) -> None:
         and tokens[0].kind != "support"
         and any(_is_same_shape(finding.claim) for finding in before.findings)
     ):
-        before.withdraw("the words after it may make an exception")
+        before.withdraw(MAY_BE_EXCEPTED)
 
 
 def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause: Clause) -> None:
@@ -84,7 +82,7 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
     if part.link == "or" and before and (not flow.base.failure or _denies_another_value(before, part)):
         _join_alternatives(before, phrase)
     if flow.in_lost_option:
-        phrase.withdraw(_LOST_OPTION)
+        phrase.withdraw(LOST_OPTION)
     elif (
         part.link == "or" and before and not flow.base.failure and (before.clause is not clause or not phrase.findings)
     ):
@@ -104,7 +102,7 @@ def _lose_options(flow: Flow, after: Part | None) -> None:
         return
     flow.in_lost_option = True
     for phrase in alike if alike[0].clause is not last.clause else ():
-        phrase.withdraw(_LOST_OPTION)
+        phrase.withdraw(LOST_OPTION)
 
 
 def _end_conditions_before(flow: Flow, part: Part, said: Sequence[Said]) -> bool:
@@ -133,7 +131,7 @@ def _add(flow: Flow, said: Said, phrase: Phrase, part: Part) -> None:
         scope, claim, force = replace(scope, products=others), _denial(claim), "demand"
     elif only and allows and holds(only.condition, CASE) and holds(claim, SHAPED):
         force = "addition"
-        phrase.leave("it holds in a case that cannot be told from the arguments")
+        phrase.leave(UNTOLD_CASE)
     elif (
         only and allows and (force == "permit" or not any(t.kind == "not" for t in part.tokens))
     ):  # 仅当…时，才支持FLOAT16
@@ -194,8 +192,8 @@ def _denial(claim: Expr) -> Expr:
 def _join_alternatives(before: Phrase, phrase: Phrase) -> None:
     """`A，或者B` demands one of the two."""
     if not before.findings or before.gaps or not phrase.findings or before.scope.conditions != phrase.scope.conditions:
-        before.withdraw(_LOST_OPTION)
-        phrase.withdraw(_LOST_OPTION)
+        before.withdraw(LOST_OPTION)
+        phrase.withdraw(LOST_OPTION)
         return
     first = before.findings[0]
     first.claim = either(all_of(finding.claim for finding in side.findings) for side in (before, phrase))

@@ -11,7 +11,7 @@ from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks, terms
 from opspec.extract.semantics.asides import read_asides
 from opspec.extract.semantics.cases import label_of
-from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.findings import MAY_BE_EXCEPTED, Clause
 from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Operands
 from opspec.extract.semantics.framing import enter_condition, note_legend
@@ -67,10 +67,10 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
         and (part.link == "or" or remarks.qualifies(tokens) or (flow.contrasts and remarks.allows(tokens)))
     ):
         for earlier in flow.sentence[:-1] if part.link != "or" else [before]:
-            earlier.withdraw("the words after it may make an exception")
+            earlier.withdraw(MAY_BE_EXCEPTED)
     if flow.base.failure and "may" in marks_of(tokens) and remarks.allows(tokens) and flow.conditions.levels:
         for earlier in (*flow.previous, *flow.sentence):  # `…不一致。mode为1时允许不同`
-            earlier.withdraw("the words after it may make an exception")
+            earlier.withdraw(MAY_BE_EXCEPTED)
     _note_what_it_may_be_about(flow, tokens, is_remark)
     if after and after.link == "also" and after.tokens[0].kind in ("compare", "by") and not flow.base.failure:
         flow.subject = None  # it goes on about the same thing
