@@ -13,7 +13,6 @@ from opspec.audit.disagreements import Cause, Disagreements
 from opspec.audit.edits import Editor, page_text
 from opspec.audit.excerpts import Excerpts
 from opspec.audit.finding import Report, Verdict
-from opspec.audit.operators import Done, Job, by_folder, cached_map, stamp_of
 from opspec.audit.refuted import refuted_finding
 from opspec.audit.search import search
 from opspec.audit.testimony import Testimony, testimonies
@@ -24,6 +23,7 @@ from opspec.errors import OpspecError, origin_of
 from opspec.sources.checkout import Checkout
 from opspec.spec.model import OpSpec
 from opspec.tree.cache import Cache
+from opspec.tree.operators import Done, Job, by_folder, cached_map, stamp_of
 from opspec.tree.workers import Track
 from opspec.wrapper.engine import Wrappers
 

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Line, Witness
-from opspec.audit.operators import Done, Job, cached_map
 from opspec.audit.values import is_complete, size_of
 from opspec.cpp.selection import Refuted
 from opspec.errors import OpspecError
@@ -23,6 +22,7 @@ from opspec.spec.call import Scalar, Tensor
 from opspec.spec.dtypes import dtype_list
 from opspec.spec.model import OpSpec
 from opspec.tree.cache import Cache
+from opspec.tree.operators import Done, Job, cached_map
 from opspec.tree.workers import Track
 from opspec.validate.checker import NEGATIVE_DIM, UNSUPPORTED_PRODUCT, Checker
 from opspec.validate.descriptions import flattened

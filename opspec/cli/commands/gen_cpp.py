@@ -113,8 +113,8 @@ def _refuted(sources: "list[Source]", args: Namespace) -> "list[Refuted]":
 
     if args.strict:
         return [NOTHING_REFUTED] * len(sources)
-    from opspec.audit.operators import by_folder
     from opspec.audit.testimony import testimonies
+    from opspec.tree.operators import by_folder
 
     found: dict[int, Refuted] = {}
     for root in dict.fromkeys(source.root for source in sources):
