@@ -19,8 +19,8 @@ from urllib.parse import unquote, urlsplit
 from markdown_it import MarkdownIt
 
 from opspec.files import read_text
+from opspec.site.inputs.source import visible_trees
 from opspec.site.links import SiteMap
-from opspec.site.source import visible_trees
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _CODE_OR_FORMULA = re.compile(r"(?s:```.*?```|<!--.*?-->)|`[^`\n]*`|(?P<display>(?s:\$\$.+?\$\$))")

@@ -26,10 +26,10 @@ from mkdocs.utils.templates import TemplateContext
 from opspec.errors import OpspecError
 from opspec.files import display_path, relative_path
 from opspec.site.frame import equip
+from opspec.site.inputs.source import Progress, read_source
 from opspec.site.links import CATALOGUE, relative_url
 from opspec.site.reference import Reference, Setting, build_reference
 from opspec.site.search import index_files, plain_text, search_entry
-from opspec.site.source import Progress, read_source
 
 THEME = "opspec"
 

@@ -10,14 +10,14 @@ from msgspec import Struct
 
 from opspec.errors import OpspecError
 from opspec.files import read_exact_text
-from opspec.site.catalogue import catalogue_page
 from opspec.site.frame import Frame, asset_files
-from opspec.site.health import health_page
+from opspec.site.inputs.operators import operators_by_page
+from opspec.site.inputs.source import Progress, Source
 from opspec.site.links import CATALOGUE, GUIDES, HEALTH, SiteMap
-from opspec.site.operators import operators_by_page
-from opspec.site.pages import BuiltPage, PageBuilder
+from opspec.site.pages.catalogue import catalogue_page
+from opspec.site.pages.health import health_page
+from opspec.site.pages.page import BuiltPage, PageBuilder
 from opspec.site.search import Entry, shard_count
-from opspec.site.source import Progress, Source
 from opspec.tree.cache import Cache
 from opspec.tree.workers import parallel_map
 

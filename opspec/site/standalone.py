@@ -15,11 +15,11 @@ from msgspec import Struct
 
 from opspec.errors import OpspecError
 from opspec.files import display_path
+from opspec.site.inputs.source import Progress, require_folder
 from opspec.site.links import public_address
 from opspec.site.output import staged
 from opspec.site.plugin import THEME, ReferencePlugin
 from opspec.site.reference import Reference
-from opspec.site.source import Progress, require_folder
 from opspec.tree.root import absolute
 
 

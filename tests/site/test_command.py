@@ -208,7 +208,7 @@ def test_a_page_whose_name_is_not_utf8_is_left_out(cli, tree, tmp_path):
 def test_a_named_value_is_defined_once_and_rules_use_its_name(cli, tree, tmp_path, monkeypatch):
     value = 'shape(x)[2] if layout == "<b>" else unknown()'
     spec = make_spec("x layout:string", "N2 >= 1", "N2 <= 8", where={"N2": value})
-    monkeypatch.setattr("opspec.site.source._SPECS", SimpleNamespace(decode=lambda packed: [spec]))
+    monkeypatch.setattr("opspec.site.inputs.source._SPECS", SimpleNamespace(decode=lambda packed: [spec]))
     assert cli("site", tree, "-o", tmp_path / "site", "--no-cache").status == 0
     html = read(tmp_path / "site" / SCALE)
     assert (html.count("shape(x)[2]"), html.count("N2 is dim 2 of x if"), html.count("取x的shape[2]")) == (1, 1, 1)

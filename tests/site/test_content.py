@@ -8,10 +8,10 @@ import pytest
 
 from opspec.catalog.products import PRODUCTS
 from opspec.document.parse import parse_document
-from opspec.site.content import render_content
-from opspec.site.formulas import formula_html
 from opspec.site.links import LinkRewriter, Repository, SiteMap
-from opspec.site.listings import listing_html
+from opspec.site.text.content import render_content
+from opspec.site.text.formulas import formula_html
+from opspec.site.text.listings import listing_html
 
 PAGES = ["README.md", "a/op/README.md", "a/op/docs/aclnnA&aclnnB.md"]
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from opspec.catalog.products import PRODUCTS
 from opspec.cpp.header import render
 from opspec.diff.gaps import PageGaps, gap_changes
-from opspec.site.constraints import constraints_of
+from opspec.site.cards.constraints import constraints_of
 from opspec.spec.coverage import Tally, clauses_by_page, tally
 from opspec.spec.files import dump_json
 from opspec.spec.model import OpSpec, Statement

@@ -19,6 +19,12 @@ def describe(rule: Expr, language: Language = "en") -> str:
     return Speaker(_PHRASEBOOKS[language]).claim(rule, demanded=True)
 
 
+@lru_cache(maxsize=1 << 12)
+def describe_condition(condition: Expr, language: Language = "en") -> str:
+    """As a fact, not a demand: `the rank of x is 2`."""
+    return Speaker(_PHRASEBOOKS[language]).claim(condition, demanded=False)
+
+
 def describe_definition(named: Named, language: Language = "en") -> str:
     """`N2 is dim 2 of key if layout is "BSND", and otherwise unknown`."""
     return Speaker(_PHRASEBOOKS[language]).definition(named)

@@ -29,7 +29,7 @@ def read_outlines(document: Document, layout: Layout, path: str, products: Produ
     entries = read_support(document, layout.parts, products)
     support = support_by_product(entries, products)
     scopes = MarkerScopes(document, products)
-    summary = _summary(document, layout)
+    summary = read_summary(document, layout)
     joins = [join_rows(interface) for interface in interfaces]
     outlines = []
     for interface, (joined, unused) in zip(interfaces, joins, strict=True):
@@ -82,7 +82,7 @@ def _params(interface: Interface, joined: list[Joined], reader: PassageReader) -
     return tuple(make_param(each, interface.layer, "\n".join(prose[each.name]), presence) for each in joined)
 
 
-def _summary(document: Document, layout: Layout) -> str:
+def read_summary(document: Document, layout: Layout) -> str:
     for part in layout.parts:
         if part.topic is Topic.FUNCTION:
             for block in walk(part.blocks):

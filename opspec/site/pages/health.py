@@ -7,7 +7,7 @@ from itertools import chain
 from msgspec import Struct
 
 from opspec.site.links import HEALTH, relative_url
-from opspec.site.pages import BuiltPage, PageBuilder
+from opspec.site.pages.page import BuiltPage, PageBuilder
 from opspec.spec.coverage import clauses_by_page, tally
 
 _MOST_PAGES = 15

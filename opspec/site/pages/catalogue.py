@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
+from opspec.site.cards.matrix import ANY_PRODUCT, in_order
+from opspec.site.inputs.operators import Operator
 from opspec.site.links import CATALOGUE
-from opspec.site.matrix import ANY_PRODUCT, in_order
-from opspec.site.operators import Operator
-from opspec.site.pages import BuiltPage, PageBuilder
+from opspec.site.pages.page import BuiltPage, PageBuilder
 
 
 class Row(Struct, frozen=True):

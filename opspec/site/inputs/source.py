@@ -15,8 +15,8 @@ from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.lint.engine import lint_tree
 from opspec.lint.page import Page
-from opspec.site.health import Fault
 from opspec.site.links import PICTURE_SUFFIXES, Repository, public_address
+from opspec.site.pages.health import Fault
 from opspec.spec.model import OpSpec
 from opspec.tree.listing import PAGE_SUFFIXES
 from opspec.tree.pages import Tree, find_trees

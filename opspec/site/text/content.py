@@ -8,13 +8,13 @@ from msgspec import Struct
 from opspec.catalog.products import Products
 from opspec.document.links import heading_anchors
 from opspec.document.parse import Document
-from opspec.site.blocks import BlockWriter
-from opspec.site.constraints import Constraint
-from opspec.site.inline import InlineRenderer
+from opspec.site.cards.constraints import Constraint
+from opspec.site.cards.marks import place_marks
 from opspec.site.links import LinkRewriter
-from opspec.site.marks import place_marks
-from opspec.site.sanitize import Slots, sanitize
-from opspec.site.scope import Scopes
+from opspec.site.text.blocks import BlockWriter
+from opspec.site.text.inline import InlineRenderer
+from opspec.site.text.sanitize import Slots, sanitize
+from opspec.site.text.scope import Scopes
 
 _TABLE = re.compile(r"<table\b([^>]*?)( data-for=\"[^\"]*\")?>")
 _LISTED_LEVELS = (2, 3)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from opspec.cases.case import Case
 from opspec.cases.examples import example_call
-from opspec.site.listings import listing_html
+from opspec.site.text.listings import listing_html
 from opspec.spec.model import OpSpec
 from opspec.validate.checker import Checker
 

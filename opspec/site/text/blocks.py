@@ -13,11 +13,11 @@ from textwrap import dedent
 from opspec.document.inline import plain
 from opspec.document.nodes import Block, Fence, Heading, Item, Paragraph, Table
 from opspec.document.parse import Document
-from opspec.site.inline import InlineRenderer
-from opspec.site.listings import listing_html
-from opspec.site.sanitize import Slots
-from opspec.site.scope import Scopes, scope_attribute
-from opspec.site.tables import table_html
+from opspec.site.text.inline import InlineRenderer
+from opspec.site.text.listings import listing_html
+from opspec.site.text.sanitize import Slots
+from opspec.site.text.scope import Scopes, scope_attribute
+from opspec.site.text.tables import table_html
 
 _HTML_BLOCK = re.compile(r"</?(?:blockquote|center|d[dlt]|details|div|figure|h[1-6r]|li|[ou]l|p|pre|summary)\b", re.I)
 _WRAPPER = re.compile(r"<(/?)(?:details|div|center)\b[^<>]*>", re.IGNORECASE)

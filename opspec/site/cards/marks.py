@@ -6,9 +6,9 @@ from html import escape
 
 from opspec.document.nodes import Cell, Item, Paragraph, Piece, Table
 from opspec.document.parse import Document, walk
-from opspec.site.constraints import Constraint
-from opspec.site.inline import Edit
-from opspec.site.sanitize import Slots
+from opspec.site.cards.constraints import Constraint
+from opspec.site.text.inline import Edit
+from opspec.site.text.sanitize import Slots
 
 
 def place_marks(

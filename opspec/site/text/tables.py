@@ -4,8 +4,8 @@ import re
 
 from opspec.document.nodes import Cell, Row, Table
 from opspec.document.parse import Document
-from opspec.site.inline import InlineRenderer
-from opspec.site.scope import Scopes, scope_attribute
+from opspec.site.text.inline import InlineRenderer
+from opspec.site.text.scope import Scopes, scope_attribute
 
 _CAPTION = re.compile(r"<caption\b[^<>]*>(.*?)(?:</caption>|\Z)", re.IGNORECASE | re.DOTALL)
 _WIDE = 240  # Characters in the longest cells of all columns; a wider table scrolls on a phone.

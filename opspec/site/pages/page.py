@@ -11,14 +11,14 @@ from msgspec import Struct
 from opspec.document.parse import Document, parse_document
 from opspec.errors import OpspecError
 from opspec.files import read_exact_text
-from opspec.site.constraints import Constraint, NamedValue, constraints_of, named_values_of
-from opspec.site.content import Content, render_content
-from opspec.site.examples import Example, examples_of
+from opspec.site.cards.constraints import Constraint, NamedValue, constraints_of, named_values_of
+from opspec.site.cards.examples import Example, examples_of
+from opspec.site.cards.matrix import Matrix, dtype_matrix
 from opspec.site.frame import Frame
+from opspec.site.inputs.operators import Operator, page_label
 from opspec.site.links import LinkRewriter, SiteMap, relative_url
-from opspec.site.matrix import Matrix, dtype_matrix
-from opspec.site.operators import Operator, page_label
 from opspec.site.search import Entry, plain_text, search_entry
+from opspec.site.text.content import Content, render_content
 from opspec.spec.files import file_names, to_record
 from opspec.spec.model import OpSpec
 from opspec.tree.cache import digest

@@ -13,9 +13,9 @@ from opspec.catalog.products import Products
 from opspec.catalog.spellings import Form
 from opspec.document.inline import IN_CELL
 from opspec.document.parse import Document
-from opspec.site.formulas import formula_html
-from opspec.site.sanitize import Slots
-from opspec.site.scope import Scopes, scope_attribute
+from opspec.site.text.formulas import formula_html
+from opspec.site.text.sanitize import Slots
+from opspec.site.text.scope import Scopes, scope_attribute
 
 _MARKDOWN = MarkdownIt("commonmark").enable("strikethrough")
 _HAS_MARKDOWN = re.compile(r"[*\[\\]|~~|(?<![A-Za-z0-9])_|  \n|<https?:")
