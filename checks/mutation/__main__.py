@@ -27,11 +27,11 @@ class Outcome(NamedTuple):
     result: Literal["caught", "missed", "harmless"]
 
 
-def mutate(spec: OpSpec, seed: int) -> list[Outcome]:
+def mutate(spec: OpSpec, seed: int, exhaustive: bool = True) -> list[Outcome]:
     """Every fault in every check of the spec, on one of its products."""
     random = Random(f"{seed} {spec.doc} {spec.name}")
     soc = random.choice(spec.supported)
-    calls = [case.args for case in generate(spec, socs=[soc]).cases]
+    calls = [case.args for case in generate(spec, socs=[soc], exhaustive=exhaustive).cases]
     right = Checker(spec, soc)
 
     def judge(mutant: Mutant) -> Outcome:
@@ -61,17 +61,19 @@ def main() -> int:
     parser.add_argument("--specs", type=int, default=200, help="how many to draw (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("-v", "--verbose", action="store_true", help="list the faults that were missed")
+    parser.add_argument("--default-suite", action="store_true", help="measure the suite without --exhaustive")
     args = parser.parse_args()
     eligible = [spec for spec in load_inputs(args.trees).specs if spec.supported and spec.rules]
     specs = Random(args.seed).sample(eligible, min(args.specs, len(eligible)))
-    results = progress(parallel_map(partial(mutate, seed=args.seed), specs), len(specs), "Mutating")
+    work = partial(mutate, seed=args.seed, exhaustive=not args.default_suite)
+    results = progress(parallel_map(work, specs), len(specs), "Mutating")
     outcomes = [outcome for result in results for outcome in result]
     for spec, mutant, result in outcomes if args.verbose else ():
         if result == "missed":
             change = f" -> {mutant.changed.expr}" if mutant.changed else ""
             print(f"{spec.doc}:{mutant.rule.line}: {mutant.fault}: {mutant.rule.expr}{change}")
     print(f"{len(specs):,} specs, {len(outcomes):,} faults", *report(outcomes), sep="\n")
-    return int(_share(Counter(outcome.result for outcome in outcomes)) < TARGET)
+    return int(not args.default_suite and _share(Counter(outcome.result for outcome in outcomes)) < TARGET)
 
 
 if __name__ == "__main__":

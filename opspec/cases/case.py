@@ -21,7 +21,8 @@ class Case(Struct, frozen=True, omit_defaults=True):
     expect: Status
     breaks: tuple[str, ...]  # The ids of exactly the rules that `opspec check` reports.
     target: str | None = None  # The rule that it was made to break.
-    caveat: str | None = None  # Why an implementation might rightly reject a valid case.
+    caveat: str | None = None  # Why a valid case is unconfirmed, so that an implementation might rightly reject it.
+    source: str | None = None  # `path:line` of the known call that it was made from.
 
     def for_json(self) -> "Case":
         """With `"inf"` and `"nan"` in quotes. JSON has no such numbers, and msgspec would write null for them."""
@@ -43,3 +44,4 @@ class Suite(Struct, frozen=True):
     cases: tuple[Case, ...]
     uncovered: tuple[str, ...] = ()  # The enforced rules that no case breaks.
     why_no_valid_call: tuple[Diagnostic, ...] = ()  # On some product: proofs, or else where the search got stuck.
+    withheld: int = 0  # Valid calls that were left out, because an unread clause could touch them.

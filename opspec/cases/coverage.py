@@ -19,6 +19,12 @@ def options(space: Space) -> list[list[Expr]]:
     return [aspect for param in space.params.values() for aspect in _aspects(space, param) if aspect]
 
 
+def layouts(space: Space) -> list[Expr]:
+    """The claims that pick a format of the first tensor, which the others tend to follow."""
+    tensors = [param for param in space.params.values() if param.kind in TENSORS][:1]
+    return [_each(space, param, "format", Format(name)) for param in tensors for name in param.formats]
+
+
 def pairs(aspects: list[list[Expr]]) -> Iterator[Situation]:
     for first, second in combinations(aspects, 2):
         yield from (Situation((one, other)) for one in first for other in second)
@@ -33,7 +39,7 @@ def _aspects(space: Space, param: Param) -> Iterator[list[Expr]]:
         yield [Compare("==", argument, Dtype(name)) for name in dtypes]
     elif param.kind is Kind.BOOL:
         yield [argument, Not(argument)]
-    if param.optional:
+    if param.optional and param.name not in space.by_value:
         yield [apply("present", argument), Not(apply("present", argument))]
     if param.kind not in TENSORS:
         return

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from opspec.cases.case import Case
-from opspec.cases.finder import Finder, Found
+from opspec.cases.finder import Finder
 from opspec.cases.generate import as_cases
 from opspec.errors import OpspecError
 from opspec.expr.build import apply
@@ -28,7 +28,7 @@ def example_call(spec: OpSpec, soc: str | None = None) -> Case | None:
     for product in _products(spec, soc):
         finder = Finder(spec, product)
         if spec.params and not finder.conflicts:
-            return as_cases(spec, product, [Found("valid-basic", finder.basic.args)])[0]
+            return as_cases(spec, product, [finder.found("valid-basic", finder.first, finder.basic.args)])[0]
     return None
 
 

@@ -1,21 +1,25 @@
 """Find single calls for one set of rules: the plainest valid one, and variations of it that meet a goal."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from math import prod
 from random import Random
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from opspec.cases.branches import scenarios
+from opspec.cases.changes import Change, changes
 from opspec.cases.names import name_for
 from opspec.cases.problem import Problem, State
+from opspec.cases.reach import reach_of
 from opspec.cases.search import Effort, Goal, solve
+from opspec.cases.seeds import Seed, Start, largest, oddness, starts_from
 from opspec.cases.space import Space
 from opspec.cases.values import default_of
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Format, ListOf, Not, applies, walk
 from opspec.expr.types import Kind
 from opspec.spec.call import Arguments, Tensor
-from opspec.spec.model import OpSpec, Param, Rule
-from opspec.validate.descriptions import flattened
+from opspec.spec.model import OpSpec, Param, Rule, Statement
 
 MAX_VALID_ELEMENTS = 1 << 20  # A bound beyond this is tested from the outside only.
 
@@ -30,14 +34,20 @@ class Found(NamedTuple):
     args: Arguments
     broken: tuple[Rule, ...] = ()  # Enforced rules only.
     target: Rule | None = None
+    source: str | None = None  # Of the seed that it comes from.
+    doubts: tuple[Statement, ...] = ()  # The unread clauses that a valid call may break.
+    is_risky: bool = False  # Whether such a clause could touch the way in which it was varied.
 
 
 class Finder:
-    def __init__(self, spec: OpSpec, soc: str | None, seed: int = 0) -> None:
+    def __init__(self, spec: OpSpec, soc: str | None, seed: int = 0, seeds: Sequence[Seed] = ()) -> None:
         self.space = Space(spec, soc)
         self.problem = Problem(self.space)
         self._seed = seed
         self._generator = Random()
+        self._seeds = seeds
+        self._in_scenarios: dict[Expr, State | None] = {}
+        self._unread = spec.unread_on(soc)
 
     def _random(self, purpose: str) -> Random:
         """Each case has a seed of its own, so that it does not depend on which others there are."""
@@ -46,22 +56,80 @@ class Finder:
 
     @cached_property
     def basic(self) -> State:
+        """The best seed, if there is one."""
+        return self.seeded[0].state if self.seeded else self.invented
+
+    @cached_property
+    def seeded(self) -> list[Start]:
+        """The seeds that can be used, the best first."""
+        starts = starts_from(self.problem, self._seeds)
+        small = [start for start in starts if largest(start.state.args) <= MAX_VALID_ELEMENTS]
+        return sorted(small or (starts[:1] if self._unread else ()), key=self._rank)
+
+    def _rank(self, start: Start) -> tuple[object, ...]:
+        args, seed = start.state.args, start.seed
+        assert seed is not None
+        is_empty, has_gaps, size = oddness(args)
+        guesses = sum(change.aspect != "format" for change in start.guessed)
+        flaws = is_empty, len(self._doubts(start, args)), guesses, False in start.state.faults.values(), has_gaps
+        return *flaws, size > 3, -seed.trust, len(changes(self._usual_dtypes(args), args)), size
+
+    def _usual_dtypes(self, args: Arguments) -> Arguments:
+        guesses = self.space.guesses
+        pairs = ((name, argument, guesses[name]) for name, argument in args.items())
+        return args | {
+            name: replace(own, dtype=usual.dtype)
+            for name, own, usual in pairs
+            if isinstance(own, Tensor) and isinstance(usual, Tensor)
+        }
+
+    @cached_property
+    def _reaches(self) -> list[tuple[Statement, frozenset[Change]]]:
+        return [(clause, reach_of(self.space.spec, clause)) for clause in self._unread]
+
+    def _doubts(self, start: Start, args: Arguments) -> tuple[Statement, ...]:
+        """A seed meets every clause of its own product, and so does a call that differs only out of their reach."""
+        if start.seed is None or not self._unread:
+            return self._unread
+        spec, changed = self.space.spec, start.guessed | changes(start.state.args, args)
+        # Its source may leave the product open, or name several of which one will do.
+        products = [soc for soc in start.seed.products if spec.supports(soc)] or spec.supported
+        return tuple(
+            clause
+            for clause, reach in self._reaches
+            if not changed.isdisjoint(reach)
+            or (clause.products and not all(clause in spec.unread_on(soc) for soc in products))
+        )
+
+    def found(self, name: str, start: Start, args: Arguments) -> Found:
+        varied = changes(start.state.args, args)
+        is_risky = bool(self._unread) and (not start.seed or any(varied & reach for _, reach in self._reaches))
+        return Found(name, args, (), None, start.seed and start.seed.source, self._doubts(start, args), is_risky)
+
+    @property
+    def first(self) -> Start:
+        """The basic call, with its origin."""
+        return self.seeded[0] if self.seeded and self.seeded[0].state is self.basic else Start(self.basic)
+
+    @cached_property
+    def invented(self) -> State:
         """A small valid call with as many optional arguments as can be, or the nearest that there is to one."""
         found = self._afresh(Goal(()), "basic") or self.problem.state(self.space.guesses)
         # With a layout that no named value knows, a call is valid only because the rules say nothing of it.
         if self.problem.rules(found) or not self._is_in_a_scenario(found):
-            return next(iter(self._in_scenarios.values()), found)
+            return next(filter(None, map(self._in_scenario, self.scenarios)), found)
         return found
 
     @cached_property
     def scenarios(self) -> list[Expr]:
         return scenarios(rule.tree for rule in self.space.rules)
 
-    @cached_property
-    def _in_scenarios(self) -> dict[Expr, State]:
-        """A valid call for each scenario that has one."""
-        found = {claim: self._afresh(Goal((claim,)), name_for(claim)) for claim in self.scenarios}
-        return {claim: state for claim, state in found.items() if state and not self.problem.rules(state)}
+    def _in_scenario(self, claim: Expr) -> State | None:
+        """A valid call for it, if one is found."""
+        if claim not in self._in_scenarios:
+            state = self._afresh(Goal((claim,)), name_for(claim))
+            self._in_scenarios[claim] = state if state and not self.problem.rules(state) else None
+        return self._in_scenarios[claim]
 
     def _is_in_a_scenario(self, state: State) -> bool:
         """True too if no value of the spec can be unknown."""
@@ -81,17 +149,29 @@ class Finder:
                 state = fuller if fuller and fuller.faults.items() <= state.faults.items() else state
         return state
 
-    def _starts(self, claims: tuple[Expr, ...]) -> list[State]:
+    @cached_property
+    def _all_starts(self) -> list[Start]:
+        starts = [self.first, *self.seeded[1:]]
+        lacking = [claim for claim in self.scenarios if not self._seed_with((claim,))]
+        states = (state for claim in lacking if (state := self._in_scenario(claim)))
+        distinct: dict[str, Start] = {}
+        for start in (*starts, *map(Start, states)):
+            distinct.setdefault(repr(start.state.args), start)
+        return list(distinct.values())
+
+    def _seed_with(self, claims: tuple[Expr, ...]) -> Start | None:
+        return next((start for start in self.seeded if self.problem.meets(start.state.args, claims)), None)
+
+    def _starts(self, claims: tuple[Expr, ...]) -> list[Start]:
         """The valid calls to vary for a goal, the nearest first: a change of layout is too far for a few repairs."""
-        if not self.scenarios:
-            return [self.basic]
+        if not self.scenarios and len(self.seeded) < 2:
+            return [self.first]
         parts = list(map(self.space.part, Goal(claims).parts))
-        states = {repr(state.args): state for state in (self.basic, *self._in_scenarios.values())}
 
-        def distance(state: State) -> int:
-            return sum({True: 0, False: 1, None: 2}[part.evaluate(state.args)] for part in parts)
+        def distance(start: Start) -> int:
+            return sum({True: 0, False: 1, None: 2}[part.evaluate(start.state.args)] for part in parts)
 
-        return sorted(states.values(), key=distance)
+        return sorted(self._all_starts, key=distance)
 
     @property
     def conflicts(self) -> list[Rule]:
@@ -100,21 +180,40 @@ class Finder:
 
     def valid_call(self, claims: tuple[Expr, ...], insist: bool = False) -> Arguments | None:
         """A valid call for which the claims hold. To `insist` is to search for longer, and to accept any size."""
-        for start in self._starts(claims)[: None if insist else _STARTS_FOR_VARIATION]:
-            if args := self._valid_call_from(start, claims, insist):
-                return args
-        return None
+        found = self.valid_case(claims, insist)
+        return found and found.args
+
+    def valid_case(self, claims: tuple[Expr, ...], insist: bool = False) -> Found | None:
+        """The same, with the fewest doubts that the search can manage."""
+        best = None
+        for found in self._valid_cases(claims, insist):
+            if best is None or (found.is_risky, len(found.doubts)) < (best.is_risky, len(best.doubts)):
+                best = found
+            if not best.doubts or not self.seeded:
+                break
+        return best
+
+    def _valid_cases(self, claims: tuple[Expr, ...], insist: bool) -> Iterator[Found]:
+        if start := self._seed_with(claims):
+            yield self.found("", start, start.state.args)
+        starts = self._starts(claims)[: None if insist else _STARTS_FOR_VARIATION]
+        for start in starts if not self.seeded or self.first in starts else (*starts, self.first):
+            if args := self._valid_call_from(start.state, claims, insist):
+                yield self.found("", start, args)
 
     def _valid_call_from(self, base: State, claims: tuple[Expr, ...], insist: bool) -> Arguments | None:
         start = self._with_default(base, claims[-1])
         effort = _FOR_LISTED if insist or _picks_from_a_list(claims[-1]) else _FOR_VARIATION
         state = solve(self.problem, start, Goal(claims), self._random(name_for(claims[-1])), effort)
-        if state is None or self.problem.rules(state):
+        if state is None or self.problem.rules(state) or not self._is_possible(state.args):
             return None
         # A position out of range leaves a rule undecided, which is no proof that the call is valid.
         doubtful = any(fault is None and at not in base.faults for at, fault in state.faults.items())
-        too_large = not insist and _largest(state.args) > max(MAX_VALID_ELEMENTS, 4 * _largest(base.args))
+        too_large = not insist and largest(state.args) > max(MAX_VALID_ELEMENTS, 4 * largest(base.args))
         return None if doubtful or too_large else state.args
+
+    def _is_possible(self, args: Arguments) -> bool:
+        return all(args[name] is not None for name in self.space.by_value)
 
     def _with_default(self, base: State, claim: Expr) -> State:
         """An argument that is to be left out first gets its default, so that the outputs fit what will happen."""
@@ -126,8 +225,8 @@ class Finder:
     def breaking_call(self, goal: Goal, effort: Effort) -> Found | None:
         """A call that breaks the goal's target, and as few other rules as the search can manage."""
         best = None
-        is_variation = len(goal.claims) > 1
-        for start in self._starts(goal.claims)[: _STARTS_FOR_VARIATION if is_variation else None]:
+        is_variation, most = len(goal.claims) > 1, len(self.scenarios) + _STARTS_FOR_VARIATION
+        for start in self._starts(goal.claims)[: _STARTS_FOR_VARIATION if is_variation else most]:
             found = self._breaking_call_from(start, goal, effort)
             if found and (best is None or len(found.broken) < len(best.broken)):
                 best = found
@@ -135,15 +234,16 @@ class Finder:
                 break
         return best
 
-    def _breaking_call_from(self, start: State, goal: Goal, effort: Effort) -> Found | None:
+    def _breaking_call_from(self, start: Start, goal: Goal, effort: Effort) -> Found | None:
         claims, rule = goal.claims, goal.target
         assert rule is not None
         random = self._random(f"{rule.id} {name_for(claims[-2]) if len(claims) > 1 else ''}")
-        state = solve(self.problem, start, goal, random, effort)
-        if state is None:
+        state = solve(self.problem, start.state, goal, random, effort)
+        if state is None or not self._is_possible(state.args):
             return None
         broken = tuple(other for other in self.problem.rules(state) if other.enforced)
-        return Found(f"breaks-{rule.id}", state.args, broken, rule) if rule in broken else None
+        source = start.seed and start.seed.source
+        return Found(f"breaks-{rule.id}", state.args, broken, rule, source) if rule in broken else None
 
     def is_covered(self, calls: list[Found], claims: tuple[Expr, ...]) -> bool:
         """Whether the claims hold for one of the calls."""
@@ -167,8 +267,3 @@ def _has_default(param: Param) -> Expr | None:
     if isinstance(default, (int, float, str)) and param.kind not in (Kind.DTYPE, Kind.FORMAT):
         return Compare("==", Arg(param.name), Const(default))
     return None
-
-
-def _largest(args: Arguments) -> int:
-    tensors = [item for argument in args.values() for item in flattened(argument) if isinstance(item, Tensor)]
-    return max([prod(dim or 1 for dim in tensor.shape or ()) for tensor in tensors], default=0)

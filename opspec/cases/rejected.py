@@ -1,6 +1,6 @@
 """The rejected calls of a suite: for each enforced rule, one just past each of its boundaries."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -9,7 +9,7 @@ from opspec.cases.finder import Finder, Found
 from opspec.cases.names import Names
 from opspec.cases.search import Effort, Goal
 from opspec.catalog.codes import PARAM_NULLPTR
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Not
+from opspec.expr.nodes import Apply, Arg, Compare, Const, Dtype, Expr, Not, walk
 from opspec.expr.types import Kind
 from opspec.spec.dtypes import dtype_list
 from opspec.spec.model import Rule
@@ -22,10 +22,11 @@ def one_breaking(finder: Finder, rule: Rule) -> Found | None:
     return finder.breaking_call(Goal((Not(rule.tree),), rule), _THOROUGH)
 
 
-def rejected_calls(finder: Finder) -> Iterator[Found]:
-    breaker = _Breaker(finder)
-    for rule in finder.space.rules:
-        if rule.enforced and (plain := one_breaking(finder, rule)):
+def rejected_calls(finder: Finder, *, exhaustive: bool = True, known: Collection[str] = ()) -> Iterator[Found]:
+    """The rules in `known` have their cases already. Without a valid call, a rejection would prove nothing."""
+    breaker = _Breaker(finder, exhaustive, may_empty=exhaustive or not known)
+    for rule in () if finder.conflicts else finder.space.rules:
+        if rule.enforced and rule.id not in known and (plain := one_breaking(finder, rule)):
             if len(plain.broken) > 1 and rule.id in breaker.dtype_lists:
                 yield plain
                 yield from breaker.unlisted_dtypes(rule)
@@ -35,16 +36,26 @@ def rejected_calls(finder: Finder) -> Iterator[Found]:
 
 
 class _Breaker:
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, finder: Finder, exhaustive: bool, may_empty: bool) -> None:
         self.finder = finder
+        self._exhaustive = exhaustive
+        self._may_empty = may_empty
         self.dtype_lists = frozenset(rule.id for rule in finder.space.rules if dtype_list(rule.tree))
         self._names = Names()
         self._unlisted: list[Found] = []
         self._emptied_topics: set[str] = set()
 
     def _ways(self, rule: Rule) -> list[tuple[Expr, ...]]:
-        ways = islice(ways_to_fail(rule.tree, self.finder.space.kinds), MAX_WAYS)
-        return list(dict.fromkeys((*way.claims, Not(rule.tree)) for way in ways))
+        """Unless exhaustive, two at most: the ends of a range, or the dtypes that are likeliest to be let through."""
+        space, listed = self.finder.space, dtype_list(rule.tree)
+        situations = islice(ways_to_fail(rule.tree, space.kinds, self._exhaustive or bool(listed)), MAX_WAYS)
+        ways = list(dict.fromkeys((*way.claims, Not(rule.tree)) for way in situations))
+        if self._exhaustive or len(ways) <= 2:
+            return ways
+        if not listed:
+            return [ways[0], ways[-1]]
+        elsewhere = {Dtype(name) for name in space.params[listed[0]].dtypes}  # On other products.
+        return [way for way in ways if not elsewhere.isdisjoint(walk(way[0]))][:2] or ways[:1]
 
     def _variation(self, goal: Goal, effort: Effort) -> Found | None:
         call = self.finder.breaking_call(goal, effort)
@@ -74,8 +85,9 @@ class _Breaker:
 
     def with_empty_input(self, rule: Rule, plain: Found) -> Iterator[Found]:
         """One fault of each kind beside an empty tensor, for which wrappers often return before they check anything."""
-        topic = rule.id.partition("-")[0]
-        if rule.code == PARAM_NULLPTR or topic in self._emptied_topics or self._empty_input is None:
+        topic = rule.id.partition("-")[0] if self._exhaustive else ""
+        is_wanted = self._may_empty and rule.code != PARAM_NULLPTR and topic not in self._emptied_topics
+        if not is_wanted or self._empty_input is None:
             return
         waived = [other.id for other in plain.broken]
         call = self._variation(Goal((self._empty_input, Not(rule.tree)), rule, waived), _ONCE)

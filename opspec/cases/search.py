@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from opspec.expr.nodes import Apply, Arith, Expr, IfElse, Implies, Index, ListOf
 from opspec.spec.model import Rule
 
 _ATTEMPTS = 4  # At one repair.
+# In one walk towards a rejected call. Every rule gets such walks, so longer ones would make the time grow with the
+# square of the number of parameters.
+_MAX_STEPS = 32
 # What a fault costs, against 1 for a broken rule.
 _UNDECIDED_COST = 0.25
 _SLIGHT_COST = 1 / 64
@@ -23,6 +27,7 @@ class Goal(NamedTuple):
     target: Rule | None = None  # The rule that the claims break, if any.
     waived: Collection[str] = ()  # Ids of the rules that may break along with it.
     tolerated: int = 0  # How many others are known to break along with it.
+    settled: Collection[str] = ()  # Parameters that are best left as they are.
 
     @property
     def parts(self) -> list[Expr]:
@@ -75,7 +80,7 @@ class _Run:
         self.problem = problem
         self.goal = goal
         self.random = random
-        self.settled: set[str] = set()
+        self.settled = set(goal.settled)
         self.repairs = [0] * len(problem.constraints)
         self.forced: float = goal.tolerated  # The cost of the faults that the goal causes and no repair can mend.
         self._kept = frozenset(goal.parts)
@@ -145,8 +150,10 @@ class _Run:
     def repair(self, state: State, patience: int) -> State:
         best, lowest = state, self.cost(state)
         visited = [state.args]
-        while lowest > self.forced and not self.is_hopeless:
-            position = self._next_fault(state, patience)
+        for _ in range(_MAX_STEPS) if self.goal.target else count():
+            is_done = lowest <= self.forced or self.is_hopeless
+            is_done |= bool(self.goal.target) and len(state.faults) > _MAX_STEPS  # Too many to repair in time.
+            position = None if is_done else self._next_fault(state, patience)
             if position is None:
                 break
             self.repairs[position] += 1

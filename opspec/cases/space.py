@@ -50,6 +50,9 @@ class Space:
         self.dtypes = dtypes_on(spec, soc)
         on_contents = [rule.tree for rule in self.rules if applies(rule.tree, "values")]
         self.with_data = {name for tree in on_contents for name in tensors_read_by("values", tree)}
+        self.reads_storage = any(applies(rule.tree, "storage_shape") for rule in self.rules)
+        # C has no way to leave out a parameter that is passed by value.
+        self.by_value = frozenset(param.name for param in spec.params if param.ctype and "*" not in param.ctype)
         self.guesses: Arguments = {
             name: first_guess(param, self.dtypes.get(name, ()), name in self.with_data)
             for name, param in self.params.items()

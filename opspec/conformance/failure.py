@@ -15,7 +15,7 @@ from opspec.files import display_path
 from opspec.spec.call import Argument, Scalar, Tensor
 from opspec.spec.model import OpSpec
 
-_REPRODUCING_OPTIONS = ("impl", "device", "soc", "no-reference", "seed", "pairwise")
+_REPRODUCING_OPTIONS = ("impl", "device", "soc", "no-reference", "seed", "pairwise", "exhaustive", "calls")
 _SHOWN_ELEMENTS = 12
 
 
@@ -24,8 +24,10 @@ def describe_failure(subject: Subject, case: Case, failure: Nonconformance) -> s
     lines = [f"{spec.name}{f' on {case.soc}' if case.soc else ''}: {failure}", ""]
     lines += [f"  {name} = {_describe(argument)}" for name, argument in (failure.args_used or case.args).items()]
     lines += ["", *dict.fromkeys(_sentences(spec, case, failure.params))]
+    if case.source:
+        lines.append(f"note: this call was made from the one at {case.source}")
     if case.caveat:
-        lines.append(f"note: this call {case.caveat}")
+        lines.append(f"note: this call is {case.caveat}")
     options = as_words(partial(getattr, subject.request), "--", _REPRODUCING_OPTIONS)
     paths = [display_path(path) for path in subject.spec_files] or [spec.doc]
     paths = [f"./{path}" if path.startswith("-") else path for path in paths]

@@ -23,6 +23,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "seed": {"type": int, "default": 0, "metavar": "N", "help": "the seed of cases and data (default: 0)"},
     "pairwise": {"action": "store_true", "default": False, "help": "cover every pair of choices in valid cases"},
+    "exhaustive": {
+        "action": "store_true",
+        "default": False,
+        "help": "make every case on every product, not a suite that is small enough to review",
+    },
+    "calls": {**_REPEATED, "metavar": "FILE", "help": "calls that work, to start cases from; may be repeated"},
 }
 PYTEST_PREFIX = "--opspec-"
 

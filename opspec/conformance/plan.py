@@ -12,6 +12,7 @@ from opspec.catalog.series import covered_by
 from opspec.conformance.adapter import Adapter
 from opspec.conformance.implementations import find_adapter
 from opspec.conformance.known_failures import KnownFailure, load_known_failures
+from opspec.conformance.seeds import Seeds
 from opspec.errors import OpspecError, did_you_mean
 from opspec.sources.matching import fold
 from opspec.spec.model import OpSpec, Rule
@@ -33,6 +34,8 @@ class Request(Struct, frozen=True):
     no_reference: bool = False
     seed: int = 0
     pairwise: bool = False
+    exhaustive: bool = False
+    calls: Sequence[str] = ()
 
 
 class Subject(Struct, frozen=True):
@@ -43,10 +46,18 @@ class Subject(Struct, frozen=True):
     products: tuple[str | None, ...]  # None stands alone, for a page that lists no product.
     request: Request
     spec_files: tuple[Path, ...]  # The PATHs of the run, if the spec did not come from its page.
+    seeds: Seeds
 
     def suite(self) -> Suite:
-        socs = _wanted(self.spec, self.request.soc) or None
-        return generate(self.spec, seed=self.request.seed, pairwise=self.request.pairwise, socs=socs)
+        request = self.request
+        return generate(
+            self.spec,
+            seed=request.seed,
+            pairwise=request.pairwise,
+            socs=_wanted(self.spec, request.soc) or None,
+            seeds=self.seeds.of(self.spec),
+            exhaustive=request.exhaustive,
+        )
 
     def selects(self, case_id: str, breaks: Iterable[str] = ()) -> bool:
         return _matches([case_id], self.request.case) and _matches(breaks, self.request.rule)
@@ -67,6 +78,7 @@ class Plan(Struct, frozen=True):
     unimplemented: tuple[str, ...] = ()  # Names of the specs that have no implementation.
     unreadable: tuple[str, ...] = ()  # Messages about files.
     known_failures: tuple[KnownFailure, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def make_plan(paths: Sequence[Path], request: Request) -> Plan:
@@ -76,19 +88,22 @@ def make_plan(paths: Sequence[Path], request: Request) -> Plan:
         return Plan(unreadable=tuple(loaded.errors))
     specs = _named(loaded.specs, request.op)
     _require_rules(specs, request.rule)
-    subjects, unimplemented = [], []
+    found, unimplemented = [], []
     for spec in specs:
         if not (products := _products(spec, request.soc)):
             continue
         if adapter := find_adapter(spec, request.impl, request.device):
             from_page = any(absolute(spec.doc).is_relative_to(absolute(path)) for path in paths)
             spec_files = () if from_page and Path(spec.doc).is_file() else tuple(paths)
-            subjects.append(Subject(spec, adapter, products, request, spec_files))
+            found.append((spec, adapter, products, request, spec_files))
         else:
             unimplemented.append(spec.name)
-    if not subjects:
+    if not found:
         raise OpspecError(_why_nothing(unimplemented, request))
-    return Plan(tuple(subjects), tuple(unimplemented), tuple(loaded.errors), known)
+    notes: list[str] = []
+    seeds = Seeds([each[0] for each in found], map(Path, request.calls), warn=notes.append)
+    subjects = tuple(Subject(*each, seeds) for each in found)
+    return Plan(subjects, tuple(unimplemented), tuple(loaded.errors), known, tuple(notes))
 
 
 def _matches(names: Iterable[str], patterns: Sequence[str]) -> bool:

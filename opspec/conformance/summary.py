@@ -50,6 +50,7 @@ def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
     if plan.unimplemented:
         names = ", ".join(plan.unimplemented[:5]) + ", ..." * (len(plan.unimplemented) > 5)
         yield f"{len(plan.unimplemented)} not tested, for lack of an implementation: {names}"
+    yield from plan.notes
     yield from plan.unreadable
 
 

@@ -25,7 +25,7 @@ class Variation:
 
     def of(self, case: Case, generator: np.random.Generator) -> Case | None:
         """None if nothing can be varied, or if an unread clause might forbid it."""
-        if case.caveat:
+        if self._oracle.spec.unread_on(case.soc):
             return None
         args = case.args
         for name in [name for name, argument in args.items() if any(each.data for each in tensors_in(argument))]:

@@ -89,7 +89,7 @@ def test_data_obeys_the_rules_on_contents_and_the_callers_duties():
 
 def test_a_rule_that_cannot_break_alone_breaks_with_the_fewest_others():
     lists = [f"dtype({name}) in {{float32, float16}}" for name in "abc"]
-    suite = generate(make_spec("a b c", *lists, "dtype(b) == dtype(a)", "dtype(c) == dtype(a)"))
+    suite = generate(make_spec("a b c", *lists, "dtype(b) == dtype(a)", "dtype(c) == dtype(a)"), exhaustive=True)
     assert min(len(case.breaks) for case in suite.cases if case.target == lists[2]) == 2
     assert any(all(tensor and tensor.dtype == "int8" for tensor in case.args.values()) for case in suite.cases)
 
@@ -116,7 +116,9 @@ def test_each_product_gets_its_own_cases():
         "int16"
     }
     assert [case.id for case in suite.cases if case.soc == "ascend910"] == ["Demo-ascend910-unsupported"]
-    assert generate(spec, socs=["ascend310p"]).cases == tuple(c for c in suite.cases if c.soc == "ascend310p")
+    whole = generate(spec, each_product=True).cases
+    assert generate(spec, socs=["ascend310p"]).cases == tuple(c for c in whole if c.soc == "ascend310p")
+    assert set(map(repr, suite.cases)) < set(map(repr, whole))
 
 
 def test_cases_survive_an_unrelated_edit():
@@ -129,7 +131,8 @@ def test_cases_survive_an_unrelated_edit():
 
 def test_gaps_are_reported():
     suite = generate(make_spec("x", "rank(x) > 3", "rank(x) < 2", "numel(x) >= 0"))
-    assert (valid(suite), suite.uncovered) == ([], ("numel(x) >= 0",))
+    assert suite.cases == ()  # A rejection proves nothing without a valid call beside it.
+    assert generate(make_spec("x", "numel(x) >= 0")).uncovered == ("numel(x) >= 0",)
     [proof] = suite.why_no_valid_call
     assert all(words in proof.message for words in ("on ascend910b", "rank(x) > 3", "rank(x) < 2"))
     [stuck] = generate(make_spec("p:float", "p * p < 0")).why_no_valid_call
@@ -139,7 +142,7 @@ def test_gaps_are_reported():
 def test_valid_cases_say_that_they_may_break_unread_clauses():
     suite = generate(make_spec("x", statements=(Statement(line=3, text="…", status="unread"),)))
     assert {(case.expect, case.caveat) for case in suite.cases} == {
-        ("ok", "may break the 1 unread clause of the page"),
+        ("ok", "unconfirmed: it may break what opspec could not read at line 3 of the page"),
         ("nullptr", None),
     }
 

@@ -22,5 +22,5 @@ def test_the_suite_catches_every_kind_of_fault_and_a_redundant_check_is_harmless
 
 def test_a_thin_suite_is_found_out(monkeypatch):
     suite = generate(SPEC)
-    monkeypatch.setattr(mutation, "generate", lambda spec, socs: type(suite)(spec, suite.cases[:1]))
+    monkeypatch.setattr(mutation, "generate", lambda spec, socs, exhaustive: type(suite)(spec, suite.cases[:1]))
     assert results()["check dropped", "missed"] == 5

@@ -49,7 +49,7 @@ def test_the_example_operators_conform(tree):
     assert result.stdout.count("compared with the reference") == 5
     cases = ElementTree.parse("report.xml").findall(".//testcase")
     ran = [case for case in cases if case.find("skipped") is None]
-    assert len(ran) > 0.7 * len(cases) > 300
+    assert len(ran) > 0.7 * len(cases) > 100
     assert any(case.find(".//property[@name='rule']") is not None for case in ran)
 
 
@@ -122,7 +122,7 @@ def test_the_plugin_loads_nothing_in_an_unrelated_run(tree):
 
 
 def test_selection_by_rule(tree):
-    (everything,) = make_plan([Path(FTRL)], Request()).subjects
+    (everything,) = make_plan([Path(FTRL)], Request(soc=["ascend950"])).subjects
     rule = everything.rules()[-1].id
     (subject,) = make_plan([Path(FTRL)], Request(rule=[rule], soc=["ascend950"])).subjects
     assert subject.cases() == [case for case in everything.cases() if rule in case.breaks and case.soc == "ascend950"]

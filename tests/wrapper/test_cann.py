@@ -168,3 +168,10 @@ def test_damaged_code_gives_an_outcome_or_a_clear_error(wrapper, tensor):
         except OpspecError:
             statuses.add("error")
     assert statuses >= {"ok", "undecided", "error"}
+
+
+def test_a_wrappers_overload_for_numbers_does_not_take_an_enum_from_the_library(wrapper, tensor):
+    overload = 'namespace op { ge::AscendString ToString(int64_t value) { return ge::AscendString("number"); } }'
+    body = """std::string layout = op::ToString(x->GetViewFormat()).GetString(), count = op::ToString(dim).GetString();
+CHECK_RET(layout == "ND" && count == "number", ACLNN_ERR_PARAM_INVALID);"""
+    assert wrapper(body, before=overload).run([tensor(2), 1, tensor(2)], "ascend910b").kind == "accepted"

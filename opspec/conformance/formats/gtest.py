@@ -29,7 +29,7 @@ def _comments(spec: OpSpec, case: Case) -> Iterator[str]:
             source = f", line {rule.line}: {rule.places[0].text}" if rule.places else ""
             yield comment_line(f"Breaks {rule.id}{source}")
     if case.caveat:
-        yield comment_line(f"This call {case.caveat}.")
+        yield comment_line(f"This call is {case.caveat}.")
 
 
 def number(value: object) -> str:

@@ -19,12 +19,12 @@ class Example(Struct, frozen=True):
 
 
 def examples_of(spec: OpSpec) -> list[Example]:
-    """As few calls as give each supported product one."""
+    """As few calls as give each supported product one. A call that may break an unread clause is no example."""
     if not spec.supported:
         case = example_call(spec)
-        return [Example((), _listing(spec, None, case))] if case else []
+        return [Example((), _listing(spec, None, case))] if case and not case.caveat else []
     alike: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)  # Products, by the ids of their rules.
-    for product in spec.supported:
+    for product in (product for product in spec.supported if not spec.unread_on(product)):
         alike[tuple(rule.id for rule in spec.rules_for(product))].append(product)
     calls: list[tuple[Case, list[str]]] = []
     for products in alike.values():

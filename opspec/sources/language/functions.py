@@ -15,7 +15,7 @@ from opspec.sources.language.declarations import Declaration, Declarator, declar
 from opspec.sources.language.library import Call, Hook, Native
 from opspec.sources.language.numbers import U64
 from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
-from opspec.sources.language.types import AUTO, NO_FIT, VOID, Excluded, PointerType, Type, type_of
+from opspec.sources.language.types import AUTO, BUILT_IN, NO_FIT, PROMOTED, VOID, Excluded, PointerType, Type, type_of
 from opspec.sources.language.values import (
     CURRENT,
     Exhausted,
@@ -137,6 +137,13 @@ class Function:
             return NO_FIT
         fits = [each.declared.type.fit(plain(value)) for each, value in zip(self.parameters, arguments, strict=False)]
         return NO_FIT if NO_FIT in fits else 1 + sum(fits) + len(arguments) - len(fits)
+
+    def takes_enum_as_number(self, arguments: list[Value]) -> bool:
+        """Then the library's function of its name fits better, as `ToString(Format)` does than `ToString(int64_t)`."""
+        return any(
+            isinstance(value, int) and type_of(value).name not in BUILT_IN and each.declared.type.fit(value) < PROMOTED
+            for each, value in zip(self.parameters, map(plain, arguments), strict=False)
+        )
 
     def call(self, this: Value, arguments: list[Value], given: list[Value] | None = None, outer: Value = None) -> Value:
         """`given` are the arguments of its template, and `outer` is the frame that a lambda was made in."""
@@ -359,7 +366,7 @@ class Overloads(Object):
         return tied[0]
 
     def invoke(self, arguments: list[Value], this: Value = None) -> Value:
-        if function := self.choose(arguments):
+        if (function := self.choose(arguments)) and not (self.native and function.takes_enum_as_number(arguments)):
             return function.call(this, arguments, self.given)
         if self.native is None:
             raise Undecided(f"no overload of {self.functions[0].word} takes these arguments")

@@ -1,0 +1,164 @@
+"""Calls that are known to work, made whole so that a search can start from them."""
+
+from collections.abc import Iterable, Iterator
+from math import log2, prod
+from random import Random
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from opspec.cases import values
+from opspec.cases.changes import Change, changes
+from opspec.cases.problem import Problem, State
+from opspec.cases.search import Effort, Goal, solve
+from opspec.cases.space import Space
+from opspec.catalog.formats import FORMATS
+from opspec.expr.nodes import arguments
+from opspec.expr.types import Kind
+from opspec.spec.call import Argument, Arguments, Scalar, Tensor, Unknown
+from opspec.spec.model import Param
+from opspec.validate.descriptions import flattened
+
+_TO_COMPLETE = Effort(rounds=2, plain_rounds=1, patience=3)
+_MAX_REPAIRED = 12
+_HANDY_SIZE = 32  # Elements: enough for a wrong index to show, and few enough to read.
+
+
+class Seed(NamedTuple):
+    args: Arguments  # What its source does not give is unknown.
+    source: str  # `path:line`
+    products: tuple[str, ...] = ()  # It is known to run on one of these; empty if the source names none.
+    trust: int = 0  # Higher for a call that the user gives, or that runs on a device, than for a unit test's.
+
+
+class Start(NamedTuple):
+    """A valid call to vary."""
+
+    state: State
+    seed: Seed | None = None
+    guessed: frozenset[Change] = frozenset()  # Where it says more than its seed.
+
+
+def starts_from(problem: Problem, seeds: Iterable[Seed]) -> list[Start]:
+    """Those that obey the rules once they are whole. If none does, the nearest valid calls to them."""
+    starts: list[Start] = []
+    altered: list[Start] = []
+    repairs = 0
+    for seed in seeds:
+        if (args := _filled(problem.space, seed.args)) is None:
+            continue
+        state, guessed = problem.state(args), changes(_tidied(problem.space, seed.args), args)
+        states = [state]
+        if problem.rules(state) and (repairs := repairs + 1) <= _MAX_REPAIRED:
+            known = args.keys() - {change.param for change in guessed if change.aspect != "format"}
+            states = list(_repairs(problem, state, known))
+        for each in states:
+            if not problem.rules(each):
+                changed = changes(args, each.args)
+                (starts if changed <= _open_facts(seed.args) else altered).append(Start(each, seed, guessed | changed))
+    has_ordinary = any(not oddness(start.state.args)[0] for start in starts)
+    return starts if has_ordinary else starts + altered
+
+
+def _repairs(problem: Problem, state: State, known: set[str]) -> Iterator[State]:
+    """Without the optional inputs that are at fault, and with them."""
+    blamed = {name for rule in problem.rules(state) for name in arguments(rule.tree)}
+    dropped = [name for name, p in problem.space.params.items() if name in blamed and p.optional and p.role == "input"]
+    starts = [problem.state(state.args | dict.fromkeys(dropped))] if dropped else []
+    for start in (*starts, state):
+        yield solve(problem, start, Goal((), settled=known), Random(0), _TO_COMPLETE) or start
+
+
+def largest(args: Arguments) -> int:
+    """The elements of the largest tensor, where a dim of 0 counts as 1."""
+    return max([prod(dim or 1 for dim in tensor.shape or ()) for tensor in _tensors(args)], default=0)
+
+
+def oddness(args: Arguments) -> tuple[bool, bool, int]:
+    """Orders calls from the most ordinary: not empty, contiguous, and of a handy size."""
+    tensors = _tensors(args)
+    is_empty = any(0 in (tensor.shape or ()) for tensor in tensors)
+    distance = log2(max(largest(args), 1) / _HANDY_SIZE)
+    return is_empty, any(map(_has_gaps, tensors)), round(distance if distance > 0 else -2 * distance) // 3
+
+
+def _tensors(args: Arguments) -> list[Tensor]:
+    return [item for argument in args.values() for item in flattened(argument) if isinstance(item, Tensor)]
+
+
+def _has_gaps(tensor: Tensor) -> bool:
+    shape = tensor.shape or ()
+    pairs = enumerate(zip(shape, tensor.strides or (), strict=False))
+    return any(dim > 1 and stride != prod(shape[axis + 1 :]) for axis, (dim, stride) in pairs)
+
+
+def _open_facts(args: Arguments) -> set[Change]:
+    found = set()
+    for name, argument in args.items():
+        for item in flattened(argument):
+            if isinstance(item, Tensor):
+                facts = {Change(name, "shape"): item.shape, Change(name, "dtype"): item.dtype}
+                found |= {change for change, fact in facts.items() if fact is None}
+                found |= {Change(name, "format")} if item.format is None else set()
+            elif isinstance(item, Unknown) or (isinstance(item, Scalar) and item.value is None):
+                found |= {Change(name, "value"), Change(name, "shape"), Change(name, "dtype")}
+    return found
+
+
+def _tidied(space: Space, args: Arguments) -> Arguments:
+    """Without the strides and storage shapes that go without saying."""
+
+    def tidy(item: Argument) -> Argument:
+        if isinstance(item, tuple):
+            return tuple(map(tidy, item))
+        if not isinstance(item, Tensor):
+            return item
+        is_private = item.format is not None and FORMATS[item.format].private
+        stored = item.storage_shape if is_private or space.reads_storage else None
+        return replace(item, strides=item.strides if _has_gaps(item) else None, storage_shape=stored)
+
+    return {name: tidy(argument) for name, argument in args.items()}
+
+
+def _filled(space: Space, given: Arguments) -> Arguments | None:
+    """None if too little is known: the shape of each input must be."""
+    args = _tidied(space, given)
+    like = next((tensor for tensor in _tensors(args) if tensor.shape is not None), None)
+    for name, param in space.params.items():
+        argument = args[name]
+        is_unknown = argument in (Unknown(), Tensor(None, None, None)) and param.kind is not Kind.OPAQUE
+        if is_unknown and param.optional and param.role == "input":
+            args[name] = None
+            continue
+        if is_unknown and param.kind is not Kind.TENSOR:
+            if param.kind is Kind.TENSOR_LIST and param.role != "output":
+                return None
+            lists = (other for other in args.values() if isinstance(other, tuple) and _tensors({"": other}))
+            argument = next(lists, None) if param.kind is Kind.TENSOR_LIST else None
+            args[name] = argument or space.guesses[name]
+            continue
+        items = [_whole(space, param, item, like) for item in flattened(argument)]
+        if any(new is None and old is not None for old, new in zip(flattened(argument), items, strict=True)):
+            return None
+        args[name] = tuple(items) if isinstance(argument, tuple) else next(iter(items), None)
+    return args
+
+
+def _whole(space: Space, param: Param, item: Argument, like: Tensor | None) -> Argument:
+    if isinstance(item, Unknown) and param.kind is not Kind.OPAQUE:
+        return None
+    if not isinstance(item, Tensor | Scalar):
+        return item
+    listed = space.dtypes.get(param.name, ())
+    dtype = item.dtype or (like.dtype if like and like.dtype in listed else None) or values.favourite(listed)
+    if isinstance(item, Scalar):
+        return values.scalar(1 if item.value is None else item.value, dtype)
+    shape = like.shape if item.shape is None and like and param.role == "output" else item.shape
+    if shape is None or min(shape, default=0) < 0:
+        return None
+    fitting = (name for name in param.formats if FORMATS[name].rank == len(shape))
+    layout = item.format or ("ND" if "ND" in param.formats else next(fitting, "ND"))
+    data = item.data
+    if data is None and param.name in space.with_data:
+        data = values.with_shape(Tensor((), dtype), shape, with_data=True).data
+    return Tensor(shape, dtype, layout, item.strides, data, item.storage_shape)
