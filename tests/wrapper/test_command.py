@@ -25,7 +25,7 @@ def call(*args, **more):
 
 
 def test_the_demo_wrapper_agrees_with_its_page(cli, check):
-    cases = cli("gen", "tests", f"ops/{PAGE}", "--format", "jsonl").rows
+    cases = cli("gen", "tests", "--exhaustive", f"ops/{PAGE}", "--format", "jsonl").rows
     cases = [case for case in cases if case["expect"] != "unsupported" and case["args"].get("dim") is not None]
     verdicts = check([case | {"doc": PAGE} for case in cases], "--format", "jsonl").rows
     assert len(cases) > 100
