@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from opspec.errors import OpspecError
 from opspec.files import read_bytes
@@ -117,8 +118,15 @@ def _content(path: Path) -> bytes:
 
 
 def _defines(data: bytes, word: bytes, pattern: re.Pattern[bytes]) -> bool:
+    """Comments are dropped only from the text that follows each use of the word, which is much quicker."""
     position = data.find(word)
-    return position >= 0 and pattern.search(_COMMENT.sub(b" ", data)) is not None
+    while position >= 0:
+        start = data.rfind(b"\n", 0, position) + 1
+        if pattern.search(_COMMENT.sub(b" ", data[start : _STATEMENT_END.search(data, position).end()])):
+            return True
+        position = data.find(word, position + 1)
+    return False
 
 
+_STATEMENT_END: Any = re.compile(rb"[;{][ \t]*\r?\n|\Z")
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)

@@ -12,8 +12,8 @@ MAX_LENGTH = 16 << 20
 
 _DEFINE = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)")
 _ANY_WORD = re.compile(rf"{LITERAL}|\w+")
-_CAPITALS = re.compile(rf"{LITERAL}|\b[A-Z_][A-Z_\d]*\b")
-_ARGUMENT_MARK = re.compile(rf"{LITERAL}|[(),]")
+_CAPITALS = re.compile(rf"(?=[A-Z_\"'])(?:{LITERAL}|\b[A-Z_][A-Z_\d]*\b)")
+_ARGUMENT_MARK = re.compile(rf"(?=[R\"'(),])(?:{LITERAL}|[(),])")
 _BODY_PIECE = re.compile(rf"{LITERAL}|\s*##\s*|#\s*\w+|\w+|\s+|.")
 _OPENING = re.compile(r"\s*\(")
 

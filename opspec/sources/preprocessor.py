@@ -20,7 +20,7 @@ Locator = Callable[[str, Path], Path | None]
 
 MAX_DEPTH = 40
 
-_COMMENT_OR_LITERAL = re.compile(rf"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL}")
+_COMMENT_OR_LITERAL = re.compile(rf"(?=[/R\"'])(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|{LITERAL})")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]+|\\\n?)*)", re.MULTILINE)
 _SPLICED = re.compile(r"^(?:.*\\\n)+.*", re.MULTILINE)
 _HEADER = re.compile(r'["<]([^/"<>\0][^"<>\0]{0,200}\.(?:h|hpp|inc))[">]')

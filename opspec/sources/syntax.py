@@ -14,18 +14,19 @@ INDEX_METHOD = "__index"  # stands for an explicit `operator[]`
 # tree-sitter cannot know which names are types or templates. Where it would guess wrongly, the code is rewritten.
 _LESS = "<=\f"  # a `<` that compares, spelled so that it cannot open template arguments
 _AMBIGUOUS = re.compile(
-    rf"{LITERAL}"
+    r"(?=[R\"'<o*]|(?<=\()\w)"  # How they begin, to pass quickly over the rest.
+    rf"(?:{LITERAL}"
     r"|(?P<less>(?<=\s)<(?=\s)|(?<![<])<(?![<=])(?=[^<>;{}()]*(?:\|\||&&\s*[\w(!])))"
     r"|(?P<index>(?:(?<=->)|(?<=\.))operator\s*\[\s*\])"
     r"|(?:(?<=->)|(?<=[^\d\s]\.))\*(?P<member>[\w.\[\]]+(?:->\w+)*)(?=\)\s*\()"
-    r"|(?P<of_class>(?<=\()\w+::(?=\*))"
+    r"|(?P<of_class>(?<=\()\w+::(?=\*)))"
 )
 _BEFORE_TEMPLATE = re.compile(r"(?:\b(?:template|operator|vector|FVector|initializer_list|map|tuple)|_cast)\s*\Z")
 _REPARSES = 8
 _BRACES_AFTER_EQUALS = re.compile(rb"=\s*\{")
 _BEFORE_SIGN = re.compile(rb"\)(?=\s*[-+*&])")
 _TYPE_LIKE = re.compile(r"[\w:<>\s]*(?:\b(?:\w+_t|void|bool|char|short|int|long|unsigned|float|double)|\*[\s*]*)\s*")
-_BRACE = re.compile(rf"{LITERAL}|(?P<body>\)(?:\s*(?:const|noexcept|override|final)\b)*\s*)?\{{|\}}")
+_BRACE = re.compile(rf"(?=[R\"'){{}}])(?:{LITERAL}|(?P<body>\)(?:\s*(?:const|noexcept|override|final)\b)*\s*)?\{{|\}})")
 # A macro that no header defines, used as a declaration or an attribute. It would derail the parse of what follows.
 _STRAY_MACRO = re.compile(r"(?m)^[A-Z][A-Z\d]*_[A-Z_\d]+\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?=\s*[;\w])")
 _PUT_OFF = re.compile(rb"\{__body\((\d+)\);")
@@ -65,8 +66,8 @@ def _bare_defaults(root: Node, data: bytes) -> list[int]:
     ]
 
 
-def _parse_code(code: str) -> Node:
-    data = _AMBIGUOUS.sub(_disambiguate, code).encode()
+def _parse_code(code: str, first_line: int = 1) -> Node:
+    data = b"\n" * (first_line - 1) + _AMBIGUOUS.sub(_disambiguate, code).encode()
     for _ in range(_REPARSES):
         root = _parser().parse(data).root_node
         # `(a[0]) - 1` is no cast, which a second pair of brackets makes plain.
@@ -85,7 +86,7 @@ def _parse_code(code: str) -> Node:
 
 def expression(code: str, first_line: int = 1) -> Node:
     """The tree of one expression; a node with an error if the code is none."""
-    root = _parse_code("\n" * (first_line - 1) + f"auto _ = {code};")
+    root = _parse_code(f"auto _ = {code};", first_line)
     declarator = root.children[0].child_by_field_name("declarator")
     return (declarator and not root.has_error and declarator.child_by_field_name("value")) or root
 
@@ -112,7 +113,7 @@ class Outline:
             return block
         body = self._bodies[int(mark[1])]
         if isinstance(body, str):
-            root = _parse_code("\n" * block.start_point[0] + "void _()" + body)
+            root = _parse_code("void _()" + body, line(block))
             body = self._bodies[int(mark[1])] = (not root.has_error and root.children[0].children[-1]) or root
         return body
 
@@ -139,7 +140,7 @@ def child(node: Node, field: str) -> Node:
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode().replace(_LESS, "<") if node else ""
+    return "" if node is None else (node.text or b"").decode().replace(_LESS, "<")
 
 
 def line(node: Node) -> int:

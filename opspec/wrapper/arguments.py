@@ -134,13 +134,16 @@ def _dtype(name: str, dtype: str | None) -> Value:
 def _tensor(name: str, given: call.Tensor) -> tensors.Tensor:
     shape = Unknown(f"the shape of {name} is not given") if given.shape is None else list(given.shape)
     format_ = enums.format_value(given.format) if given.format else Unknown(f"the format of {name} is not given")
-    blocked = given.storage_shape is None and tensors.is_private(format_) is True
+    private = tensors.is_private(format_)
+    blocked = given.storage_shape is None and private is True
     tensor = (_Blocked if blocked else tensors.Tensor)(shape, _dtype(name, given.dtype), format_, name)
     if given.strides is not None:
         tensor.strides = DIMS.of(list(given.strides))
     if given.storage_shape is not None:
         tensor.storage = shape_of(list(given.storage_shape))
-    elif tensors.is_private(format_) is not False or not tensors.is_contiguous(tensor):
+    elif private is not False or not tensors.is_contiguous(tensor):
         tensor.storage = shape_of(Unknown(f'the call gives no "storage_shape" for {name}'))
+    else:
+        return tensor
     tensor.original = shape_of(tensor.storage)
     return tensor

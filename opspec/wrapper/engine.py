@@ -1,9 +1,10 @@
 """Finding an API's wrapper, and running it on a call."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from opspec.errors import OpspecError, did_you_mean
 from opspec.files import display_path
@@ -61,6 +62,7 @@ class Wrapper:
         self.names = tuple(parameter.name for parameter in self._parameters)
         self.max_steps = MAX_STEPS  # for one call; a lower bound can only make an outcome undecided
         self.steps = 0  # of all calls so far
+        self._files = cache(lambda units: function.outer.unit.paths.union(*units))
 
     def run(
         self, arguments: Mapping[str, Argument] | Sequence[Argument], product: str | None, *, trace: bool = False
@@ -117,7 +119,7 @@ class Wrapper:
             kernels=tuple(run.kernels),
             warnings=tuple(run.warnings),
             comparisons=tuple(run.comparisons or ()),
-            files=self._function.outer.unit.paths.union(*run.units),
+            files=self._files(frozenset(run.units)),
         )
 
     def _call(self, arguments: list[Argument]) -> Value:
@@ -144,7 +146,7 @@ def _settled(fork: Fork, outcome: Outcome) -> bool:
 
 def _merged(fork: Fork, first: Outcome, second: Outcome | None) -> Outcome:
     """A kernel may give whatever lets the call by. Any other unknown value must make no difference."""
-    files = first.files | (second or first).files
+    files = first.files if second is None or second.files is first.files else first.files | second.files
     if second is not None and fork.deferred:
         better = second.kind == "accepted" or (second.kind, first.kind) == ("undecided", "rejected")
         return replace(second if better else first, files=files)

@@ -1,8 +1,9 @@
 """What a wrapper does with one call."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from opspec.catalog.codes import PARAM_NULLPTR
 from opspec.sources.language.run import Comparison
@@ -12,8 +13,7 @@ from opspec.spec.call import Status
 Kind = Literal["accepted", "rejected", "null-dereference", "crash", "undecided"]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     kind: Kind
     code: int | None = None  # the status that it returns; None if that is not known
     site: Site | None = None  # the check that rejects, or where the run crashed or had to stop

@@ -1,6 +1,7 @@
 """Reading one file of tests, one example program, or the listings of a page."""
 
 import re
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -26,6 +27,7 @@ from opspec.sources.preprocessor import beside
 _CALL = re.compile(
     r"^(?![ \t]*(?:\w+[ \t]+)*aclnnStatus\s+acl\w+\s*\().*[=(]\s*acl\w+GetWorkspaceSize\s*\(", re.MULTILINE
 )
+_MENTION = re.compile(r"acl\w+GetWorkspaceSize\s*\(")
 _TEST = re.compile(r"\bTEST(?:_[FP])?\s*\(")
 _OP_API = re.compile(r"OP_API_UT|op_api_ut|acl\w+GetWorkspaceSize")
 _OP_HOST = re.compile(r"Context(?:Para|Faker|Builder)|InferShapeTest *\(")
@@ -48,29 +50,34 @@ def read_tests(collector: Collector, text: str) -> None:
         return
     name = collector.path.name.lower()
     if _OP_API.search(text):
-        TestFile(collector, _unit(collector, "op_api", text), "op_api", aclnn.DEFAULT_PRODUCT).read(calls=True)
+        with _unit(collector, "op_api", text) as unit:
+            TestFile(collector, unit, "op_api", aclnn.DEFAULT_PRODUCT).read(calls=True)
     elif _OP_HOST.search(text) or "tiling" in name or "shape" in name:
         kind: Kind = "tiling" if "tiling" in name else "infershape"
-        unit = _unit(collector, "op_host", text)
-        texts = (collector.read(path) or "" for path in unit.paths if path != collector.path)
-        TestFile(collector, unit, kind, None).read(calls=any(map(_OP_HOST.search, chain([text], texts))))
+        with _unit(collector, "op_host", text) as unit:
+            texts = (collector.read(path) or "" for path in unit.paths if path != collector.path)
+            TestFile(collector, unit, kind, None).read(calls=any(map(_OP_HOST.search, chain([text], texts))))
 
 
 def read_program(collector: Collector, text: str, line: int = 1) -> None:
     """`line` is where the text begins in its file."""
     if not _CALL.search(text):
         return
-    unit, run = _unit(collector, "example", "\n" * (line - 1) + text), ProgramRun(collector)
+    calls = [text.count("\n", 0, found.start()) + line for found in _MENTION.finditer(text)]
 
     def start() -> None:
         main = unit.scope.named("main")
         if not isinstance(main, Overloads):
             raise NotRead("the listing is not a whole program")
         function = main.functions[0]
+        if function.site.line < calls[0] and unit.paths == {collector.path}:
+            run.last_call = calls[-1]
         function.call(None, [I32(1), Unknown("the command line is not known")][: len(function.parameters)])
 
     try:
-        report(collector, [run.perform(start)], "example", line)
+        with _unit(collector, "example", "\n" * (line - 1) + text) as unit:
+            run = ProgramRun(collector)
+            report(collector, [run.perform(start)], "example", line)
     except NotRead as error:
         collector.give_up("example", line, error)
 
@@ -84,7 +91,7 @@ def read_page(collector: Collector, text: str) -> None:
         read_program(collector, page.raw(fence.code), page.line_at(fence.code.start))
 
 
-def _unit(collector: Collector, library: str, text: str) -> Unit:
+def _unit(collector: Collector, library: str, text: str) -> closing[Unit]:
     """Headers are read if they belong to the tests, or to the API, which may name constants."""
 
     def locate(name: str, including: Path) -> Path:
@@ -99,4 +106,4 @@ def _unit(collector: Collector, library: str, text: str) -> Unit:
     def read(path: Path) -> str | None:
         return None if path == _NOWHERE else collector.read(path)
 
-    return Program(_LIBRARIES[library], read, locate).unit(collector.path, text)
+    return closing(Program(_LIBRARIES[library], read, locate).unit(collector.path, text))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import product
 from math import prod
+from typing import cast
 
 from opspec.evidence.collector import Collector
 from opspec.evidence.model import Kind, NotRead
@@ -14,7 +15,7 @@ from opspec.evidence.programs.run import PATIENCE, ProgramRun, Skipped, Status, 
 from opspec.sources import syntax
 from opspec.sources.cann.logs import definitions
 from opspec.sources.language.declarations import Declaration
-from opspec.sources.language.functions import Function
+from opspec.sources.language.functions import Function, declared_function
 from opspec.sources.language.library import Lazy, Library, Native
 from opspec.sources.language.operators import between, elements
 from opspec.sources.language.program import Unit
@@ -150,8 +151,10 @@ class TestFile:
         self._around_suite(declarations[0], "TearDown")
 
     def _function(self, declaration: Declaration) -> Function:
-        function: Function = Scope(self._unit, self._unit.main, declaration.namespace[:-1]).entity(declaration)
-        return function
+        """Only a test with parameters runs again, so the code of any other is not kept."""
+        scope = Scope(self._unit, self._unit.main, declaration.namespace[:-1])
+        is_kept = declaration.word.startswith(_WITH_PARAMETER)
+        return cast(Function, scope.entity(declaration)) if is_kept else declared_function(declaration, scope)
 
     def _run(self, action: Callable[[], Value], patience: int = PATIENCE) -> ProgramRun:
         run = ProgramRun(self._collector, self._product, patience)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from opspec.evidence.programs.run import Status
+from opspec.evidence.programs.run import Finished, Status
 from opspec.sources import syntax
 from opspec.sources.language import unseen
 from opspec.sources.language.classes import Instance
@@ -57,6 +57,8 @@ def guard(node: Node, scope: Scope, code: Code) -> Code:
             jump = _pass_over(node, scope, frame, Unknown(cause))
         if jump is RETURN and _MAY_HAVE_RETURNED in frame:
             frame[RESULT] = _only_statuses(frame[RESULT], frame[_MAY_HAVE_RETURNED])
+        if state.last_call and state.attempts and state.has_finished():
+            raise Finished
         return jump
 
     return run

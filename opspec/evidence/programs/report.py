@@ -24,10 +24,10 @@ def report(collector: Collector, runs: Iterable[ProgramRun], kind: Kind, line: i
                 _add(collector, attempt, run.name)
                 any_read = True
             except NotRead as error:
-                errors.append(error)
+                errors.append(NotRead(error.cause, error.detail))  # Its traceback would keep the whole run.
     with collector.case(kind, line):
         if not any_read:
-            raise errors[0]
+            raise errors.pop(0)
 
 
 def _add(collector: Collector, attempt: Attempt, name: str) -> None:

@@ -49,6 +49,10 @@ class Skipped(Exception):
     """The test skips itself."""
 
 
+class Finished(Exception):
+    """A program has made its last call."""
+
+
 class _TooLong(Exception):
     """Ends a run, whereas an `Undecided` ends one statement."""
 
@@ -66,6 +70,7 @@ class ProgramRun(HostRun):
         self.name = ""  # of the test
         self.skipped = False
         self.parameter: Value = None  # of a parameterised test
+        self.last_call = 0  # its line, in a program that makes all its calls in `main`; what follows is not run
         self._patience = patience
         self._loops: list[int] = []  # for each loop in progress, the steps that it has taken since the last call
 
@@ -77,6 +82,8 @@ class ProgramRun(HostRun):
             self.pass_over(str(error))
         except Skipped:
             self.skipped = True
+        except Finished:
+            pass
         except _TooLong:
             self.passed_over.insert(0, "the code takes too many steps")
         return self
@@ -105,6 +112,9 @@ class ProgramRun(HostRun):
             return code(frame)
         finally:
             self._spend(min(self._loops.pop(), self._patience // _STEPS_FOR_A_FAILURE))
+
+    def has_finished(self) -> bool:
+        return 0 < self.last_call < self.site.line and len(self.stack) == 1 and not self._loops
 
     def attempt(self, kind: Kind, bind: Callable[[Collector], Bound], products: tuple[str, ...] = ()) -> Attempt:
         """A test's call is placed at the statement of its own body, and an example's where it is made."""

@@ -1,5 +1,7 @@
 """CANN's enumerations and status codes."""
 
+from functools import cache
+
 from opspec.catalog.codes import CODES
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
@@ -45,10 +47,12 @@ FORMAT_NAMES = {value: name for name, value in _GE_FORMATS.items()}
 ND = FORMAT.values["FORMAT_ND"]
 
 
+@cache
 def dtype_value(name: str) -> Value:
     return DATA_TYPE.convert(DTYPES[name].value)
 
 
+@cache
 def format_value(name: str) -> Value:
     return FORMAT.convert(_GE_FORMATS.get(name, _GE_FORMATS["MAX"]))
 

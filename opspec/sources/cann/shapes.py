@@ -19,7 +19,7 @@ class Shape(Row):
     """It has room for 25 dims whatever its rank, so reading past the rank is no crash."""
 
     def __init__(self, kind: Value, items: list[Value]) -> None:
-        super().__init__(kind, items if len(items) <= MAX_RANK else [])
+        self.type, self._items = kind, items if len(items) <= MAX_RANK else []
         self.spare: dict[int, Value] = {}  # dims past the rank; the others there are 0
 
     def clone(self) -> Value:
@@ -85,8 +85,13 @@ class Shape(Row):
                 return INVALID_DIM
         return size
 
+    def _is_known(self) -> bool:
+        return type(self._items) is list and {int}.issuperset(map(type, self._items))
+
     def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
         other = SHAPE.bind(other)
+        if symbol in ("==", "!=") and self._is_known() and other._is_known():
+            return (self._items == other._items) == (symbol == "==")
         unknown = first_unknown((self._items, other._items))
         return super().operate(symbol, other, reflected) if unknown is None else operators.operate(symbol, unknown, 0)
 
@@ -110,6 +115,8 @@ SHAPE = _ShapeType("Shape", LONG, Shape)
 
 def shape_of(dims: Value) -> Shape:
     """A new shape from any list of dims, or from an unknown one."""
+    if type(dims) is Shape and type(dims._items) is list:
+        return Shape(SHAPE, dims._items.copy())
     dims = dims._items if isinstance(dims, Row) else dims
     shape = Shape(SHAPE, [] if isinstance(dims, Unknown) else [LONG.convert(dim) for dim in operators.elements(dims)])
     if isinstance(dims, Unknown):

@@ -51,7 +51,8 @@ class Tensor(Object):
 
     def __init__(self, shape: Value, dtype: Value, format_: Value = ND, name: str = "") -> None:
         self.name = name  # of the argument that it is
-        self.view, self.storage, self.original = shape_of(shape), shape_of(shape), shape_of(shape)
+        self.view = shape_of(shape)
+        self.storage, self.original = shape_of(self.view), shape_of(self.view)
         self.dtype = dtype
         self.view_format = self.storage_format = self.original_format = format_
         self.strides: Value = None  # None while contiguous
@@ -133,6 +134,8 @@ class Tensor(Object):
 
     def IsEmpty(self) -> Value:
         dims = dims_of(self.view)
+        if self.view._is_known() and 0 not in dims:
+            return False
         if not isinstance(dims, Unknown) and any(type(dim) is int and not dim for dim in dims):
             saw_empty()
             return True

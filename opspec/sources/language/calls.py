@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import classes, expressions, functions, operators, typenames, variables
+from opspec.sources.language import classes, expressions, functions, operators, statements, typenames, variables
 from opspec.sources.language.declarations import Name, name_of
 from opspec.sources.language.library import Call, Lazy
 from opspec.sources.language.run import THIS, Code, Frame
@@ -52,12 +52,29 @@ class Arguments:
             return [code(frame) for code in self.values]
         return [(self._place(index) if index in references else code)(frame) for index, code in enumerate(self.values)]
 
+    def compiled(self, references: Container[int] = ()) -> Callable[[Frame], list[Value]]:
+        """`evaluate`, made quick for the usual numbers of arguments."""
+        if self.packs:
+            return partial(self.evaluate, references=references)
+        codes = [self._place(at) if at in references else code for at, code in enumerate(self.values)]
+        match codes:
+            case []:
+                return lambda frame: []
+            case [one]:
+                return lambda frame: [one(frame)]
+            case [one, two]:
+                return lambda frame: [one(frame), two(frame)]
+        return lambda frame: [code(frame) for code in codes]
+
     def taken_by(self, kind: Type) -> Code:
         return lambda frame: self.evaluate(frame, references_of(kind))
 
     def _place(self, index: int) -> Code:
         if index not in self._places:
-            self._places[index] = expressions.place(self.nodes[index], self.scope)
+            try:
+                self._places[index] = expressions.place(self.nodes[index], self.scope)
+            except Undecided as error:
+                self._places[index] = statements.raising(error)
         return self._places[index]
 
 
@@ -88,11 +105,23 @@ def call_expression(node: Node, scope: Scope) -> Code:
     if isinstance(entity, Lazy):
         return lambda frame: entity.function(*(partial(code, frame) for code in arguments.values))
     if isinstance(entity, Object):
-        invoke, references, evaluate = entity.invoke, entity.references, arguments.evaluate
-        return expressions.typed(lambda frame: invoke(evaluate(frame, references)), functions.result_type(entity))
+        return _function_call(entity, arguments)
     if entity is None:
         return _undeclared_call(name, arguments, scope)
     return _value_call(expressions.expression(bare, scope), arguments)
+
+
+def _function_call(callee: Object, arguments: Arguments) -> Code:
+    invoke, evaluate = callee.invoke, arguments.compiled(callee.references)
+    if isinstance(callee, functions.Overloads) and not arguments.packs and (only := callee.only(len(arguments.nodes))):
+        invoke = partial(only.call, None, given=callee.given)
+
+    def read(frame: Frame) -> Value:
+        result = invoke(evaluate(frame))
+        return result.get() if type(result) is Reference else result
+
+    code = expressions.readable(lambda frame: invoke(evaluate(frame)), read)
+    return expressions.typed(code, functions.result_type(callee))
 
 
 def cast(descriptor: Node, operand: Node, scope: Scope, how: str = "") -> Code:
@@ -104,7 +133,7 @@ def cast(descriptor: Node, operand: Node, scope: Scope, how: str = "") -> Code:
         return code
     if isinstance(kind, PointerType):
         return lambda frame: _cast_pointer(kind, code(frame), how)
-    return expressions.typed(lambda frame: kind.convert(code(frame)), kind)
+    return expressions.readable(expressions.typed(lambda frame: kind.convert(code(frame)), kind))
 
 
 def _cast_pointer(kind: PointerType, value: Value, how: str) -> Value:
@@ -164,8 +193,16 @@ def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
     static: Value = named.target if isinstance(named, PointerType) else named
     fixed = isinstance(static, classes.ClassType) and (name.qualifiers or not static.is_virtual(word))
 
-    def call(frame: Frame) -> Value:
+    is_getter = not given and not arguments.nodes
+
+    def read(frame: Frame) -> Value:
+        """Most calls ask a tensor or a shape for one of its facts."""
         target = owner(frame)
+        method = isinstance(target, Object) and (target.handle or not arrow) and target.methods.get(word)
+        result = method(target) if method and is_getter else call(frame, target)
+        return result.get() if type(result) is Reference else result
+
+    def call(frame: Frame, target: Value) -> Value:
         if arrow and not (isinstance(target, Object) and target.handle):
             target = _target(target, arrow, what)
         if isinstance(target, Object) and (method := target.methods.get(word)):
@@ -190,7 +227,7 @@ def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
             )
         return _foreign_method(target, word, arguments, frame)
 
-    return call
+    return expressions.readable(lambda frame: call(frame, owner(frame)), read)
 
 
 def _target(value: Value, arrow: bool, what: str) -> Value:
@@ -230,7 +267,19 @@ def field_expression(node: Node, scope: Scope) -> Code:
     owner, arrow, what = expressions.expression(holder, scope), syntax.operator(node) == "->", syntax.text(holder)
     if holder.type == "this" and scope.owner and isinstance(own := scope.owner.member(word), variables.Variable):
         return own.place(scope)
-    return lambda frame: field_of(_target(owner(frame), arrow, what), word)
+
+    def place(frame: Frame) -> Reference:
+        target = owner(frame)
+        return field_of(_target(target, arrow, what) if arrow else target, word)
+
+    def read(frame: Frame) -> Value:
+        target = _target(owner(frame), arrow, what) if arrow else owner(frame)
+        if type(target) is classes.Instance and (key := target.type.keys.get(word)) in target.fields:
+            held = target.fields[key]
+            return held.get() if type(held) is Reference else held
+        return field_of(target, word).get()
+
+    return expressions.readable(place, read)
 
 
 def _unknown_method(target: Unknown, word: str, arguments: Arguments, frame: Frame) -> Value:

@@ -57,7 +57,7 @@ class Instance(Copyable):
     def clone(self) -> Value:
         made = Instance(self.type)
         made.fields, made.base = copy(self.fields), clone(self.base)
-        made.fields.update({key: clone(value) for key, value in self.fields.items()})
+        made.fields.update({key: value.clone() for key, value in self.fields.items() if isinstance(value, Copyable)})
         return made
 
     def overwrite(self, value: Value) -> bool:
@@ -160,6 +160,7 @@ class ClassType(ValueType):
         self.scope.owner, self.scope.namespace = self, (*scope.namespace, self.word)
         self.index = Index(syntax.child(self.node, "body"))
         self._members: dict[str, Value] = {}
+        self.keys: dict[str, str] = {}  # of the fields that were looked up, in an instance
 
     def inside(self, elsewhere: Scope) -> Scope:
         """The scope of a method that is defined outside the class."""
@@ -221,7 +222,9 @@ class ClassType(ValueType):
 
     def member(self, name: str) -> Value:
         if name not in self._members:
-            self._members[name] = self._find(name)
+            found = self._members[name] = self._find(name)
+            if isinstance(found, variables.Field):
+                self.keys[name] = found.key
         return self._members[name]
 
     def method(self, name: str) -> functions.Overloads | None:

@@ -12,6 +12,7 @@ Namespace = tuple[str, ...]
 
 CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
 _TEMPLATES = ("template_type", "template_function", "template_method")
+_WORDS = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier"})
 _WRAPPERS = ("dependent_name", "dependent_type")
 _GROUPS = ("translation_unit", "declaration_list", "linkage_specification", "field_declaration_list", "ERROR")
 _DECLARATIONS = ("declaration", "field_declaration", "function_definition", "type_definition")
@@ -24,13 +25,15 @@ class Name(NamedTuple):
 
     @property
     def path(self) -> Namespace:
-        return tuple(name_of(qualifier).word for qualifier in self.qualifiers)
+        return tuple([name_of(qualifier).word for qualifier in self.qualifiers]) if self.qualifiers else ()
 
     def __str__(self) -> str:
         return "::".join([*self.path, self.word])
 
 
 def name_of(node: Node) -> Name:
+    if node.type in _WORDS:
+        return Name((), (node.text or b"").decode(), None)
     qualifiers = []
     while node.type == "qualified_identifier" or node.type in _WRAPPERS:
         if scope := node.child_by_field_name("scope"):

@@ -38,6 +38,7 @@ _ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|[0-7]{1,3}|[abfnrtv\\'\"])")
 _QUALIFIED = re.compile(r"(?:\w+::)+\w+")
 _QUALIFIED_LIST = re.compile(r"\{(?:\s*(?:ge|op)(?:::\w+)+\s*(?:,|(?=\})))+\s*\}")
 _ONE = I32(1)
+_tuple = tuple.__new__  # A named tuple's own constructor is three times slower.
 
 
 def expression(node: Node, scope: Scope) -> Code:
@@ -45,6 +46,8 @@ def expression(node: Node, scope: Scope) -> Code:
     try:
         if node.type in _PLACES:
             code = _PLACES[node.type](node, scope)
+            if "read" in code.__dict__:
+                return typed(code.__dict__["read"] or code, type_of_code(code))
 
             def value(frame: Frame) -> Value:
                 result = code(frame)
@@ -85,6 +88,12 @@ def typed(code: Code, kind: Type) -> Code:
     """Note the type of what the code gives, for the few cases where its value cannot tell."""
     if kind is not AUTO:
         code.__dict__["type"] = kind
+    return code
+
+
+def readable(code: Code, read: Code | None = None) -> Code:
+    """Note a quicker way to the value of a place. Without one, the code never gives a `Reference`."""
+    code.__dict__["read"] = read
     return code
 
 
@@ -169,11 +178,18 @@ def _binary(node: Node, scope: Scope) -> Code:
         known = len(kinds) == 2 and (symbol in "+-*/" or not any(isinstance(each, float) for each in kinds))
         return typed(lambda frame: apply(left(frame), right(frame)), type_of(BINARY[symbol](*kinds)) if known else AUTO)
 
+    on_numbers, spelled = BINARY[symbol], text(node)
+
     def compare(frame: Frame) -> Value:
         first, second = left(frame), right(frame)
-        result, run = apply(first, second), frame[RUN]
-        if run.comparisons is not None:
-            run.comparisons.append(Comparison(run.site, text(node), symbol, first, second, result))
+        if type(first) in RANK and type(second) in RANK:
+            result = on_numbers(first, second)
+        elif second is None and symbol in ("==", "!=") and (first is None or getattr(first, "handle", False)):
+            result = (first is None) == (symbol == "==")
+        else:
+            result = apply(first, second)
+        if (run := frame[RUN]).comparisons is not None:
+            run.comparisons.append(_tuple(Comparison, (run.site, spelled, symbol, first, second, result)))
         return result
 
     return typed(compare, BOOL)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +13,7 @@ from opspec.sources.language import classes, expressions, statements, typenames,
 from opspec.sources.language.arrays import ArrayType, Row
 from opspec.sources.language.declarations import Declaration, Declarator, declarator_of, name_of, specifiers
 from opspec.sources.language.library import Call, Hook, Native
-from opspec.sources.language.numbers import U64
+from opspec.sources.language.numbers import RANK, U64
 from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
 from opspec.sources.language.types import AUTO, BUILT_IN, NO_FIT, PROMOTED, VOID, Excluded, PointerType, Type, type_of
 from opspec.sources.language.values import (
@@ -70,7 +70,7 @@ class Function:
         self, word: str, node: Node, declarator: Declarator, scope: Scope, template: Node | None = None
     ) -> None:
         self.word, self.node, self.declarator, self.template = word, node, declarator, template
-        self.outer = scope
+        self.outer, self._paths = scope, scope.unit.paths
         self.name = "::".join([*scope.namespace, word])
         self.body = node.child_by_field_name("body")
         self._instances: dict[str, Function] = {}
@@ -147,6 +147,8 @@ class Function:
 
     def call(self, this: Value, arguments: list[Value], given: list[Value] | None = None, outer: Value = None) -> Value:
         """`given` are the arguments of its template, and `outer` is the frame that a lambda was made in."""
+        if len(arguments) == self._plain_count:
+            return self._enter(this, arguments, outer)
         if len(arguments) < len(self.parameters) - self.packs:
             arguments = arguments + [
                 default({RUN: CURRENT.get(), THIS: None}) for default in self._defaults[len(arguments) :]
@@ -159,6 +161,11 @@ class Function:
             return partial(found._instance(given or [], arguments)._enter, this, arguments, outer) if found else None
 
         return (self.hook or unseen.proceed)(Call(self.name, arguments, self, definition))
+
+    @cached_property
+    def _plain_count(self) -> int:
+        """The number of arguments with which a call goes straight to the body; -1 if none does."""
+        return len(self.parameters) if self.hook is None and self.body and self.template is None else -1
 
     @cached_property
     def _defaults(self) -> list[Code]:
@@ -251,32 +258,45 @@ class Function:
         return const and all(readers)
 
     @cached_property
-    def _binders(self) -> list[tuple[variables.Local, Callable[[Value], Value]]]:
-        return [(parameter.local, binder(parameter.declared)) for parameter in self.parameters]
+    def _binders(self) -> list[tuple[variables.Local, Callable[[Value], Value], Container[type]]]:
+        """Each with the classes of the arguments that need no binding."""
+        return [
+            (each.local, binder(each.declared), (Reference,) if each.declared.writable else each.declared.type.exact)
+            for each in self.parameters
+        ]
 
     def _enter(self, this: Value, arguments: list[Value], outer: Value) -> Value:
         run = CURRENT.get()
         if self._only_makes_text and not run.is_aside:
             return self.result.type.bind(run.aside(partial(self._enter, this, arguments, outer)))
         run.step()
-        if len(run.stack) >= MAX_DEPTH:
+        stack = run.stack
+        if len(stack) >= MAX_DEPTH:
             raise Exhausted("the code is nested too deeply")
         frame: Frame = {RUN: run, THIS: this, OUTER: outer}
-        for (local, bind), argument in zip(self._binders, arguments, strict=False):
-            frame[local] = bind(argument)
-        if self.packs:
-            local, bind = self._binders[-1]
-            members = map(bind, arguments[len(self.parameters) - 1 :])
-            frame[local] = Pack(each if type(each) is Reference else Reference([each]) for each in members)
-        elif len(self.counts) > len(self.parameters) + 1:
-            frame[self._rest] = list(map(plain, arguments[len(self.parameters) :]))
-        run.units.add(self.outer.unit.paths)
-        run.stack.append(run.site)
+        for (local, bind, unchanged), argument in zip(self._binders, arguments):  # noqa: B905 - twice as quick
+            frame[local] = argument if type(argument) in unchanged else bind(argument)
+        if self._takes_more:
+            self._bind_rest(frame, arguments)
+        run.units.add(self._paths)
+        stack.append(run.site)
         self._code(frame)
-        run.site = run.stack.pop()
+        run.site = stack.pop()
         if RESULT in frame or self.result.type in (VOID, AUTO):
             return frame.get(RESULT)
         return Unknown(f"{self.word} ends without a result")
+
+    @cached_property
+    def _takes_more(self) -> bool:
+        return self.packs or len(self.counts) > len(self.parameters) + 1
+
+    def _bind_rest(self, frame: Frame, arguments: list[Value]) -> None:
+        if self.packs:
+            local, bind, _ = self._binders[-1]
+            members = map(bind, arguments[len(self.parameters) - 1 :])
+            frame[local] = Pack(each if type(each) is Reference else Reference([each]) for each in members)
+        else:
+            frame[self._rest] = list(map(plain, arguments[len(self.parameters) :]))
 
 
 def binder(declared: typenames.Declared) -> Callable[[Value], Value]:
@@ -321,6 +341,8 @@ class Overloads(Object):
         self, functions: list[Function], native: Native | None = None, given: list[Value] | None = None
     ) -> None:
         self.functions, self.native, self.given = functions, native, given
+        self._by_count: dict[int, Function | None] = {}
+        self._by_kinds: dict[object, Function | None] = {}
 
     def specialised(self, given: list[Value]) -> Overloads:
         return Overloads(self.functions, self.native and self.native.specialised(given), given)
@@ -349,15 +371,29 @@ class Overloads(Object):
                 best[key] = function
         return list(best.values())
 
+    def only(self, count: int) -> Function | None:
+        """The function for so many arguments, if their types make no difference."""
+        if count not in self._by_count:
+            counted = [function for function in self._candidates if count in function.counts]
+            self._by_count[count] = counted[0] if len(counted) == 1 and self.native is None else None
+        return self._by_count[count]
+
     def choose(self, arguments: list[Value]) -> Function | None:
+        if only := self.only(len(arguments)):
+            return only
+        kinds = tuple([_kind_for_choice(value) for value in arguments])
+        if None in kinds:
+            return self._best(arguments)
+        if kinds not in self._by_kinds:
+            self._by_kinds[kinds] = self._best(arguments)
+        return self._by_kinds[kinds]
+
+    def _best(self, arguments: list[Value]) -> Function | None:
         candidates = self._candidates
-        if len(candidates) == 1 and self.native is None and len(arguments) in candidates[0].counts:
-            return candidates[0]
         ranks = [(function.fit(arguments), function.template is None) for function in candidates]
         best = max(ranks, default=(NO_FIT, False))
         if best[0] == NO_FIT:
-            counted = [function for function in candidates if len(arguments) in function.counts]
-            return counted[0] if len(counted) == 1 and self.native is None else None
+            return None
         tied = [function for function, rank in zip(candidates, ranks, strict=True) if rank == best]
         if len(tied) > 1 and tied[0].template and tied[0].body and tied[1].body and tied[0].name == tied[1].name:
             tied = [function for function in tied if function.is_enabled(self.given or [], arguments)]
@@ -372,6 +408,14 @@ class Overloads(Object):
             raise Undecided(f"no overload of {self.functions[0].word} takes these arguments")
         wanted = self.native.references
         return self.native.invoke([value if index in wanted else plain(value) for index, value in enumerate(arguments)])
+
+
+def _kind_for_choice(value: Value) -> object:
+    """All that the choice of an overload depends on; None if that is more than the value's type."""
+    value = plain(value)
+    if isinstance(value, Object) and value.handle:
+        return type(value), value.type
+    return type(value) if value is None or type(value) in RANK or type(value) is Text else None
 
 
 class Lambda(Object):

@@ -87,7 +87,10 @@ def _quotient(left: Value, right: Value) -> Value:
 
 def _arithmetic(apply: Binary) -> Binary:
     def calculate(left: Value, right: Value) -> Value:
-        convert = _COMMON[max(RANK[type(left)], RANK[type(right)])]
+        first, second = RANK[type(left)], RANK[type(right)]
+        convert = _COMMON[rank := first if first > second else second]
+        if rank < FIRST_FLOAT and left >= 0 <= right:  # The common type holds both as they are.
+            return convert(apply(left, right))
         return convert(apply(convert(left), convert(right)))
 
     return calculate
@@ -95,9 +98,10 @@ def _arithmetic(apply: Binary) -> Binary:
 
 def _comparison(apply: Binary) -> Binary:
     def compare(left: Value, right: Value) -> Value:
-        rank = max(RANK[type(left)], RANK[type(right)])
-        if rank < FIRST_FLOAT and left >= 0 <= right:
+        first, second = RANK[type(left)], RANK[type(right)]
+        if first < FIRST_FLOAT > second and left >= 0 <= right:
             return apply(left, right)
+        rank = max(first, second)
         return apply(_COMMON[rank](left), _COMMON[rank](right))
 
     return compare

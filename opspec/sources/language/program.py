@@ -84,6 +84,10 @@ class Unit:
         self.entities: dict[object, Value] = {}  # what names and declarations were found to mean
         self.scope = scopes.Scope(self, self.main)
 
+    def close(self) -> None:
+        """Drops what was compiled. It refers back to the unit, so only a slow collection would free it."""
+        self.entities.clear()
+
     def declarations(self, word: str) -> Iterator[tuple[File, Declaration]]:
         return ((file, each) for file in reversed(self.files) for each in file.index.names.get(word, ()))
 

@@ -123,23 +123,21 @@ def explore(
     attempt: Callable[[Sequence[bool]], tuple[Run, _Result]],
     settled: Callable[[Fork, _Result], bool],
     merge: Callable[[Fork, _Result, _Result | None], _Result],
+    plan: Sequence[bool] = (),
+    spent: list[int] | None = None,
 ) -> _Result:
     """The result over all paths. `attempt` runs the code afresh with a plan.
 
     The other side of a fork is tried unless the result so far is `settled`. `merge` joins the two sides, and gets None
-    for a side that the bounds left untried.
+    for a side that the bounds left untried. `spent` has the steps of each path so far.
     """
-    paths = steps = 0
-
-    def search(plan: list[bool]) -> _Result:
-        nonlocal paths, steps
-        run, result = attempt(plan)
-        paths, steps = paths + 1, steps + run.steps
-        for position in reversed(range(len(plan), len(run.forks))):
-            fork = run.forks[position]
-            if not settled(fork, result):
-                other = [*(earlier.choice for earlier in run.forks[:position]), not fork.choice]
-                result = merge(fork, result, search(other) if paths < MAX_PATHS and steps < run.max_steps else None)
-        return result
-
-    return search([])
+    spent = [] if spent is None else spent
+    run, result = attempt(plan)
+    spent.append(run.steps)
+    for position in reversed(range(len(plan), len(run.forks))):
+        fork = run.forks[position]
+        if not settled(fork, result):
+            other = [*(earlier.choice for earlier in run.forks[:position]), not fork.choice]
+            may_go_on = len(spent) < MAX_PATHS and sum(spent) < run.max_steps
+            result = merge(fork, result, explore(attempt, settled, merge, other, spent) if may_go_on else None)
+    return result

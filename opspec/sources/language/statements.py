@@ -54,14 +54,12 @@ def _later(node: Node | None, scope: Scope) -> Code:
     """A branch, which is compiled only if it is ever taken. Most lead to a rejection, and never are."""
     if node is None:
         return _nothing
-    scope, compiled = scope.inner(), list[Code]()
+    scope = scope.inner()
+    return _sequence(lambda: _statements(node, scope), scope)
 
-    def run(frame: Frame) -> Value:
-        if not compiled:
-            compiled.append(_block(node, scope) if node.type == "compound_statement" else _sequence([node], scope))
-        return compiled[0](frame)
 
-    return run
+def _statements(node: Node, scope: Scope) -> list[Node]:
+    return scope.file.outline.body(node).named_children if node.type == "compound_statement" else [node]
 
 
 def _nothing(_: Frame) -> None:
@@ -80,19 +78,44 @@ def _in_order(steps: list[_Step]) -> Code:
 
 
 def _block(node: Node, scope: Scope) -> Code:
-    return _sequence(scope.file.outline.body(node).named_children, scope.inner())
+    return _later(node, scope)
 
 
-def _sequence(nodes: list[Node], scope: Scope) -> Code:
+def _sequence(listed: Callable[[], list[Node]], scope: Scope) -> Code:
+    """Each statement is compiled when it is first reached. The scope must be the sequence's own."""
     steps: list[_Step] = []
-    guard = scope.unit.program.library.guard
-    for position, node in enumerate(nodes):
-        code = statement(node, scope)
-        steps.append((scope.site(node), guard(node, scope, code) if guard else code))
-        if guards := code.__dict__.get("destructible"):
-            steps.append((steps[-1][0], _guarded(guards, _sequence(nodes[position + 1 :], scope))))
-            break
-    return _in_order(steps)
+    waiting: list[Node] | None = None  # the last one first
+
+    def compile_next() -> bool:
+        nonlocal waiting
+        waiting = listed()[::-1] if waiting is None else waiting
+        if waiting:
+            node, guard = waiting[-1], scope.unit.program.library.guard
+            code, site = statement(node, scope), scope.site(node)
+            waiting.pop()
+            steps.append((site, guard(node, scope, code) if guard else code))
+            if guards := code.__dict__.get("destructible"):
+                rest, waiting = waiting[::-1], []
+                steps.append((site, _guarded(guards, _sequence(lambda: rest, scope))))
+            return True
+        return False
+
+    def run(frame: Frame) -> Value:
+        state = frame[RUN]
+        for state.site, code in steps:
+            if jump := code(frame):
+                return jump
+        done = len(steps)
+        while waiting != [] or done < len(steps):  # A call in a step can come here again, and compile further.
+            if done == len(steps) and not compile_next():
+                break
+            state.site, code = steps[done]
+            done += 1
+            if jump := code(frame):
+                return jump
+        return None
+
+    return run
 
 
 def _guarded(guards: list[variables.Local], rest: Code) -> Code:
@@ -109,7 +132,8 @@ def _guarded(guards: list[variables.Local], rest: Code) -> Code:
 def block_expression(node: Node, scope: Scope) -> Code:
     """GNU's `({ ...; value; })`."""
     scope, (*nodes, last) = scope.inner(), node.named_children
-    before, value = _sequence(nodes, scope), expressions.expression(last.named_children[0], scope)
+    before = _in_order([(scope.site(each), statement(each, scope)) for each in nodes])
+    value = expressions.expression(last.named_children[0], scope)
 
     def run(frame: Frame) -> Value:
         if before(frame):
@@ -162,8 +186,8 @@ def _declaration(node: Node, scope: Scope) -> Code:
             continue
         store = _binding(declarator, declared, scope)
         first = variables.initial(declared, value, scope)
-        codes.append(_stored(store, first))
-        if isinstance(local := scope.names.get(declarator.word), variables.Local):
+        codes.append(_stored(store, first, local := scope.names.get(declarator.word)))
+        if isinstance(local, variables.Local):
             local.initial = first if declared.const else None
             guards += [local] * (declared.type.destructible and not declared.reference)
 
@@ -171,12 +195,18 @@ def _declaration(node: Node, scope: Scope) -> Code:
         for code in codes:
             code(frame)
 
-    run.__dict__["destructible"] = guards
-    return run
+    whole = codes[0] if len(codes) == 1 else run
+    whole.__dict__["destructible"] = guards
+    return whole
 
 
-def _stored(store: Callable[[Frame, Value], None], first: Code) -> Code:
-    return lambda frame: store(frame, first(frame))
+def _stored(store: Callable[[Frame, Value], None], first: Code, local: Value) -> Code:
+    def run(frame: Frame) -> None:
+        frame[local] = first(frame)
+
+    return (
+        run if isinstance(local, variables.Local) and store == local.store else lambda frame: store(frame, first(frame))
+    )
 
 
 def _static(word: str, declared: typenames.Declared, first: Code, scope: Scope) -> Code:
@@ -195,7 +225,7 @@ def _binding(declarator: Declarator, declared: typenames.Declared, scope: Scope)
     """Declares a name, or the names of a structured binding. Gives the way to store the first value."""
     if declarator.name is None or declarator.name.type != "structured_binding_declarator":
         local = scope.names[declarator.word] = variables.Local(declared, scope)
-        return lambda frame, value: frame.__setitem__(local, value)
+        return local.store
     names = {
         syntax.text(name): variables.Local(typenames.Declared(AUTO), scope, True)
         for name in declarator.name.named_children
@@ -233,12 +263,13 @@ def _if(node: Node, scope: Scope) -> Code:
     if clause.named_child_count > 1 or clause.named_children[0].type == "declaration":
         scope = scope.inner()
     test = _condition(clause, scope)
-    yes, no = _later(child(node, "consequence"), scope), _later(otherwise and otherwise.named_children[-1], scope)
+    yes = _later(child(node, "consequence"), scope)
+    no = _later(otherwise.named_children[-1], scope) if otherwise else None
 
     def run(frame: Frame) -> Value:
         taken = yes if test(frame) else no
         frame[RUN].branches += 1
-        return taken(frame)
+        return taken and taken(frame)
 
     return run
 
@@ -271,7 +302,9 @@ def _loop(node: Node, scope: Scope) -> Code:
     clause, body = node.child_by_field_name("condition"), child(node, "body")
     once = node.type == "do_statement" and syntax.text(clause).replace(" ", "") in ("(0)", "(false)")
     if once and not _LEAVES_LOOP.search(body.text or b""):
-        return statement(body, scope)
+        inner = _statements(body, scope)  # Most checking macros are one `if`.
+        is_plain = len(inner) == 1 and inner[0].type == "if_statement" and not scope.unit.program.library.guard
+        return statement(inner[0] if is_plain else body, scope)
     scope, site = scope.inner(), scope.site(node)
     first, update = node.child_by_field_name("initializer"), node.child_by_field_name("update")
     start = (statement if first.type == "declaration" else expressions.expression)(first, scope) if first else _nothing

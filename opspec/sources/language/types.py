@@ -1,6 +1,6 @@
 """C++ types, as ways to make and convert values. Library types and classes derive from `Type`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from opspec.sources.language import numbers
 from opspec.sources.language.numbers import RANK
@@ -16,6 +16,7 @@ class Type:
 
     destructible = False
     arguments: tuple[Value, ...] = ()  # of a template
+    exact: Container[type] = ()  # classes whose values it takes as they are
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -90,7 +91,7 @@ class ValueType(Type):
 class NumberType(Type):
     def __init__(self, name: str, cls: type) -> None:
         super().__init__(name)
-        self.cls = cls
+        self.cls, self.exact = cls, (cls,)
         self.cast = numbers.converter(cls)
 
     def default(self) -> Value:
@@ -187,7 +188,12 @@ class EnumType(NumberType):
         return self.values.get(name)
 
 
+_ADDRESSES: set[type] = {type(None), Pointer}  # and the classes of handles, as they are met
+
+
 class PointerType(Type):
+    exact = _ADDRESSES
+
     def __init__(self, target: Type) -> None:
         super().__init__(target.name + "*")
         self.target = target
@@ -200,7 +206,10 @@ class PointerType(Type):
 
     def convert(self, value: Value) -> Value:
         if isinstance(value, Object):
-            return value if value.handle else Pointer(value.elements())  # an array decays
+            if not value.handle:
+                return Pointer(value.elements())  # an array decays
+            _ADDRESSES.add(type(value))
+            return value
         if type(value) is Braces:
             return self.construct(value)
         if isinstance(value, int):

@@ -75,11 +75,15 @@ class Unknown:
     """
 
     type: Type | None = None
+    original: Unknown | None = None  # of a copy, which shares what has been assumed of it
 
     def __init__(self, cause: str, deferred: bool = False, site: Site | None = None) -> None:
         run = CURRENT.get()
         self.cause, self.deferred, self.site = cause, deferred or run.deferring > 0, site or run.site
-        self.root = self  # copies share what has been assumed of it
+
+    @property
+    def root(self) -> Unknown:
+        return self if self.original is None else self.original
 
     def derived(self, other: Value = None) -> Unknown:
         source = other if self.deferred and isinstance(other, Unknown) else self
@@ -90,7 +94,7 @@ class Unknown:
         if kind is self.type or kind is None:
             return self
         copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__, type=kind)
+        copy.__dict__.update(self.__dict__, type=kind, original=self.root)
         return copy
 
     def __bool__(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -39,8 +39,12 @@ class Local(Variable):
         self.indirect = declared.writable if indirect is None else indirect
         self.initial: Code | None = None  # of a constant, for the arguments of templates
 
+    def store(self, frame: Frame, value: Value) -> None:
+        frame[self] = value
+
     def place(self, scope: Scope) -> Code:
-        hops = scope.depth - self.depth
+        if not (hops := scope.depth - self.depth):
+            return (lambda frame: frame[self]) if self.indirect else lambda frame: Reference(frame, self)
 
         def find(frame: Frame) -> Value:
             for _ in range(hops):
@@ -50,9 +54,9 @@ class Local(Variable):
         return find
 
     def read(self, scope: Scope) -> Code:
-        if self.indirect or scope.depth != self.depth:
+        if scope.depth != self.depth:
             return super().read(scope)
-        return lambda frame: frame[self]
+        return (lambda frame: frame[self].get()) if self.indirect else lambda frame: frame[self]
 
 
 class Field(Variable):
@@ -98,6 +102,15 @@ class Static(Variable):
 
     def place(self, scope: Scope) -> Code:
         return lambda frame: self.cell()
+
+    def read(self, scope: Scope) -> Code:
+        def read(frame: Frame) -> Value:
+            kept = self._kept
+            if kept and kept[0] == unseen.Forgotten.count and not kept[2]:
+                return kept[1].store[0]
+            return self.cell().get()
+
+        return read
 
     def cell(self) -> Reference:
         run = CURRENT.get()
@@ -155,8 +168,10 @@ def initial(declared: typenames.Declared, value: Node | None, scope: Scope, *, z
     """Code that gives a variable's first value, which is a `Reference` for a writable reference."""
     kind = declared.type
     if declared.length is None or not isinstance(kind, ArrayType):
-        make = _maker(declared, value, scope, zeroed)
-        return lambda frame: make(kind, frame)
+        if value is None or declared.reference or value.type in ("argument_list", "initializer_list"):
+            return partial(_maker(declared, value, scope, zeroed), kind)
+        code, convert = expressions.expression(value, scope), kind.convert
+        return lambda frame: convert(code(frame))
     length, make = expressions.expression(declared.length, scope), _maker(declared, value, scope, zeroed)
 
     def array(frame: Frame) -> Value:
