@@ -72,7 +72,14 @@ class Finder:
         is_empty, has_gaps, size = oddness(args)
         guesses = sum(change.aspect != "format" for change in start.guessed)
         flaws = is_empty, len(self._doubts(start, args)), guesses, False in start.state.faults.values(), has_gaps
-        return *flaws, size > 3, -seed.trust, len(changes(self._usual_dtypes(args), args)), size
+        return (
+            not start.is_in_proportion,
+            *flaws,
+            size > 3,
+            -seed.trust,
+            len(changes(self._usual_dtypes(args), args)),
+            size,
+        )
 
     def _usual_dtypes(self, args: Arguments) -> Arguments:
         guesses = self.space.guesses

@@ -6,6 +6,7 @@ from opspec.cases.case import Case, Suite
 from opspec.cases.finder import Finder, Found
 from opspec.cases.rejected import one_breaking, rejected_calls
 from opspec.cases.seeds import Seed
+from opspec.cases.space import passed_by_value
 from opspec.cases.valid import Claims, cover_valid
 from opspec.catalog.series import covered_by
 from opspec.spec.model import Diagnostic, OpSpec, Rule, Statement
@@ -45,8 +46,7 @@ def generate(
     unsupported = [soc for soc, supported in spec.products.items() if not supported and (socs is None or soc in socs)]
     cases += [_unsupported(spec, soc, searches.finder(listed[0] if listed else None)) for soc in unsupported]
     broken = {rule for case in cases for rule in case.breaks}
-    by_value = {f"present({name})" for name in searches.finder(next(iter(wanted), None)).space.by_value}
-    impossible = {rule.id for rule in spec.rules if rule.expr in by_value}
+    impossible = unbreakable(spec)
     unsatisfied = tuple(soc for soc in wanted if searches.finder(soc).conflicts)
     on_some = {rule: None for soc in wanted if soc not in unsatisfied for rule in spec.rules_for(soc)}
     in_play = spec.rules if socs is None and listed and not unsatisfied else on_some
@@ -59,6 +59,12 @@ def generate(
         why_no_valid_call=tuple(proofs or ([_none_found(unsatisfied, list(unmet.values()))] if unsatisfied else ())),
         withheld=searches.withheld,
     )
+
+
+def unbreakable(spec: OpSpec) -> set[str]:
+    """The ids of the rules that no call in C can break."""
+    present = {f"present({name})" for name in passed_by_value(spec)}
+    return {rule.id for rule in spec.rules if rule.expr in present}
 
 
 def _none_found(products: Iterable[str | None], unmet: list[Rule]) -> Diagnostic:

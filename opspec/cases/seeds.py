@@ -37,6 +37,7 @@ class Start(NamedTuple):
     state: State
     seed: Seed | None = None
     guessed: frozenset[Change] = frozenset()  # Where it says more than its seed.
+    is_in_proportion: bool = True  # Whether the dims that are equal in its seed still are.
 
 
 def starts_from(problem: Problem, seeds: Iterable[Seed]) -> list[Start]:
@@ -48,16 +49,37 @@ def starts_from(problem: Problem, seeds: Iterable[Seed]) -> list[Start]:
         if (args := _filled(problem.space, seed.args)) is None:
             continue
         state, guessed = problem.state(args), changes(_tidied(problem.space, seed.args), args)
-        states = [state]
+        states, scaled = [state], []
         if problem.rules(state) and (repairs := repairs + 1) <= _MAX_REPAIRED:
             known = args.keys() - {change.param for change in guessed if change.aspect != "format"}
-            states = list(_repairs(problem, state, known))
+            scaled = list(map(problem.state, _in_proportion(problem.space, args)))
+            states = [*_repairs(problem, state, known), *scaled]
         for each in states:
             if not problem.rules(each):
                 changed = changes(args, each.args)
-                (starts if changed <= _open_facts(seed.args) else altered).append(Start(each, seed, guessed | changed))
+                if changed <= _open_facts(seed.args):
+                    starts.append(Start(each, seed, guessed | changed))
+                else:
+                    is_same = each in scaled or all(change.aspect != "shape" for change in changed)
+                    altered.append(Start(each, seed, guessed | changed, is_same))
     has_ordinary = any(not oddness(start.state.args)[0] for start in starts)
     return starts if has_ordinary else starts + altered
+
+
+def _in_proportion(space: Space, args: Arguments) -> Iterator[Arguments]:
+    """With a batch dim before every tensor, and with all dims equal: relations that no rule states tend to last."""
+    size = min((dim for tensor in _tensors(args) for dim in tensor.shape or () if dim > 1), default=1)
+
+    def reshaped(name: str, item: Argument, is_batched: bool) -> Argument:
+        if isinstance(item, tuple):
+            return tuple(reshaped(name, each, is_batched) for each in item)
+        if not isinstance(item, Tensor) or not item.shape:
+            return item
+        shape = (1, *item.shape) if is_batched else tuple(min(dim, size) for dim in item.shape)
+        return values.with_shape(item, shape, name in space.with_data)
+
+    for is_batched in (True, False):
+        yield {name: reshaped(name, argument, is_batched) for name, argument in args.items()}
 
 
 def _repairs(problem: Problem, state: State, known: set[str]) -> Iterator[State]:
@@ -88,8 +110,8 @@ def _tensors(args: Arguments) -> list[Tensor]:
 
 def _has_gaps(tensor: Tensor) -> bool:
     shape = tensor.shape or ()
-    pairs = enumerate(zip(shape, tensor.strides or (), strict=False))
-    return any(dim > 1 and stride != prod(shape[axis + 1 :]) for axis, (dim, stride) in pairs)
+    pairs = enumerate(tensor.strides or ())
+    return prod(shape) > 1 and any(stride != prod(shape[axis + 1 :]) for axis, stride in pairs)
 
 
 def _open_facts(args: Arguments) -> set[Change]:
@@ -114,8 +136,9 @@ def _tidied(space: Space, args: Arguments) -> Arguments:
         if not isinstance(item, Tensor):
             return item
         is_private = item.format is not None and FORMATS[item.format].private
-        stored = item.storage_shape if is_private or space.reads_storage else None
-        return replace(item, strides=item.strides if _has_gaps(item) else None, storage_shape=stored)
+        is_view = _has_gaps(item)
+        stored = item.storage_shape if is_private or is_view or space.reads_storage else None
+        return replace(item, strides=item.strides if is_view else None, storage_shape=stored)
 
     return {name: tidy(argument) for name, argument in args.items()}
 

@@ -40,6 +40,11 @@ class _Parts(dict[Expr, Part]):
         return part
 
 
+def passed_by_value(spec: OpSpec) -> frozenset[str]:
+    """C has no way to leave these out."""
+    return frozenset(param.name for param in spec.params if param.ctype and "*" not in param.ctype)
+
+
 class Space:
     def __init__(self, spec: OpSpec, soc: str | None) -> None:
         self.spec = spec
@@ -51,8 +56,7 @@ class Space:
         on_contents = [rule.tree for rule in self.rules if applies(rule.tree, "values")]
         self.with_data = {name for tree in on_contents for name in tensors_read_by("values", tree)}
         self.reads_storage = any(applies(rule.tree, "storage_shape") for rule in self.rules)
-        # C has no way to leave out a parameter that is passed by value.
-        self.by_value = frozenset(param.name for param in spec.params if param.ctype and "*" not in param.ctype)
+        self.by_value = passed_by_value(spec)
         self.guesses: Arguments = {
             name: first_guess(param, self.dtypes.get(name, ()), name in self.with_data)
             for name, param in self.params.items()

@@ -22,6 +22,10 @@ class Unsupported(Exception):
     """The call cannot be put to this implementation at all. The case is skipped, and counted."""
 
 
+class Crashed(Exception):
+    """The implementation neither answered nor refused. The message says what happened."""
+
+
 class Trial(Struct, frozen=True):
     """One call to make."""
 
@@ -42,3 +46,18 @@ class Adapter(Protocol):
 
         Returns NumPy arrays by parameter name. A result left out is read from `trial.values`, as written in place.
         """
+
+
+@runtime_checkable
+class StatusAdapter(Protocol):
+    """For an implementation that accepts or rejects a call, and computes nothing."""
+
+    def status(self, case: Case, oracle: Oracle) -> str:
+        """Raise `Rejected`, `Crashed` or `Unsupported`, or return what to add if the call should not have passed."""
+
+
+class ReferenceOnly:
+    """Stands for no implementation: the reference itself is checked against the page."""
+
+
+AnyAdapter = Adapter | StatusAdapter | ReferenceOnly

@@ -61,6 +61,16 @@ def make_value(argument: Argument, generator: np.random.Generator | None) -> Any
     return _make_array(argument, generator) if isinstance(argument, Tensor) else argument
 
 
+def tame(value: Any, integers: tuple[int, int], generator: np.random.Generator) -> None:
+    """Refills tensors with what more operators take: such integers, and floats between 0 and 1."""
+    for array in value if isinstance(value, list) else [value]:
+        category = DTYPES[dtype_name(array.dtype.name)].category
+        if category in ("signed", "unsigned"):
+            array[...] = generator.integers(*integers, array.shape, endpoint=True).astype(array.dtype)
+        elif category == "float":
+            array[...] = generator.uniform(1 / 8, 7 / 8, array.shape).astype(array.dtype)
+
+
 def copy_value(value: Any) -> Any:
     if isinstance(value, list):
         return [copy_value(member) for member in value]

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from opspec.cases.case import Case
 from opspec.catalog.codes import PARAM_INVALID, PARAM_NULLPTR
+from opspec.expr.lower import named_in
 from opspec.spec.call import Argument, Arguments, Tensor
-from opspec.spec.model import OpSpec
+from opspec.spec.model import OpSpec, Rule
 from opspec.validate.checker import Checker
 from opspec.validate.kinds import unknown
 
@@ -22,10 +23,16 @@ class Oracle:
         self._checkers: dict[str | None, Checker] = {}
 
     def forbids(self, arguments: Arguments, soc: str | None) -> bool:
+        checker = self._checker(soc)
+        return checker.precheck(arguments) is not None or bool(checker.broken(arguments))
+
+    def broken(self, arguments: Arguments, soc: str | None, about: str) -> list[Rule]:
+        return [rule for rule in self._checker(soc).broken(arguments) if about in named_in(rule.tree)]
+
+    def _checker(self, soc: str | None) -> Checker:
         if soc not in self._checkers:
             self._checkers[soc] = Checker(self.spec, soc)
-        checker = self._checkers[soc]
-        return checker.precheck(arguments) is not None or bool(checker.broken(arguments))
+        return self._checkers[soc]
 
 
 def expected_codes(spec: OpSpec, case: Case) -> set[int]:

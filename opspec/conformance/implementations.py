@@ -4,30 +4,38 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from opspec.conformance.adapter import Adapter
+from opspec.conformance.adapter import Adapter, AnyAdapter, ReferenceOnly, StatusAdapter
 from opspec.conformance.function_adapter import FunctionAdapter
 from opspec.conformance.modules import asset_path, import_named
+from opspec.conformance.reference import Reference
 from opspec.conformance.torch_adapter import TorchAdapter
+from opspec.conformance.wrapper_adapter import WrapperAdapter, has_wrapper
 from opspec.errors import OpspecError, did_you_mean
 from opspec.files import display_path
 from opspec.sources.matching import fold
 from opspec.spec.model import OpSpec
 
+WRAPPER, REFERENCE = "wrapper", "reference"
 
-def find_adapter(spec: OpSpec, source: str | None, device: str | None) -> Adapter | None:
+
+def find_adapter(spec: OpSpec, source: str | None, device: str | None) -> AnyAdapter | None:
     """None if there is no implementation of this spec.
 
-    `source` is `MODULE[:NAME]` or `FILE.py[:NAME]`; by default, the operator's own `implementation.py`.
+    `source` is as `--impl` takes it. The default is the operator's own `implementation.py`, or else its wrapper.
     Plain functions get PyTorch tensors if there is a `device`, and NumPy arrays otherwise.
     """
     if source is None:
         default = asset_path(Path(spec.doc), "implementation")
-        if not default.is_file():
-            return None
-        source = display_path(default)
+        source = display_path(default) if default.is_file() else WRAPPER
+    if source == WRAPPER:
+        return WrapperAdapter() if has_wrapper(spec) else None
+    if source == REFERENCE:
+        return ReferenceOnly() if Reference(spec).is_declared else None
     found = _entry_for(_load(source), spec)
     if found is None:
         return None
+    if isinstance(found, StatusAdapter) and not isinstance(found, type):
+        return found
     if isinstance(found, type) or not (isinstance(found, Adapter) or callable(found)):
         raise OpspecError(f"{source}: the implementation of {spec.name} must be a function or an adapter object")
     if not isinstance(found, Adapter):

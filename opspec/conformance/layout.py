@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from opspec.expr.types import TENSORS
 from opspec.sources.find import definition_for
 from opspec.sources.matching import place
 from opspec.sources.model import Definition, Slot
@@ -29,12 +30,21 @@ class Layout(Struct, frozen=True):
     unplaced: tuple[str, ...]  # The page's parameters that the definition lacks.
 
 
-def layout_of(spec: OpSpec) -> Layout | None:
-    """None if the operator has no definition."""
+def layout_of(spec: OpSpec, *, in_order: bool = False) -> Layout | None:
+    """None if the operator has no definition.
+
+    Where just one input or one output has another name there, it is that one. With `in_order`, so are several.
+    """
     definition = definition_for(Path(spec.doc), spec.name)
     if definition is None:
         return None
     placed = place(definition, [(param.name, param.role, param.ir_name) for param in spec.params])
+    for slots, roles in ((definition.inputs, ("input", "inout")), (definition.outputs, ("output",))):
+        taken = {slot.name for slot in placed.values()}
+        free = [slot for slot in slots if slot.name not in taken]
+        left = [p.name for p in spec.params if p.role in roles and p.kind in TENSORS and p.name not in placed]
+        if in_order or len(free) == len(left) == 1:
+            placed |= zip(left, free, strict=False)
     names = {(slot.role, slot.name): name for name, slot in placed.items()}
     for slot in definition.outputs:
         # An output named as an input is that input, updated in place.

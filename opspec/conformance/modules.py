@@ -7,7 +7,11 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
+from opspec.conformance.adapter import Unsupported
+from opspec.files import display_path
 from opspec.sources.find import operator_folder
+
+_faults: dict[tuple[Path, int], str] = {}
 
 
 def asset_path(page: Path, name: str) -> Path:
@@ -31,6 +35,23 @@ def import_file(path: Path) -> ModuleType:
         finally:
             sys.path.remove(str(path.parent))
     return sys.modules[name]
+
+
+def import_asset(path: Path) -> ModuleType:
+    """Raises `Unsupported` for a file that cannot be imported, which is tried only once."""
+    key = path, path.stat().st_mtime_ns
+    if key not in _faults:
+        try:
+            return import_file(path)
+        except (Exception, SystemExit) as error:
+            _faults[key] = import_fault(path, error)
+    raise Unsupported(_faults[key])
+
+
+def import_fault(path: Path, error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"{display_path(path)} needs {error.name}"
+    return f"{display_path(path)} cannot be imported ({type(error).__name__}: {' '.join(str(error).split())})"
 
 
 def import_named(name: str) -> ModuleType:

@@ -7,8 +7,10 @@ _REPEATED: dict[str, Any] = {"action": "append", "default": []}
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "impl": {
-        "metavar": "MODULE[:NAME]",
-        "help": "the implementation, in a module or .py file (default: each operator's tests/assets/implementation.py)",
+        "metavar": "IMPL",
+        "help": "what to test: MODULE[:NAME] or FILE.py[:NAME]; a built LIBRARY.so; `wrapper`, for the tree's own "
+        "C++; or `reference`, to check the references alone (default: each operator's "
+        "tests/assets/implementation.py, or else its wrapper)",
     },
     "device": {"metavar": "DEVICE", "help": "pass PyTorch tensors on this device, such as cpu or npu:0"},
     "soc": {**_REPEATED, "metavar": "PRODUCT", "help": "only this product; may be repeated"},

@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from opspec.cases.case import Case, Suite
-from opspec.cases.generate import generate
+from opspec.cases.generate import generate, unbreakable
 from opspec.catalog.series import covered_by
-from opspec.conformance.adapter import Adapter
-from opspec.conformance.implementations import find_adapter
+from opspec.conformance.adapter import AnyAdapter, ReferenceOnly
+from opspec.conformance.implementations import REFERENCE, WRAPPER, find_adapter
 from opspec.conformance.known_failures import KnownFailure, load_known_failures
 from opspec.conformance.seeds import Seeds
 from opspec.errors import OpspecError, did_you_mean
@@ -42,7 +42,7 @@ class Subject(Struct, frozen=True):
     """One spec with its implementation."""
 
     spec: OpSpec
-    adapter: Adapter
+    adapter: AnyAdapter
     products: tuple[str | None, ...]  # None stands alone, for a page that lists no product.
     request: Request
     spec_files: tuple[Path, ...]  # The PATHs of the run, if the spec did not come from its page.
@@ -65,12 +65,16 @@ class Subject(Struct, frozen=True):
     def cases(self, suite: Suite | None = None) -> list[Case]:
         # A case without a product is about a general rule that every listed product replaces.
         runnable = (case for case in (suite or self.suite()).cases if case.soc or not self.spec.products)
-        return [case for case in runnable if self.selects(case.id, case.breaks)]
+        wanted = (case for case in runnable if case.expect == "ok" or not isinstance(self.adapter, ReferenceOnly))
+        return [case for case in wanted if self.selects(case.id, case.breaks)]
 
     def rules(self) -> list[Rule]:
         """The enforced rules that the run is meant to cover."""
+        if isinstance(self.adapter, ReferenceOnly):
+            return []
         in_force = {rule.id: rule for soc in self.products for rule in self.spec.rules_for(soc) if rule.enforced}
-        return [rule for rule in in_force.values() if _matches([rule.id], self.request.rule)]
+        possible = (rule for rule in in_force.values() if rule.id not in unbreakable(self.spec))
+        return [rule for rule in possible if _matches([rule.id], self.request.rule)]
 
 
 class Plan(Struct, frozen=True):
@@ -80,8 +84,16 @@ class Plan(Struct, frozen=True):
     known_failures: tuple[KnownFailure, ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def lacking(self) -> str:
+        """What the specs in `unimplemented` do not have."""
+        impl = self.subjects[0].request.impl if self.subjects else None
+        return f"a {impl}" if impl in (WRAPPER, REFERENCE) else "an implementation"
+
 
 def make_plan(paths: Sequence[Path], request: Request) -> Plan:
+    if request.impl == REFERENCE and request.no_reference:
+        raise OpspecError("--impl reference runs only the references, so it cannot go with --no-reference")
     known = load_known_failures(Path(request.known_failures)) if request.known_failures else ()
     loaded = load_specs(paths)
     if not loaded.specs:
@@ -137,6 +149,8 @@ def _why_nothing(unimplemented: Sequence[str], request: Request) -> str:
     if not unimplemented:
         return f"no page supports {' or '.join(request.soc) or 'any product'}"
     names = ", ".join(unimplemented[:3]) + ", ..." * (len(unimplemented) > 3)
+    if request.impl in (WRAPPER, REFERENCE):
+        return f"the tree has no {request.impl} for {names}"
     if request.impl:
         return f"{request.impl} has no function or adapter named as an operator ({names}); name one with MODULE:NAME"
     return f"no implementation of {names}: name one with --impl, or add tests/assets/implementation.py to the operator"

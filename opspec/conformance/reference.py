@@ -1,10 +1,12 @@
-"""An operator's reference and test data, from `golden.py` and `input.py` as CANN's trees write them."""
+"""An operator's reference and test data, called as TTK and ATK call them."""
 
+import importlib.util
+import inspect
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,22 +14,27 @@ import numpy as np
 from opspec.cases.case import Case
 from opspec.catalog.dtypes import DTYPES
 from opspec.conformance.adapter import Unsupported
-from opspec.conformance.arrays import copy_value
-from opspec.conformance.descriptions import map_members, short_soc_name, tensors_in
+from opspec.conformance.arrays import copy_value, numpy_dtype
+from opspec.conformance.atk_cases import Template, template_of
+from opspec.conformance.atk_executor import Executor, executor_files
+from opspec.conformance.descriptions import map_members, members, short_soc_name, tensors_in
 from opspec.conformance.layout import layout_of
-from opspec.conformance.modules import asset_path, import_file
+from opspec.conformance.modules import asset_path
+from opspec.conformance.plugins import Member, Plugins
 from opspec.conformance.results import named_results, output_names
 from opspec.conformance.torch_adapter import TorchConverter
 from opspec.expr.types import TENSORS, Kind
-from opspec.files import display_path, read_text
-from opspec.sources.find import operator_folder
+from opspec.files import read_text
 from opspec.sources.matching import fold
-from opspec.spec.call import Argument, Tensor
+from opspec.spec.call import Argument, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec
 
 Values = dict[str, Any]
 Function = Callable[..., Any]
-_IMPORTS_TORCH = re.compile(r"^\s*(?:import|from) torch\b", re.MULTILINE)
+_SCALARS = (Kind.SCALAR, Kind.SCALAR_LIST)
+_CONTEXT_FACTS = {"dtypes": "dtype", "formats": "format", "ori_formats": "format", "ori_shapes": "shape"}
+_OUTPUT_DTYPE = frozenset({"dtype", "dst_type"})
+_LIBRARIES = ("numpy", "torch", "tensorflow")
 
 
 class Reference:
@@ -35,18 +42,22 @@ class Reference:
 
     def __init__(self, spec: OpSpec) -> None:
         self._spec = spec
-        self._import_faults: dict[Path, str] = {}
-        self.path = asset_path(Path(spec.doc), "golden")
-        self._input_path = self.path.with_name("input.py")
+        self.plugins = Plugins(spec)
+        self.path = asset_path(Path(spec.doc), "golden")  # The file that was used last, for messages.
         self._positional: list[str | None]
         self._results: list[str | None]
         self._defaults: Values = {}
-        layout = layout_of(spec) if spec.layer == "operator" and self.path.is_file() else None
-        if layout and not layout.unplaced:
+        self._slot_names: dict[str, str] = {}
+        self._attr_types: dict[str, str] = {}
+        has_golden = spec.layer == "operator" and self.plugins.declares("golden")
+        if layout := layout_of(spec, in_order=True) if has_golden else None:
+            self._attr_types = {slot.name: slot.attr_type or "" for slot in layout.definition.attrs}
             self._positional = [position.param for position in layout.inputs]
             self._keywords = {position.slot.name: position.param for position in layout.attrs if position.param}
+            self._keywords |= {p.name: p.name for p in spec.params if p.role == "attr" and p.name in layout.unplaced}
             self._defaults = {slot.name: slot.default for slot in layout.definition.attrs if slot.default is not None}
             self._results = [position.param for position in layout.outputs]
+            self._slot_names = {position.slot.name: position.param for position in layout.inputs if position.param}
         else:
             roles = ("input", "inout") if spec.layer == "operator" else ("input", "inout", "attr", "output")
             self._positional = [param.name for param in spec.params if param.role in roles]
@@ -54,116 +65,213 @@ class Reference:
             self._keywords = {name: name for name in attrs}
             self._results = [*output_names(spec)]
 
+    @property
+    def is_declared(self) -> bool:
+        """Whether the tree seems to have one. Nothing is imported to tell."""
+        return self.plugins.declares("golden") or self._template is not None
+
     def shape_inputs(self, case: Case, values: Values, seed: int) -> None:
-        """Let the operator's `input.py` put the data into its domain. Data that the case itself gives is kept."""
-        if self._input_function is None:
+        """Let the operator's input function put the data into its domain. Data that the case itself gives is kept."""
+        if (member := self.plugins.get("customize_inputs")) is None:
             return
-        np.random.seed(seed)  # Those functions draw from NumPy's global generator.
-        shaped = {name: copy_value(value) for name, value in values.items()}
+        np.random.seed(seed)  # Those functions draw from the global generators.
+        converter = self._converter(member)
+        if converter:
+            converter.seed(seed)
+        shaped = self._prepared(case, values, converter)
         tensors = [name for name in self._positional if name is None or self._spec.kinds[name] in TENSORS]
-        shaped |= named_results(self._call(self._input_function, case, shaped), self._spec, tensors)
+        order = self._positional if self._spec.layer == "operator" else tensors
+        shaped |= named_results(self._call(member, case, shaped), self._spec, order)
         for param in self._spec.params:
             given = list(tensors_in(case.args[param.name]))
             if param.role != "output" and given and all(tensor.data is None for tensor in given):
-                _overwrite(values[param.name], shaped[param.name])
+                _overwrite(values[param.name], (converter.to_numpy if converter else copy_value)(shaped[param.name]))
 
     def results(self, case: Case, values: Values) -> Values | None:
         """What the operator should give, by parameter; None if it has no reference."""
-        if self._golden is None:
-            return None
+        if (golden := self.plugins.get("golden")) is None:
+            return self._executor_results(values)
         try:
-            return self._results_of(self._golden, case, values)
+            return self._results_of(golden, case, values)
         except TypeError:
             # NumPy turns a result of rank 0 into a scalar, which a reference written for arrays cannot assign into.
             scalars = {name for name, value in values.items() if isinstance(value, np.ndarray) and value.ndim == 0}
             if not scalars:
                 raise
-        results = self._results_of(self._golden, case, values | {name: values[name].reshape(1) for name in scalars})
+        results = self._results_of(golden, case, values | {name: values[name].reshape(1) for name in scalars})
         return {name: np.reshape(value, ()) if name in scalars else value for name, value in results.items()}
 
-    def _results_of(self, golden: Function, case: Case, values: Values) -> Values:
-        converter, kinds = self._converter, self._spec.kinds
-        values = {name: copy_value(value) for name, value in values.items()}
-        if converter:
-            values = {name: converter.to_framework(value, kinds[name]) for name, value in values.items()}
+    def _results_of(self, golden: Member, case: Case, values: Values) -> Values:
+        values = self._prepared(case, values, self._converter(golden))
         returned = self._call(golden, case, values)
         written = {name: values[name] for name in output_names(self._spec)}
-        results = written if returned is None else named_results(returned, self._spec, self._results)
-        return {name: converter.to_numpy(value) for name, value in results.items()} if converter else results
+        return self._as_arrays(written if returned is None else named_results(returned, self._spec, self._order(case)))
+
+    def _order(self, case: Case) -> list[str | None]:
+        """An aclnn reference returns nothing for an output that is not asked for."""
+        return [name for name in self._results if self._spec.layer != "aclnn" or case.args[name or ""] is not None]
+
+    def _as_arrays(self, results: Values) -> Values:
+        def convert(value: Any) -> Any:
+            if isinstance(value, list | tuple):
+                return list(map(convert, value))
+            library = type(value).__module__.partition(".")[0]
+            if library == "torch":
+                return TorchConverter().to_numpy(value)
+            return np.asarray(value) if library == "tensorflow" else value
+
+        return {name: convert(value) for name, value in results.items()}
 
     @cached_property
-    def _golden(self) -> Function | None:
-        if not self.path.is_file():
+    def _template(self) -> Template | None:
+        template = template_of(self._spec)
+        return template if template and executor_files(template) else None
+
+    @cached_property
+    def _executor(self) -> Executor | None:
+        """An executor is written for ATK and its devices, so one that cannot be loaded here is no reference."""
+        with suppress(Unsupported):
+            return self._template and Executor(self._template)
+        return None
+
+    def why_none(self) -> str:
+        """For a reference that is declared, and gave nothing."""
+        try:
+            if self._template and not self.plugins.get("golden"):
+                Executor(self._template)
+        except Unsupported as reason:
+            return str(reason)
+        return "the operator's files register no reference for it"
+
+    def _executor_results(self, values: Values) -> Values | None:
+        if self._executor is None:
             return None
-        module = self._import(self.path)
-        holder = self._entry(module, getattr(module, "__spec__", None))
-        return self._registered(module, "__golden__") or (holder and holder().golden) or None
+        self.path, converter, kinds = self._executor.path, TorchConverter(), self._spec.kinds
+        values = {name: converter.to_framework(value, kinds[name]) for name, value in values.items()}
+        returned = self._executor(values)
+        if returned is None:
+            raise Unsupported("the ATK executor gives no result on a CPU")
+        return self._as_arrays(named_results(returned, self._spec, [*output_names(self._spec)]))
 
-    @cached_property
-    def _input_function(self) -> Function | None:
-        modules = (self._import(path) for path in (self._input_path, self.path) if path.is_file())
-        return next(filter(None, (self._registered(module, "__input__") for module in modules)), None)
-
-    def _import(self, path: Path) -> ModuleType:
-        """Raises `Unsupported` for a file that cannot be imported, which is tried only once."""
-        if path not in self._import_faults:
-            try:
-                return import_file(path)
-            except (Exception, SystemExit) as error:
-                self._import_faults[path] = import_fault(path, error)
-        raise Unsupported(self._import_faults[path])
-
-    @cached_property
-    def _converter(self) -> TorchConverter | None:
-        """An aclnn reference that is written with PyTorch expects its tensors."""
-        return TorchConverter() if self._spec.layer == "aclnn" and _IMPORTS_TORCH.search(read_text(self.path)) else None
-
-    def _registered(self, module: ModuleType, registry: str) -> Function | None:
-        mode = "aclnn" if self._spec.layer == "aclnn" else "kernel"
-        return self._entry(module, getattr(module, registry, {}).get(mode))
-
-    def _entry(self, module: ModuleType, table: object) -> Function | None:
-        if not isinstance(table, dict):
+    def _converter(self, member: Member) -> TorchConverter | None:
+        """TTK gives PyTorch's tensors to its own functions, and to an aclnn plugin. One without PyTorch gets arrays."""
+        if _library_of(member.value):
+            return TorchConverter() if _library_of(member.value) == "torch" else None
+        if self._spec.layer != "aclnn":
             return None
-        names = {fold(self._spec.name)}
-        if self._spec.layer == "operator":  # A README's title is not always the operator's name.
-            names.add(fold(operator_folder(Path(self._spec.doc)).name))
-        return next((getattr(module, member) for name, member in table.items() if fold(name) in names), None)
+        imports = set(re.findall(r"^\s*(?:import|from) (torch|numpy)\b", read_text(member.path), re.MULTILINE))
+        if "torch" not in imports:
+            return None
+        if importlib.util.find_spec("torch") is None:
+            raise ModuleNotFoundError(name="torch")
+        return TorchConverter()
 
-    def _call(self, function: Function, case: Case, values: Values) -> Any:
-        keywords = self._context(case) | self._defaults
-        for keyword, name in self._keywords.items():
-            if values[name] is not None:  # A graph carries a dtype as its number.
-                keywords[keyword] = DTYPES[values[name]].value if self._spec.kinds[name] is Kind.DTYPE else values[name]
+    def _prepared(self, case: Case, values: Values, converter: TorchConverter | None) -> Values:
+        """Copies. With PyTorch, a scalar is a tensor of rank 0. A dtype is its number, as in a graph and in C."""
+        prepared = {name: copy_value(value) for name, value in values.items()}
+        for name, kind in self._spec.kinds.items():
+            if kind is Kind.DTYPE and (converter or self._spec.layer == "operator") and values[name] in DTYPES:
+                prepared[name] = DTYPES[values[name]].value
+            elif converter and kind in _SCALARS and values[name] is not None:
+                arrays = [_scalar_array(each) for each in members(case.args[name])]
+                prepared[name] = converter.to_framework(arrays if kind is Kind.SCALAR_LIST else arrays[0], kind)
+            elif converter:
+                prepared[name] = converter.to_framework(prepared[name], kind)
+        return prepared
+
+    def _call(self, member: Member, case: Case, values: Values) -> Any:
+        self.path, function = member.path, member.value
+        attributes = self._attributes(case, values)
         with np.errstate(all="ignore"):
-            return function(*(values.get(name or "") for name in self._positional), **keywords)
+            if isinstance(function, type):
+                named = values | {slot: values[name] for slot, name in self._slot_names.items()} | attributes
+                return _call_by_name(_call_by_name(function, named), named)
+            if _library_of(function):
+                return self._call_library(function, values, attributes)
+            positional = [values.get(name or "") for name in self._positional]
+            if self._slot_names:  # A kernel's input is a tensor, even where the page makes a number of it.
+                positional = [np.array(value) if _is_numbers(value) else value for value in positional]
+            keywords = self._context(case) | attributes
+            parameters = inspect.signature(function).parameters.values()
+            if not any(each.kind is each.VAR_KEYWORD for each in parameters):
+                keywords = {each.name: keywords[each.name] for each in parameters if each.name in keywords}
+            return function(*positional, **keywords)
+
+    def _attributes(self, case: Case, values: Values) -> Values:
+        """Of the types in the definition. Pages often leave out the attribute that gives the output's dtype."""
+        found = dict(self._defaults)
+        result = next(tensors_in(*(case.args[name] for name in self._results if name)), None)
+        for key in _OUTPUT_DTYPE & self._attr_types.keys() - self._keywords.keys() if result else ():
+            dtype = DTYPES[(result and result.dtype) or "float32"]
+            found[key] = dtype.name if self._attr_types[key] == "string" else dtype.value
+        for key, name in self._keywords.items():
+            value, attr_type = values[name], self._attr_types.get(key, "")
+            if attr_type and isinstance(value, np.ndarray):
+                value = value.flatten().tolist() if value.size != 1 else value.item()
+            if attr_type == "int" and isinstance(value, float):
+                value = int(value)
+            if value is not None and not isinstance(value, Unknown):
+                found[key] = [value] if attr_type.startswith("list") and not isinstance(value, list) else value
+        return found
+
+    def _call_library(self, function: Function, values: Values, attributes: Values) -> Any:
+        """Such a function takes the input tensors, and of the rest only what it knows."""
+        inputs = [param for param in self._spec.params if param.role != "output"]
+        if self._spec.layer == "aclnn":
+            rest = (param.name for param in inputs if param.kind not in TENSORS and param.name != "cubeMathType")
+            attributes = {
+                re.sub("([A-Z])", r"_\1", name).lower().replace("keep_", "keep"): values[name] for name in rest
+            }
+        with suppress(ValueError):  # A built-in function has no signature.
+            attributes = {
+                name: attributes[name] for name in inspect.signature(function).parameters if name in attributes
+            }
+        return function(*(values[param.name] for param in inputs if param.kind in TENSORS), **attributes)
 
     def _context(self, case: Case) -> Values:
         """The keywords that TTK passes beside the arguments."""
 
         def column(names: list[str | None], fact: str) -> tuple[Argument, ...]:
             def read(member: Argument) -> Argument:
-                return getattr(member, fact) if isinstance(member, Tensor) else None
+                return getattr(member, fact, None) if isinstance(member, Tensor | Scalar) else None
 
             return tuple(map_members(case.args.get(name or ""), read) for name in names)
 
-        context: Values = {"testcase_name": case.id, "short_soc_version": short_soc_name(case.soc or "")}
+        soc, kinds = short_soc_name(case.soc or ""), self._spec.kinds
+        context: Values = {"testcase_name": case.id, "short_soc_version": soc}
         if self._spec.layer == "aclnn":
-            tensors = [name for name in self._positional if self._spec.kinds[name or ""] in TENSORS]
-            return context | {"tensor_dtypes": column(tensors, "dtype")}
+            tensors = [name for name in self._positional if kinds[name or ""] in TENSORS]
+            return context | {
+                "tensor_dtypes": column(tensors, "dtype"),
+                "tensor_formats": column(tensors, "format"),
+                "scalar_dtypes": column([name for name in kinds if kinds[name] in _SCALARS], "dtype"),
+                "input_ranges": ((None, None),) * len(tensors),
+                "use_torch": True,
+            }
         for side, names in (("input", self._positional), ("output", self._results)):
             for key, fact in _CONTEXT_FACTS.items():
                 context[f"{side}_{key}"] = column(names, fact)
-        return context
+        return context | {"full_soc_version": soc, "input_ranges": ((None, None),) * len(self._positional)}
 
 
-_CONTEXT_FACTS = {"dtypes": "dtype", "formats": "format", "ori_formats": "format", "ori_shapes": "shape"}
+def _library_of(function: object) -> str | None:
+    module = getattr(function, "__module__", None) or type(function).__module__
+    return next((name for name in _LIBRARIES if module.partition(".")[0] == name), None)
 
 
-def import_fault(path: Path, error: BaseException) -> str:
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        return f"{display_path(path)} needs {error.name}"
-    return f"{display_path(path)} cannot be imported ({type(error).__name__}: {' '.join(str(error).split())})"
+def _is_numbers(value: object) -> bool:
+    return all(isinstance(each, int | float) for each in (value if isinstance(value, list) else [value]))
+
+
+def _scalar_array(scalar: Argument) -> Any:
+    assert isinstance(scalar, Scalar)
+    return np.array(scalar.value or 0).astype(numpy_dtype(scalar.dtype or "float32"))
+
+
+def _call_by_name(function: Function, named: Values) -> Any:
+    folded = {fold(name): value for name, value in named.items()} | {"selft": named.get("self")}
+    parameters = inspect.signature(function).parameters
+    return function(**{name: folded[fold(name)] for name in parameters if fold(name) in folded})
 
 
 def _overwrite(target: Any, source: Any) -> None:

@@ -10,17 +10,34 @@ import numpy as np
 from msgspec.structs import replace
 
 from opspec.cases.case import Case
-from opspec.conformance.adapter import Adapter, Rejected, Trial, Unsupported
-from opspec.conformance.arrays import dtype_name, generator_for, make_value
+from opspec.catalog.dtypes import DTYPES
+from opspec.conformance import judging
+from opspec.conformance.adapter import (
+    Adapter,
+    AnyAdapter,
+    Crashed,
+    ReferenceOnly,
+    Rejected,
+    StatusAdapter,
+    Trial,
+    Unsupported,
+)
+from opspec.conformance.arrays import dtype_name, generator_for, make_value, tame
 from opspec.conformance.compare import value_difference
-from opspec.conformance.descriptions import Oracle, expected_codes, tensors_in
-from opspec.conformance.reference import Reference, Values, import_fault
+from opspec.conformance.descriptions import Oracle, expected_codes, members, tensors_in
+from opspec.conformance.modules import import_fault
+from opspec.conformance.reference import Reference, Values
 from opspec.conformance.results import output_names
-from opspec.conformance.tolerances import tolerance
+from opspec.conformance.tolerances import Tolerance, tolerance
 from opspec.conformance.variation import Variation
 from opspec.files import display_path
 from opspec.spec.call import Argument, Arguments, Tensor
 from opspec.spec.model import OpSpec
+
+# Where a reference fails on random data, these integers are tried: many are indices or counts, and no rule says so.
+_TAME_INTEGERS = ((0, 1), (0, 0), (1, 1))
+_CRASHED = "crashed, which is neither a result nor a rejection"
+_ACCEPTED = "accepted a call that the page forbids"
 
 
 class Nonconformance(Exception):
@@ -40,7 +57,13 @@ class Runner:
     """Runs the cases of one spec. `products` are those that the whole run covers."""
 
     def __init__(
-        self, spec: OpSpec, adapter: Adapter, products: tuple[str | None, ...], seed: int = 0, *, compare: bool = True
+        self,
+        spec: OpSpec,
+        adapter: AnyAdapter,
+        products: tuple[str | None, ...],
+        seed: int = 0,
+        *,
+        compare: bool = True,
     ) -> None:
         self._oracle = Oracle(spec)
         self._spec = spec
@@ -53,7 +76,13 @@ class Runner:
 
     def run(self, case: Case) -> bool:
         """Raises `Nonconformance`, `Unsupported` or `NotCompared`. Returns whether values were compared."""
+        if isinstance(self._adapter, StatusAdapter):
+            self._check_status(self._adapter, case)
+            return False
         generator = generator_for(self._seed, case.id)
+        if isinstance(self._adapter, ReferenceOnly):
+            self._check_reference(case, generator)
+            return False
         compared = self._run_once(case, generator)
         if compared and (varied := self._variation.of(case, generator)):
             try:
@@ -63,11 +92,56 @@ class Runner:
                 raise
         return compared
 
-    def _run_once(self, case: Case, generator: np.random.Generator) -> bool:
-        values = {
+    def _check_status(self, adapter: StatusAdapter, case: Case) -> None:
+        try:
+            remark = adapter.status(case, self._oracle)
+        except Crashed as crash:
+            raise Nonconformance(f"{_CRASHED}: {crash}") from None
+        except Rejected as rejection:
+            self._judge_rejection(case, rejection)
+        else:
+            if case.expect != "ok":
+                raise Nonconformance(": ".join(filter(None, (_ACCEPTED, remark))))
+
+    def _check_reference(self, case: Case, generator: np.random.Generator) -> None:
+        expected = self._expected(case, self._values(case, generator), int(generator.integers(2**32)))
+        if not expected:
+            raise Unsupported(self._reference.why_none())
+        arguments = dict(case.args)
+        for name, result in expected.items():
+            if any(tensors_in(case.args[name])):
+                arguments[name] = self._described(name, case.args[name], result)
+        for name in expected:
+            if rules := self._oracle.broken(arguments, case.soc, about=name):
+                path, gives = display_path(self._reference.path), ", ".join(map(_in_words, tensors_in(arguments[name])))
+                raise Nonconformance(
+                    f"the reference ({path}) gives {name} as {gives}, which breaks {rules[0].expr}", name
+                )
+
+    def _described(self, name: str, declared: Argument, result: Any) -> Argument:
+        """TTK casts a reference to the output's dtype, and does not tell one number from an array of one."""
+        if isinstance(declared, tuple):
+            if not isinstance(result, list) or len(result) != len(declared):
+                raise Nonconformance(f"the reference must give {name} as a list of {len(declared)} tensors", name)
+            return tuple(self._described(name, *pair) for pair in zip(declared, result, strict=True))
+        array = np.asarray(result)
+        if not isinstance(declared, Tensor):
+            return declared
+        if (dtype := dtype_name(array.dtype.name)) not in DTYPES:
+            raise Nonconformance(f"the reference must give {name} as a tensor, not {type(result).__name__}", name)
+        shape = declared.shape if array.size == 1 == np.prod(declared.shape or ()) else array.shape
+        own, wanted = DTYPES[dtype], DTYPES[declared.dtype or dtype]
+        is_wider = own.category == wanted.category and own.bits >= wanted.bits
+        return Tensor(shape, declared.dtype if is_wider else dtype, declared.format)
+
+    def _values(self, case: Case, generator: np.random.Generator) -> Values:
+        return {
             param.name: make_value(case.args[param.name], None if param.role == "output" else generator)
             for param in self._spec.params
         }
+
+    def _run_once(self, case: Case, generator: np.random.Generator) -> bool:
+        values = self._values(case, generator)
         data_seed = int(generator.integers(2**32))
         if case.expect != "ok":
             # Data outside the operator's domain could make a missing check look like a rejection. But an input
@@ -85,21 +159,41 @@ class Runner:
         try:
             results = values | self._call(case, values)
         except Rejected as rejection:
-            raise Nonconformance(f"rejected a valid call: {rejection}") from None
+            self._judge_rejection(case, rejection)
+        compared = expected
+        if expected:
+            results, compared = self._with_hooks(case, values, results, expected)
         for name in dict.fromkeys([*output_names(self._spec), *expected]):
-            if fault := next(self._faults(case, name, results[name], expected.get(name)), None):
+            if fault := next(self._faults(case, name, results[name], compared.get(name)), None):
                 raise Nonconformance(fault, name)
         if obstacle and self._compare:
             raise NotCompared(obstacle)
         return bool(expected)
 
+    def _with_hooks(self, case: Case, values: Values, results: Values, expected: Values) -> tuple[Values, Values]:
+        """What is left to compare, once the operator's own hooks have run."""
+        plugins = self._reference.plugins
+        try:
+            results, expected = judging.prepared(plugins, results, expected)
+            complaints = judging.verdict(plugins, case, values, results, expected)
+        except Exception as error:
+            raise Nonconformance(f"the operator's own comparison failed\n{_trace(error)}") from None
+        if complaints:
+            raise Nonconformance(
+                f"differs from the reference, by the operator's own comparison: {complaints[0]}", *expected
+            )
+        return results, expected if complaints is None else {}
+
     def _call(self, case: Case, values: Values) -> Values:
+        assert isinstance(self._adapter, Adapter)
         try:
             results = self._adapter.run(Trial(case, values, self._oracle, self._products))
         except (Rejected, Unsupported):
             raise
+        except Crashed as crash:
+            raise Nonconformance(f"{_CRASHED}: {crash}") from None
         except (Exception, SystemExit) as error:
-            raise Nonconformance(f"crashed, which is neither a result nor a rejection\n{_trace(error)}") from None
+            raise Nonconformance(f"{_CRASHED}\n{_trace(error)}") from None
         if not isinstance(results, Mapping):
             raise Nonconformance(f"the adapter's run() must return results by name, not {type(results).__name__}")
         return dict(results)
@@ -108,24 +202,40 @@ class Runner:
         try:
             self._call(case, values)
         except Rejected as rejection:
-            codes = expected_codes(self._spec, case)
-            if rejection.code is not None and rejection.code not in codes:
-                raise Nonconformance(f"rejected with code {rejection.code}, but the page gives {min(codes)}") from None
+            self._judge_rejection(case, rejection)
         else:
-            raise Nonconformance("accepted a call that the page forbids")
+            raise Nonconformance(_ACCEPTED)
+
+    def _judge_rejection(self, case: Case, rejection: Rejected) -> None:
+        if case.expect == "ok":
+            raise Nonconformance(f"rejected a valid call: {rejection}") from None
+        codes = expected_codes(self._spec, case)
+        if rejection.code is not None and rejection.code not in codes:
+            raise Nonconformance(f"rejected with code {rejection.code}, but the page gives {min(codes)}: {rejection}")
 
     def _expected(self, case: Case, values: Values, seed: int) -> Values:
+        """May change the random data in `values`, to some that the reference takes."""
+        free = [p.name for p in self._spec.params if p.role != "output" and _has_random_data(case.args[p.name])]
+        first_error = None
+        for integers in (None, *_TAME_INTEGERS):
+            for name in free if integers else ():
+                tame(values[name], integers or (0, 0), np.random.default_rng([seed, free.index(name)]))
+            try:
+                self._reference.shape_inputs(case, values, seed)
+                results = (self._compare and self._reference.results(case, values)) or {}
+            except Unsupported:
+                raise
+            except ImportError as error:  # Some references import their framework only when they are called.
+                raise Unsupported(import_fault(self._reference.path, error)) from None
+            except (Exception, SystemExit) as error:
+                first_error = first_error or error
+            else:
+                return {
+                    name: value for name, value in results.items() if value is not None and case.args[name] is not None
+                }
+        assert first_error is not None
         path = display_path(self._reference.path)
-        try:
-            self._reference.shape_inputs(case, values, seed)
-            results = (self._compare and self._reference.results(case, values)) or {}
-        except Unsupported:
-            raise
-        except ImportError as error:  # Some references import their framework only when they are called.
-            raise Unsupported(import_fault(self._reference.path, error)) from None
-        except Exception as error:
-            raise Nonconformance(f"the reference ({path}) failed on a valid call\n{_trace(error)}") from None
-        return {name: value for name, value in results.items() if value is not None and case.args[name] is not None}
+        raise Nonconformance(f"the reference ({path}) failed on a valid call\n{_trace(first_error)}")
 
     def _with_reference_shapes(self, case: Case, values: Values, expected: Values) -> Case:
         """Where the page leaves an output's shape open, the case guessed it, and the reference knows better."""
@@ -168,7 +278,9 @@ class Runner:
             yield f"{name} has dtype {dtype}, expected {declared.dtype}"
         elif reference is not None:
             dtypes = [str(tensor.dtype) for tensor in tensors_in(*case.args.values())]
-            if difference := value_difference(actual, reference, tolerance(dtype, dtypes)):
+            usual = Tolerance(*[tolerance(dtype, dtypes)] * 2)
+            allowed = judging.declared_tolerance(self._reference.plugins, dtype, usual)
+            if difference := value_difference(actual, reference, allowed):
                 yield f"{name}: {difference}"
 
     def _is_natural(self, case: Case, name: str, dtype: str, reference: Any) -> bool:
@@ -189,6 +301,15 @@ class Runner:
         return not self._oracle.forbids(
             case.args | {name: changed if isinstance(declared, tuple) else changed[0]}, case.soc
         )
+
+
+def _has_random_data(argument: Argument) -> bool:
+    tensors = list(tensors_in(argument))
+    return len(tensors) == len(members(argument)) > 0 and all(tensor.data is None for tensor in tensors)
+
+
+def _in_words(tensor: Tensor) -> str:
+    return f"{tensor.dtype}{list(tensor.shape or ())}"
 
 
 def _trace(error: BaseException) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from opspec.conformance.adapter import Adapter, StatusAdapter
 from opspec.conformance.plan import Plan, Subject
 
 Outcome = Literal["passed", "failed", "known", "skipped", "uncompared"]
@@ -49,7 +50,7 @@ def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
             yield f"known failure {entry.case} now passes: remove it from the list"
     if plan.unimplemented:
         names = ", ".join(plan.unimplemented[:5]) + ", ..." * (len(plan.unimplemented) > 5)
-        yield f"{len(plan.unimplemented)} not tested, for lack of an implementation: {names}"
+        yield f"{len(plan.unimplemented)} not tested, for lack of {plan.lacking}: {names}"
     yield from plan.notes
     yield from plan.unreadable
 
@@ -81,6 +82,8 @@ def _row(subject: Subject, results: list[Result]) -> tuple[str, ...]:
     rules = len(subject.rules())
     coverage = f"{rules - len(_gaps(subject, results))}/{rules}"
     values = "compared with the reference" if any(result.compared for result in ran) else "not compared"
+    if not isinstance(subject.adapter, Adapter):
+        values = "statuses only" if isinstance(subject.adapter, StatusAdapter) else "the reference alone"
     return subject.spec.name, passed(True), passed(False), str(len(results) - len(ran)), coverage, values
 
 

@@ -1,6 +1,7 @@
 """How far a result may lie from the reference, by dtype."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 # A few units in the last place for the 16-bit types, more for the wide ones, where the order of a sum shows.
 _ARITHMETIC = {
@@ -22,6 +23,11 @@ _STORAGE = {
     "float4_e1m2": 2**-2,
     "float4_e2m1": 2**-1,
 }
+
+
+class Tolerance(NamedTuple):
+    relative: float
+    absolute: float
 
 
 def tolerance(result: str, inputs: Iterable[str] = ()) -> float:

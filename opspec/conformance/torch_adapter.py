@@ -39,6 +39,9 @@ class TorchConverter:
         except (AssertionError, RuntimeError) as error:
             raise OpspecError(f"PyTorch cannot use the device {device!r}: {error}") from error
 
+    def seed(self, seed: int) -> None:
+        self._torch.manual_seed(seed)
+
     def to_framework(self, value: Any, kind: Kind) -> Any:
         if isinstance(value, list):
             return [self.to_framework(member, kind) for member in value]

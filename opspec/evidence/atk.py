@@ -72,6 +72,14 @@ def read_atk(collector: Collector, text: str) -> None:
             collector.add(bound, "atk", line, f"case {case.id}", succeeds=not case.expected_error_msg)
 
 
+def places_of(spec: OpSpec, case: object) -> dict[int, Param]:
+    """The parameter that each input of a decoded case is, by position. Raises `msgspec.ValidationError`."""
+    try:
+        return _plan(spec, tuple(map(_signature, msgspec.convert(case, _Case).inputs)), Changes())
+    except NotRead:
+        return {}
+
+
 def _case(raw: msgspec.Raw) -> _Case:
     try:
         return _decode_case(raw)

@@ -1,0 +1,41 @@
+"""An API's own ATK file, whose first case shows what its executor expects."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from opspec.errors import OpspecError
+from opspec.evidence.atk import places_of
+from opspec.evidence.finding import form_of
+from opspec.files import read_text
+from opspec.sources.find import operator_folder
+from opspec.spec.model import OpSpec, Param
+
+
+class Template(NamedTuple):
+    path: Path
+    case: dict[str, Any]
+    params: dict[int, Param]  # By position among the inputs. Any other input is for the executor alone.
+
+    @property
+    def inputs(self) -> list[Any]:
+        return list(self.case["inputs"])
+
+
+def first_entry(given: Any) -> dict[str, Any]:
+    """A list is a list of entries, which all have its name."""
+    entry: dict[str, Any] = (given[0] if given else {}) if isinstance(given, list) else given
+    return entry
+
+
+def template_of(spec: OpSpec) -> Template | None:
+    folder = operator_folder(Path(spec.doc)) / "tests" / "st" / spec.name
+    for path in sorted(folder.glob("*.json")) if spec.layer == "aclnn" and spec.name.isidentifier() else ():
+        try:
+            if form_of(path) == "atk":
+                case = msgspec.json.decode(msgspec.json.decode(read_text(path), type=list[msgspec.Raw])[0])
+                return Template(path, case, places_of(spec, case))
+        except (OpspecError, IndexError, msgspec.MsgspecError):
+            continue
+    return None
