@@ -6,6 +6,7 @@ from typing import Any
 
 from opspec.conformance.adapter import Adapter, AnyAdapter, ReferenceOnly, StatusAdapter
 from opspec.conformance.function_adapter import FunctionAdapter
+from opspec.conformance.library.adapter import adapter_for, names_libraries, open_library
 from opspec.conformance.modules import asset_path, import_named
 from opspec.conformance.reference import Reference
 from opspec.conformance.torch_adapter import TorchAdapter
@@ -29,6 +30,8 @@ def find_adapter(spec: OpSpec, source: str | None, device: str | None) -> AnyAda
         source = display_path(default) if default.is_file() else WRAPPER
     if source == WRAPPER:
         return WrapperAdapter() if has_wrapper(spec) else None
+    if names_libraries(source):
+        return adapter_for(spec, open_library(source, device))
     if source == REFERENCE:
         return ReferenceOnly() if Reference(spec).is_declared else None
     found = _entry_for(_load(source), spec)

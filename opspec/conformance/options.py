@@ -12,7 +12,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "C++; or `reference`, to check the references alone (default: each operator's "
         "tests/assets/implementation.py, or else its wrapper)",
     },
-    "device": {"metavar": "DEVICE", "help": "pass PyTorch tensors on this device, such as cpu or npu:0"},
+    "device": {
+        "metavar": "DEVICE",
+        "help": "pass PyTorch tensors on this device, such as cpu or npu:0; or run a library on it",
+    },
     "soc": {**_REPEATED, "metavar": "PRODUCT", "help": "only this product; may be repeated"},
     "op": {**_REPEATED, "metavar": "PATTERN", "help": "only the operators and APIs with such a name"},
     "rule": {**_REPEATED, "metavar": "PATTERN", "help": "only the cases that break a rule with such an id"},

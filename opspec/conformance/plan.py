@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.cases.case import Case, Suite
 from opspec.cases.generate import generate, unbreakable
@@ -12,6 +13,7 @@ from opspec.catalog.series import covered_by
 from opspec.conformance.adapter import AnyAdapter, ReferenceOnly
 from opspec.conformance.implementations import REFERENCE, WRAPPER, find_adapter
 from opspec.conformance.known_failures import KnownFailure, load_known_failures
+from opspec.conformance.library.adapter import names_libraries, open_library
 from opspec.conformance.seeds import Seeds
 from opspec.errors import OpspecError, did_you_mean
 from opspec.sources.matching import fold
@@ -98,6 +100,8 @@ def make_plan(paths: Sequence[Path], request: Request) -> Plan:
     loaded = load_specs(paths)
     if not loaded.specs:
         return Plan(unreadable=tuple(loaded.errors))
+    if request.impl and names_libraries(request.impl):
+        request = replace(request, soc=[_product_of_library(request.impl, request)])
     specs = _named(loaded.specs, request.op)
     _require_rules(specs, request.rule)
     found, unimplemented = [], []
@@ -116,6 +120,13 @@ def make_plan(paths: Sequence[Path], request: Request) -> Plan:
     seeds = Seeds([each[0] for each in found], map(Path, request.calls), warn=notes.append)
     subjects = tuple(Subject(*each, seeds) for each in found)
     return Plan(subjects, tuple(unimplemented), tuple(loaded.errors), known, tuple(notes))
+
+
+def _product_of_library(source: str, request: Request) -> str:
+    chip = open_library(source, request.device).chip
+    if len(request.soc) > 1 or not (request.soc or chip):
+        raise OpspecError("a library answers for one product, so name it with --soc")
+    return str(next(iter(request.soc), chip))
 
 
 def _matches(names: Iterable[str], patterns: Sequence[str]) -> bool:
@@ -151,6 +162,8 @@ def _why_nothing(unimplemented: Sequence[str], request: Request) -> str:
     names = ", ".join(unimplemented[:3]) + ", ..." * (len(unimplemented) > 3)
     if request.impl in (WRAPPER, REFERENCE):
         return f"the tree has no {request.impl} for {names}"
+    if names_libraries(request.impl):
+        return f"{request.impl} defines none of these as an aclnn API: {names}"
     if request.impl:
         return f"{request.impl} has no function or adapter named as an operator ({names}); name one with MODULE:NAME"
     return f"no implementation of {names}: name one with --impl, or add tests/assets/implementation.py to the operator"

@@ -7,6 +7,7 @@ from opspec.catalog.formats import FORMATS
 from opspec.conformance.descriptions import storage_size, strides, tensors_in
 from opspec.conformance.formats.gtest import braced, number
 from opspec.conformance.formats.output import Inexpressible
+from opspec.conformance.prototypes import bare_type
 from opspec.cpp.spelling import literal
 from opspec.expr.types import Kind
 from opspec.spec.call import Argument, Scalar, Tensor
@@ -24,7 +25,7 @@ _PLAIN_TYPE = re.compile(r"[A-Za-z_]\w*\*{0,2}", re.ASCII)
 
 
 def declaration(param: Param, variable: str, argument: Argument) -> str:
-    ctype = re.sub(r"\bconst\b|\s", "", param.ctype or "")
+    ctype = bare_type(param.ctype)
     if not _PLAIN_TYPE.fullmatch(ctype):
         raise Inexpressible("the page gives no plain C type for a parameter")
     if argument is None and "*" in ctype:
@@ -42,9 +43,9 @@ def declaration(param: Param, variable: str, argument: Argument) -> str:
 
 def _by_value(param: Param, ctype: str, argument: Argument) -> str:
     if param.kind is Kind.DTYPE and isinstance(argument, str):
-        return _dtype(argument)
+        return dtype_enumerator(argument)
     if param.kind is Kind.FORMAT and isinstance(argument, str):
-        return _format(argument)
+        return format_enumerator(argument)
     if argument is None or ctype not in _DTYPE_OF_C_TYPE:
         raise Inexpressible(f"the case has no value of the type {ctype}")
     return _fitting(argument, _DTYPE_OF_C_TYPE[ctype])
@@ -65,7 +66,7 @@ def _desc(kind: Kind, argument: Argument) -> str:
 
 
 def _tensor(tensor: Tensor) -> str:
-    parts = [braced(tensor.shape or ()), _dtype(str(tensor.dtype)), _format(tensor.format or "ND")]
+    parts = [braced(tensor.shape or ()), dtype_enumerator(str(tensor.dtype)), format_enumerator(tensor.format or "ND")]
     if tensor.storage_shape is not None:
         parts += [braced(strides(tensor)), "0", braced(tensor.storage_shape)]
     elif tensor.strides is not None:
@@ -91,13 +92,13 @@ def _fitting(value: Argument, dtype: str) -> str:
     return text
 
 
-def _dtype(name: str) -> str:
+def dtype_enumerator(name: str) -> str:
     if not DTYPES[name].in_acl:
         raise Inexpressible("aclDataType lacks the dtype")
     return "ACL_DT_UNDEFINED" if name == "undefined" else f"ACL_{DTYPES[name].enumerator}"
 
 
-def _format(name: str) -> str:
+def format_enumerator(name: str) -> str:
     if not FORMATS[name].in_acl:
         raise Inexpressible("aclFormat lacks the format")
     return f"ACL_{name}" if name == "FRACTAL_Z_3D" else f"ACL_FORMAT_{name}"

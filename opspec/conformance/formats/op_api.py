@@ -1,7 +1,6 @@
 """gtest files for aclnn wrappers, in the `OP_API_UT` style."""
 
 import os
-import re
 from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
@@ -13,7 +12,7 @@ from opspec.conformance.formats.descs import declaration
 from opspec.conformance.formats.gtest import Body, gtest_file
 from opspec.conformance.formats.harness import Harness
 from opspec.conformance.formats.output import Inexpressible, Output, builds_of, nothing, require_fault, safe_name
-from opspec.conformance.formats.wrappers import tree_has_wrappers, wrapper_of
+from opspec.conformance.prototypes import c_params, tree_has_wrappers, wrapper_of
 from opspec.cpp.spelling import identifier, snake_case, string_literal
 from opspec.sources.find import operator_folder
 from opspec.sources.model import Prototype
@@ -33,7 +32,7 @@ def write_op_api(suite: Suite, harness: Harness) -> Output:
     # All tests of a tree are one executable, so a file that does not compile would stop the others too.
     if not header and tree_has_wrappers(Path(spec.doc)):
         return nothing(_KIND, suite.cases, "no header of the tree declares the API; generated wrappers are not linked")
-    if header and not _agrees(spec, header):
+    if c_params(spec) is None:
         return nothing(_KIND, suite.cases, "the page's prototype differs from the header's")
     output = Output(_KIND)
     if tests := output.express(suite.cases, _Bodies(spec, harness).body):
@@ -41,15 +40,6 @@ def write_op_api(suite: Suite, harness: Harness) -> Output:
         preamble = [*_includes(spec, header), "", *_fixture(name, harness)]
         output.files[f"{_FOLDER}/test_{name}.cpp"] = gtest_file(spec, name, preamble, tests)
     return output
-
-
-def _agrees(spec: OpSpec, header: Prototype) -> bool:
-    def pointee(ctype: str | None) -> str:
-        """Numbers convert to one another; pointers do not."""
-        return re.sub(r"\bconst\b|\s", "", ctype) if ctype and "*" in ctype else ""
-
-    # The last two are the workspace size and the executor.
-    return [pointee(param.ctype) for param in spec.params] == [pointee(param.ctype) for param in header.params[:-2]]
 
 
 def _includes(spec: OpSpec, header: Prototype | None) -> list[str]:

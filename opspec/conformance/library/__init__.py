@@ -1,0 +1,1 @@
+"""Calling a built op_api library through its C interface."""
