@@ -29,6 +29,7 @@ nav:
   - Tests:
       - cases.md
       - testing.md
+      - formulas.md
       - test-formats.md
   - Docs:
       - lint.md

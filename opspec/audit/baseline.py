@@ -11,10 +11,10 @@ from opspec.tree.pages import Tree
 BASELINE_FILE = ".opspec-audit-baseline.json"
 
 
-def updated(baseline: Baseline, reports: Iterable[Report], tree: Tree) -> Baseline:
+def updated(baseline: Baseline, reports: Iterable[Report], tree: Tree, has_formulas: bool = False) -> Baseline:
     """The baseline with these findings in place of its entries for the tree's pages."""
     entries = ((report.doc, _entry(report, finding)) for report in reports for finding in report.findings)
-    return replaced(baseline, entries, tree, set(KINDS))
+    return replaced(baseline, entries, tree, {kind for kind in KINDS if has_formulas or kind != "formula-differs"})
 
 
 def without_accepted(report: Report, baseline: Baseline) -> Report:

@@ -4,7 +4,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-Kind = Literal["refuted", "code-rejects", "code-accepts", "other-code", "null-dereference", "empty-shortcut"]
+Kind = Literal[
+    "refuted", "code-rejects", "code-accepts", "other-code", "null-dereference", "empty-shortcut", "formula-differs"
+]
 Answer = Literal["switched", "safe", "keep-lines", "not-yet"]
 
 
@@ -20,6 +22,7 @@ KINDS: dict[Kind, About] = {
     "other-code": About("warning", "The wrapper returns another status than the page gives"),
     "null-dereference": About("error", "The wrapper uses a null argument without checking it"),
     "empty-shortcut": About("warning", "The wrapper returns success for an empty input before it makes its checks"),
+    "formula-differs": About("error", "The page's formula and the hand-written reference give different values"),
 }
 ANSWERS: dict[Answer, str] = {
     "switched": "already switched",

@@ -17,6 +17,7 @@ COMMANDS = {
     "new": "Draft a page from an operator's definition or aclnn header",
     "gen cpp": "Generate C++ argument checks",
     "gen tests": "Generate conformance tests",
+    "gen reference": "Compile the formulas of pages into NumPy references",
     "test": "Run conformance tests against an implementation",
     "site": "Build the reference site of a tree",
 }
@@ -59,5 +60,5 @@ def overview(words: list[str]) -> int:
 
 
 def _help(names: list[str]) -> str:
-    rows = "\n".join(f"  {name:<11} {COMMANDS[name]}" for name in names)
+    rows = "\n".join(f"  {name:<14} {COMMANDS[name]}" for name in names)
     return f"usage: opspec COMMAND [OPTION...]\n\n{_SUMMARY}\n\ncommands:\n{rows}\n\n{_CLOSING}"

@@ -13,6 +13,7 @@ from opspec.conformance.adapter import Unsupported
 from opspec.conformance.modules import import_asset
 from opspec.errors import OpspecError
 from opspec.files import display_path, read_text
+from opspec.formula.stamp import is_generated
 from opspec.sources.find import operator_folder
 from opspec.sources.matching import fold
 from opspec.spec.model import OpSpec
@@ -103,6 +104,8 @@ def _scanned(path: Path) -> _File | None:
     is_usual = path.name in _USUAL_FILES and path.parent.name == "assets"
     try:
         text = read_text(path)
+        if is_generated(text):  # The page's formula is compiled anew, as the file may be out of date.
+            return None
         if not _MARKS.search(text):
             return _File(path, None) if is_usual else None
         with warnings.catch_warnings():

@@ -17,6 +17,7 @@ from opspec.conformance.adapter import Unsupported
 from opspec.conformance.arrays import copy_value, numpy_dtype
 from opspec.conformance.atk_cases import Template, template_of
 from opspec.conformance.atk_executor import Executor, executor_files
+from opspec.conformance.convention import convention_of
 from opspec.conformance.descriptions import map_members, members, short_soc_name, tensors_in
 from opspec.conformance.layout import layout_of
 from opspec.conformance.modules import asset_path
@@ -40,30 +41,18 @@ _LIBRARIES = ("numpy", "torch", "tensorflow")
 class Reference:
     """Its files are imported on first use, as they may need a framework that takes seconds to load."""
 
+    origin = "the reference"
+
     def __init__(self, spec: OpSpec) -> None:
         self._spec = spec
         self.plugins = Plugins(spec)
         self.path = asset_path(Path(spec.doc), "golden")  # The file that was used last, for messages.
-        self._positional: list[str | None]
-        self._results: list[str | None]
-        self._defaults: Values = {}
-        self._slot_names: dict[str, str] = {}
-        self._attr_types: dict[str, str] = {}
+        self.gap = ""  # Why the last call got no results, where that is worth saying.
         has_golden = spec.layer == "operator" and self.plugins.declares("golden")
-        if layout := layout_of(spec, in_order=True) if has_golden else None:
-            self._attr_types = {slot.name: slot.attr_type or "" for slot in layout.definition.attrs}
-            self._positional = [position.param for position in layout.inputs]
-            self._keywords = {position.slot.name: position.param for position in layout.attrs if position.param}
-            self._keywords |= {p.name: p.name for p in spec.params if p.role == "attr" and p.name in layout.unplaced}
-            self._defaults = {slot.name: slot.default for slot in layout.definition.attrs if slot.default is not None}
-            self._results = [position.param for position in layout.outputs]
-            self._slot_names = {position.slot.name: position.param for position in layout.inputs if position.param}
-        else:
-            roles = ("input", "inout") if spec.layer == "operator" else ("input", "inout", "attr", "output")
-            self._positional = [param.name for param in spec.params if param.role in roles]
-            attrs = (param.name for param in spec.params if param.role == "attr" and param.role not in roles)
-            self._keywords = {name: name for name in attrs}
-            self._results = [*output_names(spec)]
+        layout = layout_of(spec, in_order=True) if has_golden else None
+        _, self._positional, self._keywords, self._defaults, self._results = convention_of(spec, layout)
+        self._attr_types = {slot.name: slot.attr_type or "" for slot in (layout.definition.attrs if layout else ())}
+        self._slot_names = {each.slot.name: each.param for each in (layout.inputs if layout else ()) if each.param}
 
     @property
     def is_declared(self) -> bool:

@@ -24,6 +24,7 @@ from opspec.conformance.adapter import (
 )
 from opspec.conformance.arrays import dtype_name, generator_for, make_value, tame
 from opspec.conformance.compare import value_difference
+from opspec.conformance.compiled import reference_for
 from opspec.conformance.descriptions import Oracle, expected_codes, members, tensors_in
 from opspec.conformance.modules import import_fault
 from opspec.conformance.reference import Reference, Values
@@ -70,9 +71,13 @@ class Runner:
         self._adapter = adapter
         self._products = products
         self._seed = seed
-        self._reference = Reference(spec)
+        self._reference = reference_for(spec) if compare and isinstance(adapter, Adapter) else Reference(spec)
         self._compare = compare
         self._variation = Variation(spec)
+
+    @property
+    def reference(self) -> Reference:
+        return self._reference
 
     def run(self, case: Case) -> bool:
         """Raises `Nonconformance`, `Unsupported` or `NotCompared`. Returns whether values were compared."""

@@ -28,6 +28,7 @@ class Result(Struct, frozen=True):
     outcome: Outcome
     compared: bool = False  # Whether values were compared with a reference.
     reason: str = ""  # Why it was skipped, or its values were not compared.
+    origin: str = "the reference"  # What they were compared with.
 
 
 def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
@@ -44,6 +45,8 @@ def summary_lines(plan: Plan, results: list[Result]) -> Iterator[str]:
         yield f"{count} skipped: {reason}"
     for reason, count in Counter(result.reason for result in results if result.outcome == "uncompared").most_common():
         yield f"{count} accepted, but not compared: {reason}"
+    gaps = Counter((result.api, result.reason) for result in results if result.outcome == "passed" and result.reason)
+    yield from (f"{api}: {count} accepted, but not compared: {reason}" for (api, reason), count in gaps.items())
     for entry in plan.known_failures:
         outcomes = {result.outcome for result in results if entry.covers(result.case)}
         if "passed" in outcomes and outcomes.isdisjoint({"known", "uncompared"}):
@@ -81,7 +84,7 @@ def _row(subject: Subject, results: list[Result]) -> tuple[str, ...]:
 
     rules = len(subject.rules())
     coverage = f"{rules - len(_gaps(subject, results))}/{rules}"
-    values = "compared with the reference" if any(result.compared for result in ran) else "not compared"
+    values = next((f"compared with {result.origin}" for result in ran if result.compared), "not compared")
     if not isinstance(subject.adapter, Adapter):
         values = "statuses only" if isinstance(subject.adapter, StatusAdapter) else "the reference alone"
     return subject.spec.name, passed(True), passed(False), str(len(results) - len(ran)), coverage, values

@@ -12,6 +12,7 @@ from opspec.audit import baseline, records
 from opspec.audit.engine import audit_tree
 from opspec.audit.finding import Report
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
+from opspec.cli.formulas import with_formula_findings
 from opspec.cli.inputs import load_operators
 from opspec.cli.options import add_format, add_no_cache, add_paths
 from opspec.cli.output import counted, inert, note, print_json_lines, progress, warn
@@ -31,6 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     shown = parser.add_mutually_exclusive_group()
     shown.add_argument("--verdicts", action="store_true", help="print each API's verdict, and no findings")
     shown.add_argument("--diff", action="store_true", help="print the proposed edits as a patch, and nothing else")
+    parser.add_argument(
+        "--references", action="store_true", help="also compare formulas with hand-written references; runs their code"
+    )
     parser.add_argument("--exit-zero", action="store_true", help="exit with 0 even if there are findings")
     add_no_cache(parser)
     group = parser.add_argument_group("baseline", f"Findings in {baseline.BASELINE_FILE} are not reported.")
@@ -48,9 +52,11 @@ def run(args: Namespace) -> int:
         file = root / baseline.BASELINE_FILE
         accepted = load_baseline(file, "audit") if file.exists() and not args.no_baseline else {}
         found = _audit(root, specs, args)
+        if args.references:
+            found = with_formula_findings(root, specs, found, cache=args.cache)
         new = [baseline.without_accepted(report, accepted) for report in found]
         if args.write_baseline:
-            _write_baseline(root, found)
+            _write_baseline(root, found, args.references)
             new = [replace(report, findings=()) for report in found]
         hidden += sum(len(all_.findings) - len(left.findings) for all_, left in zip(found, new, strict=True))
         reports += with_display_paths(new, root)
@@ -74,13 +80,13 @@ def _audit(root: Path, specs: list[OpSpec], args: Namespace) -> list[Report]:
     )
 
 
-def _write_baseline(root: Path, reports: list[Report]) -> None:
+def _write_baseline(root: Path, reports: list[Report], has_formulas: bool) -> None:
     file = root / baseline.BASELINE_FILE
     failed = {report.doc for report in reports if report.error}  # These keep their entries.
     reports = [report for report in reports if report.doc not in failed]
     tree = Tree(root, load_settings(root), [report.doc for report in reports], [], [])
     with locked([root], note):
-        entries = baseline.updated(load_baseline(file, "audit") if file.exists() else {}, reports, tree)
+        entries = baseline.updated(load_baseline(file, "audit") if file.exists() else {}, reports, tree, has_formulas)
         write_if_changed(file, dump_baseline(entries), root=root)
     note(f"{display_path(file)} now holds {counted(sum(map(len, entries.values())), 'finding')}.")
 

@@ -9,11 +9,15 @@ from opspec.files import write_if_changed
 from opspec.tree.root import absolute, find_root
 
 
+def place_in_tree(folder: Path) -> str:
+    """Such as `activation/gelu/` for `-o .` in an operator's folder, which must not get a copy of the layout."""
+    return f"{absolute(folder).relative_to(find_root(folder)).as_posix()}/"
+
+
 class Export:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        # Such as `activation/gelu/` for `-o .` in an operator's folder, which must not get a copy of the layout.
-        self._place_in_tree = f"{absolute(folder).relative_to(find_root(folder)).as_posix()}/"
+        self._place_in_tree = place_in_tree(folder)
         self._names: set[str] = set()
         self._changed = 0
         self._written: Counter[str] = Counter()

@@ -58,6 +58,7 @@ class CaseItem(pytest.Item):
         self.subject = subject
         self.case = case
         self.compared = False
+        self.origin = runner.reference.origin
         self.shortfall: Outcome | None = None
         self.skip_reason = ""
         self._runner = runner
@@ -66,6 +67,7 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         try:
             self.compared = self._runner.run(self.case)
+            self.skip_reason = "" if self.compared or self.case.expect != "ok" else self._runner.reference.gap
         except Unsupported as reason:
             self.shortfall, self.skip_reason = "skipped", str(reason)
             pytest.skip(self.skip_reason)

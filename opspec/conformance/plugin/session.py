@@ -75,7 +75,9 @@ class ConformanceSession:
             case, spec = item.case, item.subject.spec
             outcome: Outcome = item.shortfall or ("known" if report.skipped else report.outcome)
             valid = case.expect == "ok"
-            result = Result(spec.doc, spec.name, case.id, valid, case.target, outcome, item.compared, item.skip_reason)
+            result = Result(
+                spec.doc, spec.name, case.id, valid, case.target, outcome, item.compared, item.skip_reason, item.origin
+            )
             # Plain data on the report is what xdist carries back from a worker.
             vars(report)["opspec_result"] = msgspec.to_builtins(result)
             if report.passed:

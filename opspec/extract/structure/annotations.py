@@ -9,6 +9,10 @@ from opspec.document.parse import Document
 from opspec.extract.outline import Directive
 
 _DIRECTIVE = re.compile(r"opspec\s*[:：]\s*(.*)", re.DOTALL | re.IGNORECASE)
+#: A comment for the formula's reader. Followed by an operator, the word is a parameter in a rule.
+FORMULA_COMMENT = re.compile(
+    r"opspec\s*[:：]\s*(formula-axis|formula|symbol)(?:\s*[:：]\s*|\s+(?![=<>!*/%+]|(?:not )?in\b|implies\b)|$)", re.I
+)
 # What may stand between a passage and a comment beside it: closing tags, other comments, but no blank line.
 _BESIDE = re.compile(
     rf"(?:[ \t{COMMENT}]|</(?:li|ul|ol|p|td)>|<br\s*/?>|\n(?=[ \t>]*{COMMENT})[ \t>]*)*", re.IGNORECASE
@@ -50,7 +54,7 @@ class Directives:
         self._waiting = {
             comment.start: Directive(found[1], comment.line)
             for comment in document.comments
-            if (found := _DIRECTIVE.match(comment.text))
+            if (found := _DIRECTIVE.match(comment.text)) and not FORMULA_COMMENT.match(comment.text)
         }
         self._starts = list(self._waiting)
 
