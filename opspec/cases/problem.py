@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 from opspec.cases.space import Space
@@ -41,6 +42,8 @@ class Problem:
 
     def __init__(self, space: Space) -> None:
         self.space = space
+        # A caller can bound the search: `solve` gives up once it has evaluated so many constraints and drafts.
+        self.work, self.max_work = 0, inf
         self.constraints: list[Constraint] = []
         for claim, rule in [
             *((rule.tree, rule) for rule in space.rules),
@@ -65,6 +68,7 @@ class Problem:
     def _faults(self, args: Arguments, positions: Collection[int]) -> dict[int, bool | None]:
         faults: dict[int, bool | None] = {}
         constraints = self.constraints
+        self.work += len(positions)
         for position in positions:
             outcome = constraints[position].evaluate(args)
             if not outcome and (outcome is False or not self._lapses(constraints[position], args)):

@@ -13,6 +13,7 @@ from opspec.cases.problem import Problem, State
 from opspec.expr.nodes import Apply, Arith, Expr, IfElse, Implies, Index, ListOf, Named, Not, Or, Slice, conjuncts, walk
 from opspec.spec.model import Rule
 
+_DRAFT_WORK = 20  # It takes about as long as so many constraints.
 _ATTEMPTS = 4  # At one repair.
 # In one walk towards a rejected call. Every rule gets such walks, so longer ones would make the time grow with the
 # square of the number of parameters.
@@ -47,6 +48,8 @@ def solve(problem: Problem, start: State, goal: Goal, random: Random, effort: Ef
     """The state with the fewest faults that meets the goal; None if the goal itself was not met."""
     best: State | None = None
     for number in range(1, effort.rounds + 1):
+        if problem.work > problem.max_work:
+            break
         run = _Run(problem, goal, random)
         entered = run.enter(start, daring=number > 1)
         found = entered and run.repair(entered, effort.patience)
@@ -107,6 +110,7 @@ class _Run:
 
     def _draft(self, state: State, claim: Expr | None, daring: bool) -> Draft | None:
         """A change towards a claim that leaves the goal met."""
+        self.problem.work += _DRAFT_WORK
         draft = Draft(self.problem.space, state.args, self.random, self.settled, self._kept, daring)
         try:
             if claim is not None:

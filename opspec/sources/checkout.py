@@ -9,14 +9,15 @@ from typing import Any
 
 from opspec.errors import OpspecError
 from opspec.files import read_bytes
-from opspec.sources.language.library import Library
+from opspec.sources.language.library import EVERYTHING, Library
 from opspec.sources.language.program import Program
 from opspec.sources.preprocessor import beside, read_source
 
 _SKIPPED = frozenset({"tests", "examples", "docs", "op_kernel", "op_kernel_aicpu", "third_party", "build", "build_out"})
 _HEADERS = (".h", ".hpp", ".inc")
 _SOURCES = (".cpp", ".cc")
-_AFTER_NAME = r"\s*(?:\((?:[^;{}()]|\([^;{}()]*\))*\)\s*(?:(?:const|noexcept)\s*)*[{:]|(?:\[\w*\]\s*)?[={])"
+_PARAMETERS = r"\((?:[^;{}()]|\([^;{}()]*\))*\)\s*(?:(?:const|noexcept|override|&)\s*)*"
+_AFTER_NAME = rf"\s*(?:{_PARAMETERS}(?:[{{:]|->[\w\s:<>,*&]+\{{|try\b)|(?:\[\w*\]\s*)?[={{])"
 
 
 class Checkout:
@@ -77,8 +78,13 @@ class Checkout:
 
     def sources_for(self, name: str, declared_in: Path, used_in: Path) -> Iterator[Path]:
         """The source files that seem to define a function or a variable, likeliest first."""
-        pattern = re.compile(rf"\b{re.escape(name)}{_AFTER_NAME}".encode())
-        word, twin = name.encode(), declared_in.with_suffix(".cpp")
+        if name == EVERYTHING:
+            folders = dict.fromkeys(path.parent for path in (used_in, declared_in) if "op_api" in path.parts)
+            yield from (path for folder in folders for path in sorted(folder.rglob("*.cpp")))
+            return
+        # `Checker<>::Run` stands for the method of a class template.
+        pattern = re.compile(rf"\b{re.escape(name).replace('<>', r'<[^;{}()]*>')}{_AFTER_NAME}".encode())
+        word, twin = name.rpartition("<>")[2].encode(), declared_in.with_suffix(".cpp")
         near = (
             sorted(declared_in.parent.glob("*.cpp"), key=lambda path: (path != twin, path))
             if "stub" not in twin.parts[len(self.root.parts) :]

@@ -14,14 +14,14 @@ INDEX_METHOD = "__index"  # stands for an explicit `operator[]`
 # tree-sitter cannot know which names are types or templates. Where it would guess wrongly, the code is rewritten.
 _LESS = "<=\f"  # a `<` that compares, spelled so that it cannot open template arguments
 _AMBIGUOUS = re.compile(
-    r"(?=[R\"'<o*]|(?<=\()\w)"  # How they begin, to pass quickly over the rest.
+    r"(?=[R\"'<o*])"  # How they begin, to pass quickly over the rest.
     rf"(?:{LITERAL}"
     r"|(?P<less>(?<=\s)<(?=\s)|(?<![<])<(?![<=])(?=[^<>;{}()]*(?:\|\||&&\s*[\w(!])))"
     r"|(?P<index>(?:(?<=->)|(?<=\.))operator\s*\[\s*\])"
-    r"|(?:(?<=->)|(?<=[^\d\s]\.))\*(?P<member>[\w.\[\]]+(?:->\w+)*)(?=\)\s*\()"
-    r"|(?P<of_class>(?<=\()\w+::(?=\*)))"
+    r"|(?:(?<=->)|(?<=[^\d\s]\.))\*(?P<member>[\w.\[\]]+(?:->\w+)*))"
 )
 _BEFORE_TEMPLATE = re.compile(r"(?:\b(?:template|operator|vector|FVector|initializer_list|map|tuple)|_cast)\s*\Z")
+_OF_CLASS = re.compile(r"(?:\b\w+(?:<\w+>)?::)+(?=\*)")  # A pointer to a member is taken for a plain one.
 _REPARSES = 8
 _BRACES_AFTER_EQUALS = re.compile(rb"=\s*\{")
 _BEFORE_SIGN = re.compile(rb"\)(?=\s*[-+*&])")
@@ -29,6 +29,7 @@ _TYPE_LIKE = re.compile(r"[\w:<>\s]*(?:\b(?:\w+_t|void|bool|char|short|int|long|
 _BRACE = re.compile(rf"(?=[R\"'){{}}])(?:{LITERAL}|(?P<body>\)(?:\s*(?:const|noexcept|override|final)\b)*\s*)?\{{|\}})")
 # A macro that no header defines, used as a declaration or an attribute. It would derail the parse of what follows.
 _STRAY_MACRO = re.compile(r"(?m)^[A-Z][A-Z\d]*_[A-Z_\d]+\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?=\s*[;\w])")
+_INSTANTIATION = re.compile(r"(?:extern\s+)?template\s+(?:class|struct)\s[^;{}]*;")  # The grammar lacks it.
 _PUT_OFF = re.compile(rb"\{__body\((\d+)\);")
 _SYNONYMS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^", "compl": "~"}
 
@@ -47,7 +48,7 @@ def _disambiguate(match: re.Match[str]) -> str:
         return _LESS
     if match["member"]:
         return f"{MEMBER_POINTER}({match['member']})"
-    return INDEX_METHOD if match["index"] else "" if match["of_class"] else match[0]
+    return INDEX_METHOD if match["index"] else match[0]
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -67,6 +68,8 @@ def _bare_defaults(root: Node, data: bytes) -> list[int]:
 
 
 def _parse_code(code: str, first_line: int = 1) -> Node:
+    code = _OF_CLASS.sub("", code) if "::*" in code else code
+    code = code.replace("*...", " ...")  # The types of a pack are not tracked.
     data = b"\n" * (first_line - 1) + _AMBIGUOUS.sub(_disambiguate, code).encode()
     for _ in range(_REPARSES):
         root = _parser().parse(data).root_node
@@ -105,7 +108,7 @@ class Outline:
                 pieces += [code[position:start], f"{{__body({len(self._bodies)});", "\n" * body.count("\n"), "}"]
                 self._bodies.append(body)
                 position = mark.end()
-        self.root = _parse_code(_STRAY_MACRO.sub(_blank, "".join(pieces) + code[position:]))
+        self.root = _parse_code(_INSTANTIATION.sub(_blank, _STRAY_MACRO.sub(_blank, "".join(pieces) + code[position:])))
 
     def body(self, block: Node) -> Node:
         """The block itself, or the one that it stands for."""

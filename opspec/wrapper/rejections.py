@@ -9,7 +9,8 @@ from opspec.sources import syntax
 from opspec.sources.cann.logs import GENERIC_LOG, is_checks_header, is_error_log
 from opspec.sources.language.classes import ClassType
 from opspec.sources.language.declarations import Name, name_of
-from opspec.sources.language.functions import Function, Overloads
+from opspec.sources.language.functions import Function
+from opspec.sources.language.overloads import Overloads
 from opspec.sources.language.run import MISUSE
 from opspec.sources.language.scope import Scope
 from opspec.sources.language.types import BOOL, INT

@@ -8,10 +8,12 @@ import pytest
 
 from opspec.sources.language.program import Program
 from opspec.sources.language.run import Run
+from opspec.sources.language.values import Undecided
 from opspec.sources.stdlib import STANDARD
 
 HEADERS = "algorithm array atomic bitset cmath cstdarg cstdint cstdio cstring functional limits map"
-HEADERS += " memory numeric optional set sstream stdexcept string tuple type_traits unordered_map utility vector"
+HEADERS += " memory numeric optional queue set sstream stack stdexcept string string_view tuple type_traits"
+HEADERS += " unordered_map utility variant vector"
 
 
 def source(program):
@@ -23,8 +25,8 @@ def source(program):
 def interpreted(program):
     run, unit = Run(), Program(STANDARD, lambda _: None).unit(Path("a.cpp"), source(program))
     result = run.execute(lambda: unit.scope.named("Main").invoke([]))
-    assert not run.forks, run.forks[0].unknown.cause
-    assert type(result) is int, result.cause
+    if run.forks or type(result) is not int:
+        raise Undecided((run.forks[0].unknown if run.forks else result).cause)
     return result
 
 

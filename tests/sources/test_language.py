@@ -4,12 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from opspec.sources.language.values import Undecided
 from tests.sources.programs import compiled, interpreted
 
-# Each case is a title, the value that it returns, and a program.
-CASES = re.findall(
-    r"^## (.*): (-?\d+)\n((?:(?!## ).*\n)*)", Path(__file__).with_name("constructs.txt").read_text(), re.M
-)
+
+def cases_in(*names):
+    """Each is a title, the value that it returns, and a program."""
+    text = "".join(Path(__file__).with_name(name).read_text() for name in names)
+    return re.findall(r"^## (.*): (-?\d+)\n((?:(?!## ).*\n)*)", text, re.M)
+
+
+CASES, UNMODELLED = cases_in("constructs.txt", "classes.txt"), cases_in("unmodelled.txt")
 TYPES = ["bool", "int8_t", "uint8_t", "int16_t", "uint16_t", "int", "unsigned", "int64_t", "size_t"]
 LITERALS = ["0", "1", "-1", "7", "255", "-128", "65536", "2147483647", "0x80000000", "3u", "5L", "(1UL << 63)"]
 OPERATORS = ["+", "-", "*", "&", "|", "^", "<", "<=", ">", ">=", "==", "!=", "&&", "||"]
@@ -18,6 +23,12 @@ OPERATORS = ["+", "-", "*", "&", "|", "^", "<", "<=", ">", ">=", "==", "!=", "&&
 @pytest.mark.parametrize(("value", "program"), [case[1:] for case in CASES], ids=[case[0] for case in CASES])
 def test_construct(value, program):
     assert interpreted(program) == int(value)
+
+
+@pytest.mark.parametrize("program", [case[2] for case in UNMODELLED], ids=[case[0] for case in UNMODELLED])
+def test_what_is_not_modelled_gives_no_value(program):
+    with pytest.raises(Undecided):
+        interpreted(program)
 
 
 def expression(rng, depth):
@@ -48,7 +59,8 @@ def random_program(rng):
 def test_a_compiler_agrees(tmp_path):
     rng = random.Random(0)
     programs = [random_program(rng) for _ in range(300)]
-    values = compiled([case[2] for case in CASES] + programs, tmp_path)
-    assert values[: len(CASES)] == [int(case[1]) for case in CASES]
-    for program, value in zip(programs, values[len(CASES) :], strict=True):
+    cases = CASES + UNMODELLED
+    values = compiled([case[2] for case in cases] + programs, tmp_path)
+    assert values[: len(cases)] == [int(case[1]) for case in cases]
+    for program, value in zip(programs, values[len(cases) :], strict=True):
         assert interpreted(program) == value, program

@@ -17,9 +17,9 @@ from opspec.evidence.programs.report import report
 from opspec.evidence.programs.run import ProgramRun
 from opspec.evidence.programs.support import SUPPORT
 from opspec.sources.cann import CANN
-from opspec.sources.language.functions import Overloads
 from opspec.sources.language.library import Library
 from opspec.sources.language.numbers import I32
+from opspec.sources.language.overloads import Overloads
 from opspec.sources.language.program import Program, Unit
 from opspec.sources.language.values import Unknown
 from opspec.sources.preprocessor import beside

@@ -12,9 +12,9 @@ from tree_sitter import Node
 from opspec.evidence.programs.run import Finished, Status
 from opspec.sources import syntax
 from opspec.sources.language import unseen
-from opspec.sources.language.classes import Instance
 from opspec.sources.language.declarations import declarators, name_of
-from opspec.sources.language.functions import Overloads
+from opspec.sources.language.instances import Instance
+from opspec.sources.language.overloads import Overloads
 from opspec.sources.language.run import MISUSE, RESULT, RUN, Code, Frame
 from opspec.sources.language.scope import Scope
 from opspec.sources.language.statements import RETURN

@@ -83,7 +83,7 @@ class Executor(Object):
     def AbandonCache(self, *_: Value) -> None:
         pass
 
-    AddTensorRelation = AbandonCache
+    AddTensorRelation = UpdateTensorAddr = SetRepeatable = AbandonCache
     GetLinearWorkspaceSize = GetWorkspaceSize
 
 
@@ -93,6 +93,11 @@ def _create_tensor(*arguments: Value) -> Value:
     made.offset, made.strides = offset, None if strides is None else DIMS.convert(taken(strides, rank))
     made.storage, made.original = (shape_of(taken(storage, storage_rank)) for _ in range(2))
     return made
+
+
+def _init_tensor(tensor: Value, *arguments: Value) -> Value:
+    required(tensor).__dict__.update(vars(_create_tensor(*arguments)))
+    return numbers.I32(0)
 
 
 def to_op_dtype(dtype: Value) -> Value:
@@ -128,6 +133,7 @@ NAMES: dict[str, Value] = {
     **{kind.name: kind for kind in (tensors.TENSOR, tensors.SCALAR, *tensors.ARRAYS)},
     **{name: HandleType("aclOpExecutor", lambda *_: _EXECUTOR) for name in ("aclOpExecutor", "UniqueExecutor")},
     "aclCreateTensor": Native(_create_tensor, tolerant=True),
+    "aclInitTensor": Native(_init_tensor, tolerant=True),
     "aclCreateScalar": Native(lambda value, dtype: _EXECUTOR.AllocScalar(value, to_op_dtype(dtype)), tolerant=True),
     **{f"aclCreate{kind}": Native(getattr(_EXECUTOR, f"Alloc{kind}"), tolerant=True) for kind in _KINDS},
     **{f"aclDestroy{kind}": Native(lambda _: numbers.I32(0), tolerant=True) for kind in ("Tensor", "Scalar", *_KINDS)},

@@ -66,6 +66,7 @@ _CHECKS = {
     "CREATE_EXECUTOR()": "UniqueExecutor()",
     "likely(it)": "(it)",
     "unlikely(it)": "(it)",
+    "BUILD_OPEN_PROJECT": "1",  # The public trees' builds define it.
     "ACLNN_API": "",
     "ACL_FUNC_VISIBILITY": "",
 }

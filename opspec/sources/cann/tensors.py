@@ -10,7 +10,18 @@ from opspec.sources.cann.run import out_of_view, saw_empty
 from opspec.sources.cann.shapes import DIMS, contiguous_strides, dims_of, shape_of
 from opspec.sources.language import numbers, operators
 from opspec.sources.language.numbers import U64
-from opspec.sources.language.types import AUTO, BOOL, BUILT_IN, DOUBLE, FLOAT, LONG, HandleType, NumberType, Type
+from opspec.sources.language.types import (
+    AUTO,
+    BOOL,
+    BUILT_IN,
+    DOUBLE,
+    FLOAT,
+    LONG,
+    HandleType,
+    NumberType,
+    PointerType,
+    Type,
+)
 from opspec.sources.language.values import NullDereference, Object, Pointer, Unknown, Value, first_unknown
 from opspec.sources.stdlib.mathematics import limits
 from opspec.sources.stdlib.strings import String, shown
@@ -27,6 +38,7 @@ ARRAYS = {
     }.items()
 }
 INT_ARRAY, FLOAT_ARRAY, BOOL_ARRAY, TENSOR_LIST, SCALAR_LIST = ARRAYS
+TENSOR_LIST.indexed, SCALAR_LIST.indexed = PointerType(TENSOR), PointerType(SCALAR)
 _STORED_AS = {name: BUILT_IN[f"{name}_t"] for name in DTYPES if f"{name}_t" in BUILT_IN}
 _STORED_AS |= {"bool": BOOL, "float64": DOUBLE, "float32": FLOAT}
 
@@ -149,7 +161,7 @@ class Tensor(Object):
         return out_of_view("where a tensor lies in memory")
 
     GetData = GetStorageAddr = GetStorage = GetTensor = GetStorageOffset = IsFromWorkspace = GetPlacement = _memory
-    SetStorageAddr = SetStorageOffset = SetFromWorkspace = SetData = _memory
+    SetStorageAddr = SetStorageOffset = SetFromWorkspace = SetData = IsView = _memory
 
 
 def is_contiguous(tensor: Value) -> Value:

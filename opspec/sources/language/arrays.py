@@ -70,6 +70,7 @@ class RowType(ValueType):
     def __init__(self, name: str, element: Type, row: type[Row], length: int | None = None) -> None:
         super().__init__(name)
         self.element, self.row, self.length = element, row, length
+        self.indexed = element
         self.arguments = (element,) if length is None else (element, U64(length))
 
     def of(self, values: list[Value]) -> Row:

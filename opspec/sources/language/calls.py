@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import classes, expressions, functions, operators, statements, typenames, variables
+from opspec.sources.language import (
+    classes,
+    expressions,
+    functions,
+    instances,
+    operators,
+    overloads,
+    statements,
+    typenames,
+    variables,
+)
 from opspec.sources.language.declarations import Name, name_of
 from opspec.sources.language.library import Call, Lazy
 from opspec.sources.language.run import THIS, Code, Frame
-from opspec.sources.language.types import VOID, PointerType, Type, UndefinedType
+from opspec.sources.language.types import AUTO, VOID, NumberType, PointerType, Type, UndefinedType
 from opspec.sources.language.unseen import forget_through, proceed
 from opspec.sources.language.values import (
     NullDereference,
@@ -52,6 +62,16 @@ class Arguments:
             return [code(frame) for code in self.values]
         return [(self._place(index) if index in references else code)(frame) for index, code in enumerate(self.values)]
 
+    def typed(self, frame: Frame, references: Container[int] = ()) -> list[Value]:
+        """The same for a callee that may choose by their types."""
+        made = overloads.Typed(self.evaluate(frame, references))
+        made.kinds = self._kinds
+        return made
+
+    @cached_property
+    def _kinds(self) -> tuple[Type, ...]:
+        return () if self.packs else tuple(map(expressions.type_of_code, self.values))
+
     def compiled(self, references: Container[int] = ()) -> Callable[[Frame], list[Value]]:
         """`evaluate`, made quick for the usual numbers of arguments."""
         if self.packs:
@@ -67,7 +87,7 @@ class Arguments:
         return lambda frame: [code(frame) for code in codes]
 
     def taken_by(self, kind: Type) -> Code:
-        return lambda frame: self.evaluate(frame, references_of(kind))
+        return lambda frame: self.typed(frame, references_of(kind))
 
     def _place(self, index: int) -> Code:
         if index not in self._places:
@@ -100,7 +120,7 @@ def call_expression(node: Node, scope: Scope) -> Code:
     entity, arguments = scope.lookup(name), Arguments(nodes, scope)
     if isinstance(entity, Type):
         return _construction(entity, arguments)
-    if isinstance(entity, functions.Overloads) and entity.functions[0].outer.owner:
+    if isinstance(entity, overloads.Overloads) and entity.functions[0].outer.owner:
         return _own_method_call(name, entity, arguments, scope)
     if isinstance(entity, Lazy):
         return lambda frame: entity.function(*(partial(code, frame) for code in arguments.values))
@@ -113,30 +133,39 @@ def call_expression(node: Node, scope: Scope) -> Code:
 
 def _function_call(callee: Object, arguments: Arguments) -> Code:
     invoke, evaluate = callee.invoke, arguments.compiled(callee.references)
-    if isinstance(callee, functions.Overloads) and not arguments.packs and (only := callee.only(len(arguments.nodes))):
-        invoke = partial(only.call, None, given=callee.given)
+    if isinstance(callee, overloads.Overloads):
+        if (only := not arguments.packs and callee.only(len(arguments.nodes))) and not only.is_generic:
+            invoke = partial(only.call, None)
+        else:
+            evaluate = partial(arguments.typed, references=callee.references)
 
     def read(frame: Frame) -> Value:
         result = invoke(evaluate(frame))
         return result.get() if type(result) is Reference else result
 
     code = expressions.readable(lambda frame: invoke(evaluate(frame)), read)
-    return expressions.typed(code, functions.result_type(callee))
+    return expressions.typed(code, callee.result_type if isinstance(callee, overloads.Overloads) else AUTO)
 
 
 def cast(descriptor: Node, operand: Node, scope: Scope, how: str = "") -> Code:
     target = typenames.described(descriptor, scope)
     if target.reference:
-        return expressions.place(operand, scope)
-    kind, code = target.type, expressions.expression(operand, scope)
+        if target.const and isinstance(target.type, NumberType):
+            return cast_value(target.type, expressions.expression(operand, scope), how)
+        where = expressions.place(operand, scope, constants=True)
+        return expressions.typed(lambda frame: where(frame), target.type)
+    return cast_value(target.type, expressions.expression(operand, scope), how)
+
+
+def cast_value(kind: Type, code: Code, how: str) -> Code:
     if kind is VOID:
         return code
     if isinstance(kind, PointerType):
-        return lambda frame: _cast_pointer(kind, code(frame), how)
+        return expressions.typed(lambda frame: cast_pointer(kind, code(frame), how), kind)
     return expressions.readable(expressions.typed(lambda frame: kind.convert(code(frame)), kind))
 
 
-def _cast_pointer(kind: PointerType, value: Value, how: str) -> Value:
+def cast_pointer(kind: PointerType, value: Value, how: str) -> Value:
     pointer = kind.convert(value)
     if not isinstance(pointer, Pointer) or kind.target is VOID or not pointer.store:
         return pointer
@@ -151,7 +180,7 @@ def _cast_pointer(kind: PointerType, value: Value, how: str) -> Value:
 
 
 def _construction(kind: Type, arguments: Arguments) -> Code:
-    return expressions.typed(lambda frame: kind.construct(arguments.evaluate(frame, references_of(kind))), kind)
+    return expressions.typed(lambda frame: kind.construct(arguments.typed(frame, references_of(kind))), kind)
 
 
 def _value_call(callee: Code, arguments: Arguments) -> Code:
@@ -163,18 +192,17 @@ def _invoke(function: Value, arguments: Arguments, frame: Frame) -> Value:
         return _unknown_method(function, "operator()", arguments, frame)
     if function is None:
         raise NullDereference("a function pointer")
-    return function.invoke(arguments.evaluate(frame, function.references))
+    return function.invoke(arguments.typed(frame, function.references))
 
 
-def _own_method_call(name: Name, methods: functions.Overloads, arguments: Arguments, scope: Scope) -> Code:
+def _own_method_call(name: Name, methods: overloads.Overloads, arguments: Arguments, scope: Scope) -> Code:
     virtual = not name.qualifiers and scope.owner is not None and scope.owner.is_virtual(name.word)
 
     def call(frame: Frame) -> Value:
         this = frame[THIS]
-        chosen = this.type.method(name.word) if virtual else methods
-        return chosen.invoke(arguments.evaluate(frame, chosen.references), this)
+        return methods.invoke(arguments.typed(frame, methods.references), this, virtual=virtual and this is not None)
 
-    return call
+    return expressions.typed(call, methods.result_type)
 
 
 def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
@@ -185,13 +213,17 @@ def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
     if word == syntax.INDEX_METHOD:
         return lambda frame: operators.subscript(_target(owner(frame), arrow, what), evaluate(frame)[0])
     if word == syntax.MEMBER_POINTER:
-        return lambda frame: classes.Bound(_target(owner(frame), arrow, what), evaluate(frame)[0])
+        return lambda frame: instances.member_of(_target(owner(frame), arrow, what), evaluate(frame)[0])
     if word in ("first", "second"):
         return _value_call(lambda frame: field_of(_target(owner(frame), arrow, what), word).get(), arguments)
     given = scope.arguments(name.arguments)
     named = scope.lookup(name_of(name.qualifiers[-1])) if name.qualifiers else expressions.type_of_code(owner)
     static: Value = named.target if isinstance(named, PointerType) else named
-    fixed = isinstance(static, classes.ClassType) and (name.qualifiers or not static.is_virtual(word))
+    static = (
+        static
+        if isinstance(static, classes.ClassType) and (name.qualifiers or arrow == (named is not static))
+        else None
+    )
 
     is_getter = not given and not arguments.nodes
 
@@ -209,11 +241,13 @@ def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
             if not given and not hasattr(method, "references"):
                 return method(target, *evaluate(frame))
             return method(target, *given, *evaluate(frame, getattr(method, "references", ())))
-        if isinstance(target, classes.Instance):
-            member = (static if fixed and static.holds(target) else target.type).member(word)
-            if isinstance(member, functions.Overloads):
+        if isinstance(target, instances.Instance):
+            is_known = static is not None and static.holds(target)
+            member = static.member(word) if is_known else target.type.guessed(word, through_pointer=arrow)
+            if isinstance(member, overloads.Overloads):
                 chosen = member.specialised(given) if given else member
-                return chosen.invoke(evaluate(frame, member.references), target)
+                virtual = is_known and not name.qualifiers and static.is_virtual(word)
+                return chosen.invoke(arguments.typed(frame, member.references), target, virtual=virtual)
             if member is not None or target.base is None:
                 return _invoke(target.field(word).get(), arguments, frame)
             target = target.base
@@ -227,7 +261,12 @@ def _method_call(callee: Node, arguments: Arguments, scope: Scope) -> Code:
             )
         return _foreign_method(target, word, arguments, frame)
 
-    return expressions.readable(lambda frame: call(frame, owner(frame)), read)
+    code = expressions.readable(lambda frame: call(frame, owner(frame)), read)
+    if static and (methods := static.method(word)):
+        return expressions.typed(code, methods.result_type)
+    if not arrow and isinstance(named, PointerType) and word == "get":
+        return expressions.typed(code, named)
+    return expressions.typed(code, (not arrow and word in ("at", "front", "back") and named.indexed) or AUTO)
 
 
 def _target(value: Value, arrow: bool, what: str) -> Value:
@@ -266,7 +305,7 @@ def field_expression(node: Node, scope: Scope) -> Code:
     holder, word = syntax.child(node, "argument"), name_of(syntax.child(node, "field")).word
     owner, arrow, what = expressions.expression(holder, scope), syntax.operator(node) == "->", syntax.text(holder)
     if holder.type == "this" and scope.owner and isinstance(own := scope.owner.member(word), variables.Variable):
-        return own.place(scope)
+        return expressions.typed(own.place(scope), own.declared.type)
 
     def place(frame: Frame) -> Reference:
         target = owner(frame)
@@ -274,12 +313,16 @@ def field_expression(node: Node, scope: Scope) -> Code:
 
     def read(frame: Frame) -> Value:
         target = _target(owner(frame), arrow, what) if arrow else owner(frame)
-        if type(target) is classes.Instance and (key := target.type.keys.get(word)) in target.fields:
+        if type(target) is instances.Instance and (key := target.type.keys.get(word)) in target.fields:
             held = target.fields[key]
             return held.get() if type(held) is Reference else held
         return field_of(target, word).get()
 
-    return expressions.readable(place, read)
+    kind = expressions.type_of_code(owner)
+    kind = (kind.target if isinstance(kind, PointerType) else AUTO) if arrow else kind
+    member = kind.member(word) if isinstance(kind, classes.ClassType) else None
+    declared = member.declared.type if isinstance(member, variables.Variable) else AUTO
+    return expressions.typed(expressions.readable(place, read), declared)
 
 
 def _unknown_method(target: Unknown, word: str, arguments: Arguments, frame: Frame) -> Value:
@@ -301,12 +344,12 @@ def _undeclared_call(name: Name, arguments: Arguments, scope: Scope) -> Code:
     inherits = scope.owner is not None and not name.qualifiers and scope.owner.foreign_base is not None
 
     @cache
-    def elsewhere() -> functions.Overloads | None:
+    def elsewhere() -> overloads.Overloads | None:
         """Its header was not found, but its source may be."""
         for unit in scope.unit.others(name.word, scope.file):
             if found := list(functions.definitions(unit, name.word, name.path, exported=True)):
                 declared = unit.scope.named(found[0].name)
-                return declared if isinstance(declared, functions.Overloads) else functions.Overloads(found)
+                return declared if isinstance(declared, overloads.Overloads) else overloads.Overloads(found)
         return None
 
     def definition(given: list[Value]) -> Callable[[], Value] | None:
@@ -319,6 +362,9 @@ def _undeclared_call(name: Name, arguments: Arguments, scope: Scope) -> Code:
         if isinstance(base, Object) and name.word in base.methods:
             return _foreign_method(base, name.word, arguments, frame)
         given = arguments.evaluate(frame, ALL)
+        for value in map(plain, given):
+            if isinstance(value, instances.Instance) and (friends := value.type.friends(name.word)):
+                return friends.invoke(given)
         return hook(Call(str(name), given, None, partial(definition, given)))
 
     return call

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from copy import copy
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, cast
 
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import calls, functions, operators, typenames, variables
-from opspec.sources.language.declarations import Declaration, Index, name_of, specifiers
+from opspec.sources.language import calls, functions, overloads, typenames, variables
+from opspec.sources.language.declarations import Declaration, Index, Name, is_defaulted, name_of, specifiers
+from opspec.sources.language.instances import Instance
 from opspec.sources.language.numbers import U64
 from opspec.sources.language.run import RUN, THIS, Code, Frame
 from opspec.sources.language.types import (
@@ -27,111 +27,15 @@ from opspec.sources.language.types import (
 from opspec.sources.language.values import (
     CURRENT,
     Braces,
-    Copyable,
-    Object,
-    Pointer,
-    Reference,
     Undecided,
     Unknown,
     Value,
-    clone,
     first_unknown,
     plain,
 )
 
 if TYPE_CHECKING:
     from opspec.sources.language.scope import Scope
-
-
-class Instance(Copyable):
-    type: ClassType
-
-    def __init__(self, kind: ClassType) -> None:
-        self.type = kind
-        self.fields: dict[str, Value] = {}
-        self.base: Value = None  # the part that is of a library's class, or of an undefined one
-
-    def __repr__(self) -> str:
-        return f"{self.type.name}{self.fields}"
-
-    def clone(self) -> Value:
-        made = Instance(self.type)
-        made.fields, made.base = copy(self.fields), clone(self.base)
-        made.fields.update({key: value.clone() for key, value in self.fields.items() if isinstance(value, Copyable)})
-        return made
-
-    def overwrite(self, value: Value) -> bool:
-        if isinstance(value, Unknown):
-            for key in self.fields:
-                operators.forget(Pointer(self.fields, key), value)
-        elif self.type.method("operator="):
-            self.call_method("operator=", [value])
-        else:
-            self.fields.update(self.type.convert(value).fields)
-        return True
-
-    def call_method(self, name: str, arguments: list[Value]) -> Value:
-        if method := self.type.method(name):
-            return plain(method.invoke(arguments, self))
-        return super().call_method(name, arguments)
-
-    def field(self, name: str) -> Reference:
-        member = self.type.member(name)
-        if isinstance(member, variables.Field):
-            return member.of(self.fields)
-        if isinstance(member, variables.Static):
-            return member.cell()
-        return super().field(name) if self.base is None else calls.field_of(self.base, name)
-
-    def element(self, index: Value) -> Value:
-        method = self.type.method("operator[]")
-        return method.invoke([index], self) if method else super().element(index)
-
-    def elements(self) -> list[Value]:
-        first = self.call_method("begin", [])
-        count = len(operators.between(first, self.call_method("end", [])))
-        return [operators.dereference(first.moved(index)) for index in range(count)]
-
-    def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
-        method = None if reflected else self.type.method(f"operator{symbol}")
-        if method:
-            return method.invoke([other], self)
-        free = self.type.around.named(f"operator{symbol}")
-        operands = [other, self] if reflected else [self, other]
-        return free.invoke(operands) if free and any(each.fit(operands) for each in free.functions) else NotImplemented
-
-    def pointee(self) -> Value:
-        if self.type.method("operator->"):
-            return operators.dereference(self.call_method("operator->", []))
-        return self.call_method("operator*", [])
-
-    def invoke(self, arguments: list[Value]) -> Value:
-        return self.call_method("operator()", arguments)
-
-    @property
-    def references(self) -> frozenset[int]:  # type: ignore[override]
-        method = self.type.method("operator()")
-        return method.references if method else frozenset()
-
-    def destroy(self) -> None:
-        for kind in self.type.lineage:
-            if destructor := kind.destructor:
-                destructor.call(self, [])
-
-    def __bool__(self) -> bool:
-        return bool(self.call_method("operator cast", []))
-
-
-class Bound(Object):
-    """`object.*method`."""
-
-    def __init__(self, this: Instance, method: functions.Overloads) -> None:
-        word = method.functions[0].word
-        self.this, self.method = this, (this.type.is_virtual(word) and this.type.method(word)) or method
-        self.references = self.method.references
-
-    def invoke(self, arguments: list[Value]) -> Value:
-        return self.method.invoke(arguments, self.this)
 
 
 class _Union(dict[str, Value]):
@@ -151,7 +55,7 @@ class _Union(dict[str, Value]):
 
 
 class ClassType(ValueType):
-    """Each unit has its own for one class, so classes are told apart by name."""
+    """Each unit has its own for one class, so classes are told apart by their full names."""
 
     def __init__(self, declaration: Declaration, scope: Scope) -> None:
         super().__init__(declaration.word)
@@ -165,7 +69,7 @@ class ClassType(ValueType):
     def inside(self, elsewhere: Scope) -> Scope:
         """The scope of a method that is defined outside the class."""
         scope = self.scope.inner()
-        scope.file = elsewhere.file
+        scope.unit, scope.file = elsewhere.unit, elsewhere.file
         return scope
 
     @cached_property
@@ -190,21 +94,63 @@ class ClassType(ValueType):
     @cached_property
     def destructor(self) -> functions.Function | None:
         declared = [self.scope.entity(each) for each in self.index.names.get(f"~{self.word}", ())]
-        return declared[0] if declared and not _is_defaulted(declared[0].node) else None
+        return declared[0] if declared and not is_defaulted(declared[0].node) else None
 
     @property
     def destructible(self) -> bool:  # type: ignore[override]
-        return any(kind.destructor for kind in self.lineage)
+        members = (each.declared for kind in self.lineage for each in kind.own_fields.values())
+        owned = (each.type for each in members if not each.reference and isinstance(each.type, ClassType))
+        return self.scope.unit.has_destructors and (
+            any(kind.destructor for kind in self.lineage) or any(kind.destructible for kind in owned)
+        )
 
     @cached_property
-    def constructors(self) -> functions.Overloads | None:
-        declared = [each for each in self.index.names.get(self.word, ()) if not _is_defaulted(each.node)]
-        return functions.Overloads([self.scope.entity(each) for each in declared]) if declared else None
+    def copy_constructor(self) -> functions.Function | None:
+        for each in self.constructors.functions if self.constructors else ():
+            if each.signature == (self.name,) and "&&" not in syntax.text(each.declarator.function):
+                return each if self.is_same(each.parameters[0].declared.type) else None
+        return None
+
+    def friends(self, word: str) -> overloads.Overloads | None:
+        """Those that are defined inside the class."""
+        declared = [each for node in self.index.friends for each in Index(node).names.get(word, ())]
+        return overloads.Overloads([self.scope.entity(each) for each in declared]) if declared else None
+
+    def is_same(self, other: Type) -> bool:
+        """Arguments that were not deduced match any."""
+        if other is self or not isinstance(other, ClassType) or other.scope.namespace != self.scope.namespace:
+            return other is self
+        pairs = zip(self.arguments, other.arguments, strict=False)
+        return all(mine is AUTO or theirs is AUTO or repr(mine) == repr(theirs) for mine, theirs in pairs)
+
+    def override_of(self, method: functions.Function) -> functions.Function:
+        """What a virtual call of a base's method runs in an object of this class."""
+        for kind in self.lineage:
+            for each in kind.index.names.get(method.word, ()):
+                if each.kind == "function" and (own := kind.scope.entity(each)).signature == method.signature:
+                    return cast(functions.Function, own)
+        return method
+
+    def guessed(self, name: str, *, through_pointer: bool) -> Value:
+        """A member of an object whose declared type is not known, and may be a base of this one."""
+        holders = [kind for kind in self.lineage if name in kind.index.names]
+        if len(holders) < 2 or not self.method(name):
+            return self.member(name)
+        if through_pointer and not holders[-1].is_virtual(name):
+            raise Undecided(f"cannot tell which class's {name} is called")
+        return overloads.Overloads([kind.scope.entity(each) for kind in holders for each in kind.index.names[name]])
+
+    @cached_property
+    def constructors(self) -> overloads.Overloads | None:
+        declared = [each for each in self.index.names.get(self.word, ()) if not is_defaulted(each.node)]
+        return overloads.Overloads([self.scope.entity(each) for each in declared]) if declared else None
 
     @cached_property
     def _inherited(self) -> Type | None:
         """The base in `using Base::Base`."""
-        used = {path[-1].partition("<")[0] for path in self.index.used if path}
+        used = {word for _, path, word in self.index.used if path and path[-1].partition("<")[0] == word}
+        aliased = (self.scope.lookup(Name((), word, None), types_only=True) for word in used)
+        used |= {kind.name for kind in aliased if kind is not None}
         return next((base for base in self.bases if base.name in used), None)
 
     @cached_property
@@ -213,7 +159,7 @@ class ClassType(ValueType):
         if self.constructors:
             return self.constructors.references
         inherited = frozenset[int]().union(*(base.references for base in self.bases if isinstance(base, ClassType)))
-        return inherited | {index for index, field in enumerate(self.own_fields.values()) if field.declared.writable}
+        return inherited | {index for index, field in enumerate(self.own_fields.values()) if field.declared.shares}
 
     def visible(self, word: str) -> Value:
         """What a name means inside the class."""
@@ -227,9 +173,9 @@ class ClassType(ValueType):
                 self.keys[name] = found.key
         return self._members[name]
 
-    def method(self, name: str) -> functions.Overloads | None:
+    def method(self, name: str) -> overloads.Overloads | None:
         member = self.member(name)
-        return member if isinstance(member, functions.Overloads) else None
+        return member if isinstance(member, overloads.Overloads) else None
 
     def _find(self, name: str) -> Value:
         if name == self.word:
@@ -239,8 +185,9 @@ class ClassType(ValueType):
         if not own:
             return inherited
         if own[0].kind == "function":
-            further = inherited.functions if isinstance(inherited, functions.Overloads) else []
-            return functions.Overloads([self.scope.entity(each) for each in own] + further)
+            is_hidden = not any(each.word == name for each in self.index.used)
+            further = inherited.functions if isinstance(inherited, overloads.Overloads) and not is_hidden else []
+            return overloads.Overloads([self.scope.entity(each) for each in own] + further)
         if _is_field(own[0]):
             return variables.Field(own[0], self.scope, name if inherited is None else f"{self.word}::{name}")
         return self.scope.entity(own[0])
@@ -269,17 +216,36 @@ class ClassType(ValueType):
         return U64(max(end + -end % self.alignment(), 1))
 
     def holds(self, value: Value) -> bool:
-        return isinstance(value, Instance) and any(kind.word == self.word for kind in value.type.lineage)
+        return isinstance(value, Instance) and (value.type is self or any(map(self.is_same, value.type.lineage)))
 
     def convert(self, value: Value) -> Value:
         made = super().convert(value)
-        if isinstance(made, Instance) and made.type.word != self.word:
-            made.type = self  # a copy keeps only the base
+        if isinstance(made, Instance) and not self.is_same(made.type):  # a copy keeps only the base
+            keys = {field.key for kind in self.lineage for field in kind.own_fields.values()}
+            made.type, made.fields = self, {key: each for key, each in made.fields.items() if key in keys}
         return made
+
+    def bind(self, value: Value) -> Value:
+        if self.holds(value):
+            return value
+        if isinstance(value, Instance) and value.type.method("operator cast") and not self.fit(value):
+            return value.converted(self)
+        if not (self.constructors or self._inherited or isinstance(value, Braces | Unknown)):
+            raise Undecided(f"a {self.word} is made from a part of a list, which is not modelled")
+        return super().bind(value)
+
+    def braced(self, arguments: Braces) -> Value:
+        for each in self.constructors.functions if self.constructors and arguments else ():
+            if each.signature[:1] and each.signature[0].startswith("initializer_list") and each.fit([arguments]):
+                each.call(made := Instance(self), [arguments])
+                return made
+        given = Braces(arguments.with_places(self.references if self.constructors or self._inherited else calls.ALL))
+        given.names = arguments.names
+        return self.construct(given)
 
     def fit(self, value: Value) -> int:
         if self.holds(value):
-            return EXACT if value.type.word == self.word else PROMOTED
+            return EXACT if self.is_same(value.type) else PROMOTED
         if isinstance(value, Braces | Unknown):
             return CONVERTED
         takers = self.constructors.functions if self.constructors else []
@@ -293,11 +259,18 @@ class ClassType(ValueType):
             return self.convert(plain(arguments[0]))
         return self._make(arguments, zeroed=True)
 
+    @cached_property
+    def _is_tangled(self) -> bool:
+        parts = [*self.lineage, *(field.key for kind in self.lineage for field in kind.own_fields.values())]
+        return len(set(parts)) < len(parts)
+
     def _make(self, arguments: list[Value], zeroed: bool) -> Instance:
         union = self.node.type == "union_specifier"
         overlaid = union and not all(isinstance(field.declared.type, NumberType) for field in self.own_fields.values())
         if overlaid or syntax.child(self.node, "body").has_error:
             raise Undecided(f"the type {self.word} cannot be read")
+        if self._is_tangled:
+            raise Undecided(f"{self.word} has the same base or the same member twice, which is not modelled")
         instance = Instance(self)
         if union:
             instance.fields = _Union({field.key: field.declared.type for field in self.own_fields.values()})
@@ -313,7 +286,7 @@ class ClassType(ValueType):
         if constructor:
             constructor.call(instance, arguments)
         elif arguments and self._inherited:
-            self.fill(instance, {self._inherited.name: lambda _: arguments}, zeroed)
+            self.fill(instance, {self._inherited: lambda _: arguments}, zeroed)
         elif arguments and self.constructors:
             raise Undecided(f"no constructor of {self.word} takes these arguments")
         else:
@@ -321,11 +294,11 @@ class ClassType(ValueType):
         instance.type = self
 
     def _aggregate(self, instance: Instance, arguments: list[Value], zeroed: bool) -> None:
-        names = getattr(arguments, "names", ()) or [*(base.name for base in self.bases), *self.own_fields]
+        names = getattr(arguments, "names", ()) or [*self.bases, *self.own_fields]
         if len(arguments) > len(names):
             raise Undecided(f"{self.word} has fewer members than this list")
         given = dict(zip(names, arguments, strict=False))
-        makers: dict[str, Value] = {}
+        makers: dict[Value, Code] = {}
         for name, value in given.items():
             field = self.own_fields.get(name)
             made = (
@@ -333,16 +306,16 @@ class ClassType(ValueType):
                 if field
                 else value
                 if type(value) is Braces
-                else [value]
+                else [plain(value)]
             )
-            makers[name] = lambda _, made=made: made
+            makers[name] = partial(_same, made)
         self.fill(instance, makers, zeroed)
 
-    def fill(self, instance: Instance, given: dict[str, Code], zeroed: bool, frame: Frame | None = None) -> None:
+    def fill(self, instance: Instance, given: dict[Value, Code], zeroed: bool, frame: Frame | None = None) -> None:
         """Set up the bases and members. `given` has code for the arguments of bases and for the values of members."""
         frame = frame or {RUN: CURRENT.get(), THIS: instance}
         for base in self.bases:
-            arguments = given[base.name](frame) if base.name in given else []
+            arguments = given[base](frame) if base in given else []
             if isinstance(base, ClassType):
                 base.initialise(instance, arguments, zeroed)
             else:
@@ -356,19 +329,22 @@ def constructor(node: Node, scope: Scope, body: Code) -> Code:
     """The initialisers of a constructor, and then its body."""
     owner = scope.owner
     assert owner is not None
-    given: dict[str, Code] = {}
+    given: dict[Value, Code] = {}
     for listed in (child for child in node.children if child.type == "field_initializer_list"):
         for initializer in listed.named_children:
             name, value = name_of(initializer.named_children[0]), initializer.named_children[-1]
             if name.word in owner.own_fields and not name.qualifiers:
                 given[name.word] = variables.initial(owner.own_fields[name.word].declared, value, scope)
             else:
-                base = typenames.resolve(initializer.named_children[0], scope)
-                given[base.name] = calls.Arguments(value.named_children, scope).taken_by(base)
+                named = typenames.resolve(initializer.named_children[0], scope)
+                alike = [kind for kind in (owner, *owner.bases) if kind.name == named.name]
+                same = [kind for kind in alike if isinstance(kind, ClassType) and kind.is_same(named)]
+                base = (same or alike or [named])[-1]
+                given[base] = calls.Arguments(value.named_children, scope).taken_by(base)
 
     def run(frame: Frame) -> Value:
-        if owner.word in given:
-            owner.initialise(frame[THIS], given[owner.word](frame))
+        if owner in given:
+            owner.initialise(frame[THIS], given[owner](frame))
         else:
             owner.fill(frame[THIS], given, False, frame)
         return body(frame)
@@ -376,9 +352,9 @@ def constructor(node: Node, scope: Scope, body: Code) -> Code:
     return run
 
 
+def _same(value: Value, _: Frame) -> Value:
+    return value
+
+
 def _is_field(declaration: Declaration) -> bool:
     return declaration.kind == "variable" and "static" not in specifiers(declaration.node)
-
-
-def _is_defaulted(node: Node) -> bool:
-    return any(child.type in ("default_method_clause", "delete_method_clause") for child in node.children)

@@ -22,6 +22,7 @@ class Name(NamedTuple):
     qualifiers: tuple[Node, ...]
     word: str
     arguments: list[Node] | None  # of a template
+    rooted: bool = False  # it begins with `::`
 
     @property
     def path(self) -> Namespace:
@@ -34,15 +35,15 @@ class Name(NamedTuple):
 def name_of(node: Node) -> Name:
     if node.type in _WORDS:
         return Name((), (node.text or b"").decode(), None)
-    qualifiers = []
+    qualifiers, rooted = [], node.type == "qualified_identifier" and node.children[0].type == "::"
     while node.type == "qualified_identifier" or node.type in _WRAPPERS:
         if scope := node.child_by_field_name("scope"):
             qualifiers.append(scope)
         node = node.named_children[-1]
     if node.type in _TEMPLATES:
-        return Name(tuple(qualifiers), text(node.named_children[0]), node.named_children[-1].named_children)
+        return Name(tuple(qualifiers), text(node.named_children[0]), node.named_children[-1].named_children, rooted)
     word = "operator cast" if node.type == "operator_cast" else "".join(text(node).split())
-    return Name(tuple(qualifiers), word, None)
+    return Name(tuple(qualifiers), word, None, rooted)
 
 
 class Declarator(NamedTuple):
@@ -109,13 +110,20 @@ class Declaration(NamedTuple):
     template: Node | None = None  # its list of parameters
 
 
+class Using(NamedTuple):
+    where: Namespace
+    path: Namespace
+    word: str = ""  # empty for `using namespace`
+
+
 class Index:
     """The declarations of a file or of a class's body, by name."""
 
     def __init__(self, root: Node, namespace: Namespace = ()) -> None:
         self.names: dict[str, list[Declaration]] = {}
         self.all: list[Declaration] = []
-        self.used: set[Namespace] = set()  # by `using namespace`
+        self.used: set[Using] = set()
+        self.friends: list[Node] = []
         self.aliases: dict[str, Namespace] = {}  # of namespaces
         self._visit(root, namespace, None)
 
@@ -129,7 +137,10 @@ class Index:
             for child in node.named_children:
                 self._visit(child, namespace, None)
         elif kind == "namespace_definition":
-            self._visit(node.children[-1], namespace + _path(node.child_by_field_name("name")), None)
+            inner = namespace + _path(node.child_by_field_name("name"))
+            self._visit(node.children[-1], namespace if node.children[0].type == "inline" else inner, None)
+        elif kind == "friend_declaration":
+            self.friends += [each for each in node.named_children if each.type == "function_definition"]
         elif kind == "template_declaration":
             self._visit(node.named_children[-1], namespace, node.child_by_field_name("parameters"))
         elif kind in _DECLARATIONS:
@@ -137,9 +148,10 @@ class Index:
         elif kind == "alias_declaration":
             self._add(Declaration("alias", text(node.child_by_field_name("name")), namespace, node, None, template))
         elif kind == "using_declaration" and node.children[1].type == "namespace":
-            self.used.add(_path(node.named_children[-1]))
+            self.used.add(Using(namespace, _path(node.named_children[-1])))
         elif kind == "using_declaration":
-            self.used.add(_path(node.named_children[-1])[:-1])
+            *path, word = _path(node.named_children[-1])
+            self.used.add(Using(namespace, tuple(path), word))
         elif kind == "namespace_alias_definition":
             self.aliases[text(node.named_children[0])] = _path(node.named_children[-1])
         elif (kind in CLASSES or kind == "enum_specifier") and (body := node.child_by_field_name("body")):
@@ -169,3 +181,7 @@ def anonymous(node: Node) -> str:
 
 def _path(node: Node | None) -> Namespace:
     return tuple(filter(None, "".join(text(node).split()).split("::")))
+
+
+def is_defaulted(node: Node) -> bool:
+    return any(child.type in ("default_method_clause", "delete_method_clause") for child in node.children)

@@ -10,12 +10,23 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import calls, classes, functions, numbers, operators, statements, typenames, variables
+from opspec.sources.language import (
+    calls,
+    classes,
+    instances,
+    lambdas,
+    numbers,
+    operators,
+    packs,
+    statements,
+    typenames,
+    variables,
+)
 from opspec.sources.language.arrays import Array, ArrayType, size_of
-from opspec.sources.language.declarations import Name, name_of
+from opspec.sources.language.declarations import name_of
 from opspec.sources.language.numbers import BINARY, COMPARISONS, I32, RANK
 from opspec.sources.language.run import RUN, THIS, Code, Comparison, Frame
-from opspec.sources.language.types import AUTO, BOOL, HandleType, NumberType, Type, type_of
+from opspec.sources.language.types import AUTO, BOOL, EXACT, HandleType, NumberType, PointerType, Type, type_of
 from opspec.sources.language.values import (
     Braces,
     Object,
@@ -37,6 +48,7 @@ if TYPE_CHECKING:
 _ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|[0-7]{1,3}|[abfnrtv\\'\"])")
 _QUALIFIED = re.compile(r"(?:\w+::)+\w+")
 _QUALIFIED_LIST = re.compile(r"\{(?:\s*(?:ge|op)(?:::\w+)+\s*(?:,|(?=\})))+\s*\}")
+_VARIABLES = ("identifier", "field_expression", "pointer_expression", "subscript_expression")
 _ONE = I32(1)
 _tuple = tuple.__new__  # A named tuple's own constructor is three times slower.
 
@@ -61,14 +73,16 @@ def expression(node: Node, scope: Scope) -> Code:
         return statements.raising(error)
 
 
-def place(node: Node, scope: Scope) -> Code:
-    """Code that gives a `Reference`. What is constant, or has no place, gets one of its own."""
+def place(node: Node, scope: Scope, *, constants: bool = False) -> Code:
+    """Code that gives a `Reference`. What has no place gets one of its own, and so do constants unless asked for."""
     if node.type == "parenthesized_expression":
-        return place(node.named_children[0], scope)
+        return place(node.named_children[0], scope, constants=constants)
     if node.type in typenames.NAMES:
         variable = scope.lookup(name_of(node))
-        if isinstance(variable, variables.Variable) and not variable.declared.const:
-            return variable.place(scope)
+        if isinstance(variable, variables.Variable) and (
+            not variable.declared.const or (constants and variable.declared.reference)
+        ):
+            return typed(variable.place(scope), variable.static or variable.declared.type)
     elif node.type == "conditional_expression":
         test, yes, no = (
             expression(child(node, "condition"), scope),
@@ -81,7 +95,7 @@ def place(node: Node, scope: Scope) -> Code:
         result = code(frame)
         return result if type(result) is Reference else Reference([result])
 
-    return reference
+    return typed(reference, type_of_code(code))
 
 
 def typed(code: Code, kind: Type) -> Code:
@@ -118,7 +132,7 @@ def _name(node: Node, scope: Scope) -> Code:
     name = name_of(node)
     entity = scope.lookup(name)
     if isinstance(entity, variables.Variable):
-        return typed(entity.read(scope), entity.declared.type)
+        return typed(entity.read(scope), entity.static or entity.declared.type)
     if isinstance(entity, Type):
         if (value := entity.member("value")) is None:  # a trait, such as `is_same_v`
             raise Undecided(f"the type {name} is used as a value")
@@ -131,6 +145,13 @@ def _string(node: Node, scope: Scope) -> Code:
     literal = Text("".join(map(_characters, parts)))
     literal.line = scope.unit.files.get(scope.file) or syntax.line(node)
     return constant(literal)
+
+
+def _string_object(node: Node, scope: Scope) -> Code:
+    if text(node.children[-1]) not in ("s", "sv"):
+        raise Undecided("this kind of literal is not modelled")
+    kind, literal = scope.named("std::string"), _string(node.children[0], scope)
+    return typed(lambda frame: kind.construct([literal(frame)]), kind)
 
 
 def _characters(node: Node) -> str:
@@ -154,10 +175,13 @@ def _braces(node: Node, scope: Scope) -> Code:
     arguments = calls.Arguments(
         [child(each, "value") if each.type == "initializer_pair" else each for each in nodes], scope
     )
+    variables_at = [at for at, each in enumerate(arguments.nodes) if each.type in _VARIABLES and not arguments.packs]
+    variables_at = [at for at in variables_at if not is_constant(arguments.values[at])]
 
     def braces(frame: Frame) -> Value:
-        made = Braces(arguments.evaluate(frame))
-        made.names = names
+        given = arguments.evaluate(frame, variables_at)
+        made = Braces(map(plain, given) if variables_at else given)
+        made.names, made.places = names, {at: given[at] for at in variables_at}
         return made
 
     return constant(braces({})) if all(map(is_constant, arguments.values)) else braces
@@ -197,17 +221,24 @@ def _binary(node: Node, scope: Scope) -> Code:
 
 def _operator(symbol: str, scope: Scope) -> Callable[[Value, Value], Value]:
     on_numbers = BINARY[symbol]
+    own = scope.named(f"operator{symbol}")
 
     def apply(left: Value, right: Value) -> Value:
         if type(left) in RANK and type(right) in RANK:
-            return on_numbers(left, right)
+            is_enum = own and (getattr(left, "enumeration", "") or getattr(right, "enumeration", ""))
+            if not (is_enum and any(each.fit([left, right]) > 2 * EXACT for each in own.functions)):
+                return on_numbers(left, right)
+            return plain(own.invoke([left, right]))
         try:
             return operators.operate(symbol, left, right)
         except operators.NoOperator:
-            own = scope.lookup(Name((), f"operator{symbol}", None))
-            if not isinstance(own, functions.Overloads):
+            if own and any(each.fit([left, right]) for each in own.functions):
+                return plain(own.invoke([left, right]))
+            if not isinstance(left, instances.Instance) and not isinstance(right, instances.Instance):
                 raise
-            return plain(own.invoke([left, right]))
+        return apply(
+            *(each.converted(AUTO) if isinstance(each, instances.Instance) else each for each in (left, right))
+        )
 
     return apply
 
@@ -220,7 +251,7 @@ def _unary(node: Node, scope: Scope) -> Code:
     def apply(frame: Frame) -> Value:
         value = operand(frame)
         if isinstance(value, Object):
-            return value.call_method(f"operator{symbol}", [])
+            return value if value.handle and symbol == "+" else value.call_method(f"operator{symbol}", [])
         return value.derived() if isinstance(value, Unknown) else numbers.unary(symbol, value)
 
     kind = type_of_code(operand)
@@ -231,9 +262,13 @@ def _pointer(node: Node, scope: Scope) -> Code:
     operand = child(node, "argument")
     if syntax.operator(node) == "*":
         pointer, what = expression(operand, scope), text(operand)
-        return lambda frame: operators.dereference(pointer(frame), what)
-    where = place(operand, scope)
+        kind = type_of_code(pointer)
+        target = kind.target if isinstance(kind, PointerType) else AUTO
+        return typed(lambda frame: operators.dereference(pointer(frame), what), target)
     variable = scope.lookup(name_of(operand)) if operand.type in typenames.NAMES else None
+    if isinstance(variable, variables.Field) and operand.type == "qualified_identifier":
+        return constant(instances.FieldPointer(variable))
+    where = place(operand, scope, constants=True)
     # A handle stands for both the object and a pointer to it, so the syntax must tell which this is.
     is_object = isinstance(variable, Object) or operand.type == "pointer_expression"
     is_object |= isinstance(variable, variables.Variable) and isinstance(variable.declared.type, HandleType)
@@ -243,24 +278,28 @@ def _pointer(node: Node, scope: Scope) -> Code:
         value = found.get()
         return value if is_object and isinstance(value, Object) and value.handle else Pointer(found.store, found.key)
 
-    return address
+    return typed(address, PointerType(kind) if isinstance(kind := type_of_code(where), classes.ClassType) else AUTO)
 
 
 def _subscript(node: Node, scope: Scope) -> Code:
     holder = child(node, "argument")
     container, index = expression(holder, scope), expression(syntax.children(node, "indices")[0], scope)
-    what = text(holder)
-    return lambda frame: operators.subscript(container(frame), index(frame), what)
+    what, kind = text(holder), type_of_code(container).indexed or AUTO
+    return typed(lambda frame: operators.subscript(container(frame), index(frame), what), kind)
 
 
 def _assignment(node: Node, scope: Scope) -> Code:
     symbol, left = syntax.operator(node)[:-1], child(node, "left")
     target, source = place(left, scope), expression(child(node, "right"), scope)
     if not symbol:
+        kind = type_of_code(target)
 
         def assign(frame: Frame) -> Value:
-            value = source(frame)
-            return operators.assign(target(frame), value)
+            value, where = source(frame), target(frame)
+            if isinstance(kind, classes.ClassType) and isinstance(whole := where.get(), instances.Instance):
+                whole.assign(value, kind)
+                return whole
+            return operators.assign(where, value)
 
         return assign
     apply = _operator(symbol, scope)
@@ -268,8 +307,10 @@ def _assignment(node: Node, scope: Scope) -> Code:
     def update(frame: Frame) -> Value:
         value, where = source(frame), target(frame)
         old = where.get()
-        if isinstance(old, classes.Instance):
+        if isinstance(old, instances.Instance):
             return old.call_method(f"operator{symbol}=", [value])
+        if getattr(old, "enumeration", "") and (own := scope.named(f"operator{symbol}=")):
+            return plain(own.invoke([where, value]))
         return operators.assign(where, apply(old, value))
 
     return update
@@ -282,6 +323,8 @@ def _update(node: Node, scope: Scope) -> Code:
     def update(frame: Frame) -> Value:
         where = target(frame)
         old = where.get()
+        if isinstance(old, instances.Instance):
+            return old.call_method(f"operator{syntax.operator(node)}", [] if prefix else [I32(0)])
         new = operators.assign(where, apply(old, _ONE))
         return new if prefix else old
 
@@ -317,7 +360,9 @@ def _sizeof(node: Node, scope: Scope) -> Code:
         operand = operand.named_children[0]
     if node.children[1].type == "...":
         pack = scope.names.get(text(operand))
-        return lambda frame: numbers.U64(len(frame[pack]))
+        if type(pack) is Pack and AUTO in pack:
+            raise Undecided("the length of this pack is not known")
+        return lambda frame: numbers.U64(len(pack if type(pack) is Pack else frame[pack]))
     if operand.type == "type_descriptor":
         if not isinstance(scope.lookup(name_of(child(operand, "type"))), variables.Variable):
             kind = typenames.resolve(operand, scope)
@@ -342,47 +387,17 @@ def _new(node: Node, scope: Scope) -> Code:
             return Pointer(made.items)
         return made if isinstance(made, Unknown) or (isinstance(made, Object) and made.handle) else Pointer([made])
 
-    return new
+    return typed(new, PointerType(kind))
 
 
-def _each_of_pack(node: Node, scope: Scope) -> Callable[[Frame], Value]:
-    """Code that gives the expression's value for each member of the pack that it names, as a `Reference`."""
-    locals_ = [local for word in syntax.words(node) if isinstance(local := scope.names.get(word), variables.Local)]
-    code = place(node, scope)
+def _delete(node: Node, scope: Scope) -> Code:
+    code = expression(node.named_children[0], scope)
 
-    def each(frame: Frame) -> Value:
-        packs = {local: frame[local] for local in locals_ if type(frame.get(local)) is Pack}
-        if not packs:
-            raise Undecided("this use of ... is not modelled")
-        for members in zip(*packs.values(), strict=True):
-            frame.update(zip(packs, members, strict=True))
-            value = code(frame)
-            frame.update(packs)
-            yield value
+    def delete(frame: Frame) -> None:
+        if isinstance(pointer := code(frame), Pointer) and isinstance(held := pointer.get(), instances.Instance):
+            held.destroy()
 
-    return each
-
-
-def _expansion(node: Node, scope: Scope) -> Code:
-    each = _each_of_pack(node.named_children[0], scope)
-    return lambda frame: Pack(each(frame))
-
-
-def _fold(node: Node, scope: Scope) -> Code:
-    symbol = syntax.operator(node)
-    if len(node.named_children) != 1 or symbol not in ("&&", "||", ",", "+", "*"):
-        raise Undecided("this kind of fold is not modelled")
-    each = _each_of_pack(node.named_children[0], scope)
-
-    def fold(frame: Frame) -> Value:
-        if symbol in ("&&", "||"):
-            return (all if symbol == "&&" else any)(map(plain, each(frame)))
-        result, *rest = [*map(plain, each(frame))] or [None]
-        for value in rest:
-            result = value if symbol == "," else operators.operate(symbol, result, value)
-        return result
-
-    return fold
+    return delete
 
 
 def _parenthesized(node: Node, scope: Scope) -> Code:
@@ -391,7 +406,7 @@ def _parenthesized(node: Node, scope: Scope) -> Code:
 
 
 def _this(_: Node, scope: Scope) -> Code:
-    return typed(lambda frame: Pointer([frame[THIS]]), scope.owner or AUTO)
+    return typed(lambda frame: Pointer([frame[THIS]]), PointerType(scope.owner or AUTO))
 
 
 _Compiler = Callable[[Node, "Scope"], Code]
@@ -406,6 +421,7 @@ _PLACES: dict[str, _Compiler] = {
 _VALUES: dict[str, _Compiler] = {
     **dict.fromkeys(("identifier", "qualified_identifier", "template_function", "type_identifier"), _name),
     **dict.fromkeys(("string_literal", "raw_string_literal", "concatenated_string"), _string),
+    "user_defined_literal": _string_object,
     "number_literal": lambda node, _: constant(numbers.literal(text(node))),
     "char_literal": lambda node, _: constant(numbers.converter(numbers.CHAR)(ord(_characters(node)[:1] or "\0"))),
     "true": lambda *_: constant(True),
@@ -423,8 +439,8 @@ _VALUES: dict[str, _Compiler] = {
     "compound_literal_expression": _literal_of_type,
     "sizeof_expression": _sizeof,
     "new_expression": _new,
-    "delete_expression": lambda node, scope: expression(node.named_children[0], scope),
-    "lambda_expression": lambda node, scope: functions.lambda_expression(node, scope),
-    "parameter_pack_expansion": _expansion,
-    "fold_expression": _fold,
+    "delete_expression": _delete,
+    "lambda_expression": lambda node, scope: lambdas.lambda_expression(node, scope),
+    "parameter_pack_expansion": lambda node, scope: packs.expansion(node, scope),
+    "fold_expression": lambda node, scope: packs.fold_expression(node, scope),
 }

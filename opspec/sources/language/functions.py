@@ -1,31 +1,28 @@
-"""Functions, methods and lambdas: binding arguments, choosing an overload, and finding the body."""
+"""Functions and methods: binding arguments, and finding the body."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import classes, expressions, statements, typenames, unseen, variables
-from opspec.sources.language.arrays import ArrayType, Row
+from opspec.sources.language import classes, deduction, expressions, overloads, statements, typenames, unseen, variables
+from opspec.sources.language.arrays import ArrayType
 from opspec.sources.language.declarations import Declaration, Declarator, declarator_of, name_of, specifiers
-from opspec.sources.language.library import Call, Hook, Native
-from opspec.sources.language.numbers import RANK, U64
+from opspec.sources.language.library import Call, Hook
 from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
-from opspec.sources.language.types import AUTO, BUILT_IN, NO_FIT, PROMOTED, VOID, Excluded, PointerType, Type, type_of
+from opspec.sources.language.types import AUTO, BUILT_IN, PROMOTED, VOID, Excluded, PointerType, Type, type_of
 from opspec.sources.language.values import (
     CURRENT,
     Exhausted,
-    Object,
     Pack,
-    Pointer,
     Reference,
     Site,
     Text,
-    Undecided,
     Unknown,
     Value,
     plain,
@@ -74,6 +71,7 @@ class Function:
         self.name = "::".join([*scope.namespace, word])
         self.body = node.child_by_field_name("body")
         self._instances: dict[str, Function] = {}
+        self._kinds: list[Type] = []  # of the arguments, in an instance of a lambda
 
     @property
     def site(self) -> Site:
@@ -85,7 +83,7 @@ class Function:
 
     @cached_property
     def parameters(self) -> list[Parameter]:
-        found = []
+        found: list[Parameter] = []
         listed = self.declarator.function
         for node in listed.named_children if listed else ():
             declarator = declarator_of(node.child_by_field_name("declarator"))
@@ -95,7 +93,10 @@ class Function:
             if "variadic" in node.type:
                 declared = declared._replace(type=AUTO, reference="&" in syntax.text(node))
             if declared.type is not VOID:
-                local = variables.Local(declared, self.scope, declared.writable or "variadic" in node.type)
+                local = variables.Local(declared, self.scope, declared.shares or "variadic" in node.type)
+                local.is_pack = "variadic" in node.type
+                if declared.type is AUTO and len(found) < len(self._kinds) and not local.is_pack:
+                    local.static = self._kinds[len(found)]
                 found.append(Parameter(declarator.word, local, node))
         return found
 
@@ -125,18 +126,22 @@ class Function:
     @cached_property
     def references(self) -> frozenset[int]:
         listed = self.parameters + self.parameters[-1:] * (_LONGEST_PACK * self.packs)
-        return frozenset(index for index, parameter in enumerate(listed) if parameter.declared.writable)
+        return frozenset(index for index, parameter in enumerate(listed) if parameter.declared.shares)
 
     @cached_property
     def hook(self) -> Hook | None:
         return self.outer.unit.program.library.hook(self.name)
 
     def fit(self, arguments: list[Value]) -> int:
-        """0 if it cannot take these arguments."""
-        if len(arguments) not in self.counts:
-            return NO_FIT
-        fits = [each.declared.type.fit(plain(value)) for each, value in zip(self.parameters, arguments, strict=False)]
-        return NO_FIT if NO_FIT in fits else 1 + sum(fits) + len(arguments) - len(fits)
+        return overloads.fit(self, arguments)
+
+    def with_defaults(self, arguments: list[Value]) -> list[Value]:
+        if len(arguments) >= len(self.parameters) - self.packs:
+            return arguments
+        whole = overloads.Typed(arguments)
+        whole.kinds = getattr(arguments, "kinds", ())
+        whole += [default({RUN: CURRENT.get(), THIS: None}) for default in self._defaults[len(arguments) :]]
+        return whole
 
     def takes_enum_as_number(self, arguments: list[Value]) -> bool:
         """Then the library's function of its name fits better, as `ToString(Format)` does than `ToString(int64_t)`."""
@@ -149,11 +154,8 @@ class Function:
         """`given` are the arguments of its template, and `outer` is the frame that a lambda was made in."""
         if len(arguments) == self._plain_count:
             return self._enter(this, arguments, outer)
-        if len(arguments) < len(self.parameters) - self.packs:
-            arguments = arguments + [
-                default({RUN: CURRENT.get(), THIS: None}) for default in self._defaults[len(arguments) :]
-            ]
-        if self.hook is None and self.body is not None and self.template is None:
+        arguments = self.with_defaults(arguments)
+        if self._plain_count >= 0:
             return self._enter(this, arguments, outer)
 
         def definition() -> Callable[[], Value] | None:
@@ -165,7 +167,14 @@ class Function:
     @cached_property
     def _plain_count(self) -> int:
         """The number of arguments with which a call goes straight to the body; -1 if none does."""
-        return len(self.parameters) if self.hook is None and self.body and self.template is None else -1
+        return len(self.parameters) if self.hook is None and self.body and not self.is_generic else -1
+
+    @cached_property
+    def is_generic(self) -> bool:
+        """A lambda with `auto` parameters needs an instance for their types only if it asks for them."""
+        if self.word != "(lambda)" or self.template is not None or self._kinds or self.body is None:
+            return self.template is not None
+        return bool(self.parameters) and "decltype" in syntax.words(self.outer.file.outline.body(self.body))
 
     @cached_property
     def _defaults(self) -> list[Code]:
@@ -186,11 +195,33 @@ class Function:
 
     def _defined_for(self, owner: classes.ClassType) -> Function | None:
         """The method of a class template, defined outside it."""
-        for other in definitions(self.outer.unit, self.word, self.outer.namespace, exported=False):
-            scope = typenames.with_arguments(owner.inside(other.outer), other.template, list(owner.arguments))
-            if (function := Function(self.word, other.node, other.declarator, scope)).signature == self.signature:
-                return function
+        own = self.outer.unit
+        for unit in chain([own], own.others(f"{owner.word}<>::{self.word}", self.outer.file)):
+            found = list(definitions(unit, self.word, self.outer.namespace, exported=False))
+            for other in sorted(found, key=lambda each: bool(typenames.template_parameters(each._class_template))):
+                if (function := other._as_method_of(owner)) and function.signature == self.signature:
+                    return function
         return None
+
+    @property
+    def _class_template(self) -> Node | None:
+        """The first of the lists of parameters before a method that is defined outside its class."""
+        node = self.node
+        while node.parent is not None and node.parent.type == "template_declaration":
+            node = node.parent
+        return node.child_by_field_name("parameters")
+
+    def _as_method_of(self, owner: classes.ClassType) -> Function | None:
+        """None if it is a specialisation for other arguments than the class has."""
+        assert self.declarator.name is not None
+        template, holder = self._class_template, name_of(name_of(self.declarator.name).qualifiers[-1])
+        is_special = not typenames.template_parameters(template)
+        if is_special and repr(self.outer.arguments(holder.arguments)) != repr(list(owner.arguments)):
+            return None
+        scope = typenames.with_arguments(owner.inside(self.outer), template, list(owner.arguments))
+        return Function(
+            self.word, self.node, self.declarator, scope, self.template if self.template != template else None
+        )
 
     def _defined_in(self, unit: Unit) -> Function | None:
         own = unit is self.outer.unit
@@ -211,18 +242,18 @@ class Function:
             return False
 
     def _instance(self, given: list[Value], arguments: list[Value]) -> Function:
-        if self.template is None:
+        if not self.is_generic:
             return self
-        deduced: dict[str, Value] = {}
+        deduced: deduction.Deduced = {}
         names = typenames.template_parameters(self.template)
-        for parameter, argument in zip(self.parameters, arguments, strict=False):
-            for name, value in _deduce(parameter, plain(argument)):
-                if name in names and value is not AUTO:
-                    deduced.setdefault(name, value)
-        key = repr((given, deduced))
+        kinds = [overloads.kind_of(arguments, position) for position in range(len(arguments))]
+        for parameter, kind, argument in zip(self.parameters, kinds, arguments, strict=False):
+            deduction.deduce(parameter.node, kind, plain(argument), names, deduced)
+        key = repr((given, deduced) if self.template else kinds)
         if key not in self._instances:
             scope = typenames.with_arguments(self.outer, self.template, given, deduced)
             self._instances[key] = Function(self.word, self.node, self.declarator, scope)
+            self._instances[key]._kinds = [] if self.template else kinds
         return self._instances[key]
 
     @cached_property
@@ -258,12 +289,9 @@ class Function:
         return const and all(readers)
 
     @cached_property
-    def _binders(self) -> list[tuple[variables.Local, Callable[[Value], Value], Container[type]]]:
+    def _binders(self) -> list[tuple[variables.Local, Callable[[Value], Value], Container[object]]]:
         """Each with the classes of the arguments that need no binding."""
-        return [
-            (each.local, binder(each.declared), (Reference,) if each.declared.writable else each.declared.type.exact)
-            for each in self.parameters
-        ]
+        return [(each.local, binder(each.declared), each.declared.exact) for each in self.parameters]
 
     def _enter(self, this: Value, arguments: list[Value], outer: Value) -> Value:
         run = CURRENT.get()
@@ -303,8 +331,17 @@ def binder(declared: typenames.Declared) -> Callable[[Value], Value]:
     """How an argument becomes the value of a parameter."""
     if declared.writable:
         return lambda value: value if type(value) is Reference else Reference([value])
+    if declared.shares:
+        return partial(_shared, declared.type)
     take = declared.type.bind if declared.reference else declared.type.convert
     return lambda value: take(value.get() if type(value) is Reference else value)
+
+
+def _shared(kind: Type, value: Value) -> Reference:
+    """A constant reference follows its variable, unless the value had to be converted."""
+    held = plain(value)
+    bound = kind.bind(held)
+    return value if bound is held and type(value) is Reference else Reference([bound])
 
 
 def definitions(unit: Unit, word: str, namespace: tuple[str, ...], *, exported: bool) -> Iterator[Function]:
@@ -314,149 +351,3 @@ def definitions(unit: Unit, word: str, namespace: tuple[str, ...], *, exported: 
         alike = shorter == longer or (shorter and longer[-len(shorter) :] == shorter)
         if declaration.node.type == "function_definition" and alike and not hidden:
             yield type(unit.scope)(unit, file, declaration.namespace).entity(declaration)
-
-
-def _deduce(parameter: Parameter, argument: Value) -> Iterator[tuple[str, Value]]:
-    specifier = parameter.node.child_by_field_name("type")
-    if specifier is None or "variadic" in parameter.node.type:
-        return
-    name, kind = name_of(specifier), type_of(argument)
-    for layer in reversed(declarator_of(parameter.node.child_by_field_name("declarator")).layers):
-        if layer.type.endswith("array_declarator") and isinstance(argument, Row):
-            yield syntax.text(layer.child_by_field_name("size")), U64(len(argument.items))
-        if layer.type.endswith(("pointer_declarator", "array_declarator")):
-            pointee = type_of(argument.get()) if isinstance(argument, Pointer) else AUTO
-            kind = kind.arguments[0] if kind.arguments else kind.target if isinstance(kind, PointerType) else AUTO
-            kind = pointee if kind is AUTO else kind
-    if name.arguments is None:
-        yield name.word, kind
-    else:
-        yield from zip(map(syntax.text, name.arguments), kind.arguments, strict=False)
-
-
-class Overloads(Object):
-    """The functions of one name, nearest first, and perhaps one of the library's."""
-
-    def __init__(
-        self, functions: list[Function], native: Native | None = None, given: list[Value] | None = None
-    ) -> None:
-        self.functions, self.native, self.given = functions, native, given
-        self._by_count: dict[int, Function | None] = {}
-        self._by_kinds: dict[object, Function | None] = {}
-
-    def specialised(self, given: list[Value]) -> Overloads:
-        return Overloads(self.functions, self.native and self.native.specialised(given), given)
-
-    @cached_property
-    def references(self) -> frozenset[int]:  # type: ignore[override]
-        own = frozenset().union(*(function.references for function in self.functions))
-        return own | frozenset(index for index in range(16) if self.native and index in self.native.references)
-
-    @cached_property
-    def _candidates(self) -> list[Function]:
-        """Of the declarations of one function, the one that has the defaults, or else the body."""
-        best: dict[object, Function] = {}
-        for function in self.functions:
-            assert function.declarator.name is not None
-            special = name_of(function.declarator.name).arguments
-            if special is not None:
-                chosen = function.scope.arguments(special)
-                if self.given is not None and repr(chosen) == repr(self.given):
-                    return [function]
-                if self.given is not None:
-                    continue
-            key = function.name, function.signature, function.template and function.body and function.node.id
-            rival = best.setdefault(key, function)
-            if (len(function.counts), function.body is not None) > (len(rival.counts), rival.body is not None):
-                best[key] = function
-        return list(best.values())
-
-    def only(self, count: int) -> Function | None:
-        """The function for so many arguments, if their types make no difference."""
-        if count not in self._by_count:
-            counted = [function for function in self._candidates if count in function.counts]
-            self._by_count[count] = counted[0] if len(counted) == 1 and self.native is None else None
-        return self._by_count[count]
-
-    def choose(self, arguments: list[Value]) -> Function | None:
-        if only := self.only(len(arguments)):
-            return only
-        kinds = tuple([_kind_for_choice(value) for value in arguments])
-        if None in kinds:
-            return self._best(arguments)
-        if kinds not in self._by_kinds:
-            self._by_kinds[kinds] = self._best(arguments)
-        return self._by_kinds[kinds]
-
-    def _best(self, arguments: list[Value]) -> Function | None:
-        candidates = self._candidates
-        ranks = [(function.fit(arguments), function.template is None) for function in candidates]
-        best = max(ranks, default=(NO_FIT, False))
-        if best[0] == NO_FIT:
-            return None
-        tied = [function for function, rank in zip(candidates, ranks, strict=True) if rank == best]
-        if len(tied) > 1 and tied[0].template and tied[0].body and tied[1].body and tied[0].name == tied[1].name:
-            tied = [function for function in tied if function.is_enabled(self.given or [], arguments)]
-            if len(tied) != 1:
-                raise Undecided(f"cannot choose among the templates called {candidates[0].word}")
-        return tied[0]
-
-    def invoke(self, arguments: list[Value], this: Value = None) -> Value:
-        if (function := self.choose(arguments)) and not (self.native and function.takes_enum_as_number(arguments)):
-            return function.call(this, arguments, self.given)
-        if self.native is None:
-            raise Undecided(f"no overload of {self.functions[0].word} takes these arguments")
-        wanted = self.native.references
-        return self.native.invoke([value if index in wanted else plain(value) for index, value in enumerate(arguments)])
-
-
-def _kind_for_choice(value: Value) -> object:
-    """All that the choice of an overload depends on; None if that is more than the value's type."""
-    value = plain(value)
-    if isinstance(value, Object) and value.handle:
-        return type(value), value.type
-    return type(value) if value is None or type(value) in RANK or type(value) is Text else None
-
-
-class Lambda(Object):
-    def __init__(self, function: Function, captured: Frame) -> None:
-        self.function, self.captured = function, captured
-        self.references = function.references
-
-    def invoke(self, arguments: list[Value]) -> Value:
-        return self.function.call(self.captured[THIS], arguments, outer=self.captured)
-
-
-def lambda_expression(node: Node, scope: Scope) -> Code:
-    """What it captures by value gets a frame of its own, between its frame and the one around it."""
-    captures = [capture.strip() for capture in syntax.text(syntax.child(node, "captures"))[1:-1].split(",")]
-    between = scope.inner()
-    between.depth += 1
-    copies: dict[variables.Local, Code] = {}
-    words = set(syntax.words(scope.file.outline.body(syntax.child(node, "body")))) if "=" in captures else set(captures)
-    for word, variable in scope.names.items():
-        if isinstance(variable, variables.Local) and word in words and f"&{word}" not in captures:
-            between.names[word] = local = variables.Local(variable.declared, between, indirect=False)
-            local.initial, copies[local] = variable.initial, variable.read(scope)
-    for capture in syntax.child(node, "captures").named_children:
-        if capture.type in ("lambda_capture_initializer", "assignment_expression"):
-            shared, value = syntax.text(capture).startswith("&"), syntax.child(capture, "right")
-            local = variables.Local(typenames.Declared(AUTO), between, indirect=shared)
-            between.names[syntax.text(syntax.child(capture, "left"))] = local
-            copies[local] = (expressions.place if shared else expressions.expression)(value, scope)
-    inside = between.inner()
-    inside.depth += 1
-    declarator = declarator_of(node.child_by_field_name("declarator"))
-    function = Function("(lambda)", node, declarator, inside, node.child_by_field_name("template_parameters"))
-    return lambda frame: Lambda(
-        function,
-        {OUTER: frame, THIS: frame[THIS]} | {local: AUTO.convert(code(frame)) for local, code in copies.items()},
-    )
-
-
-def result_type(entity: Value) -> Type:
-    """What a call gives, where that is known before it is made."""
-    if isinstance(entity, Overloads) and entity.native is None and not any(each.template for each in entity.functions):
-        kinds = {function.result.type for function in entity.functions}
-        return kinds.pop() if len(kinds) == 1 else AUTO
-    return AUTO

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 Template = Callable[[list[Value]], Type]
 
 
+EVERYTHING = ""  # in place of a name to link: asks for all the sources that belong with a file
+
+
 class Native(Object):
     """A function that is written in Python."""
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +24,8 @@ Linker = Callable[[str, Path, Path], Iterable[Path]]
 SPARE_FOLDER = Path("<toolkit>")
 _KEPT_UNITS = 48
 _KEPT_FILES = 400
+_DESTRUCTOR = re.compile(r"~\w+\(\)(?![\s\w]*=)")
+_NAMED = ("type_identifier", "template_type", "qualified_identifier")
 
 
 class File:
@@ -29,6 +33,20 @@ class File:
         self.path = path
         self.outline = Outline(code)
         self.index = Index(self.outline.root)
+        self._code = code
+        self.has_destructors = "~" in code and _DESTRUCTOR.search(code) is not None
+
+    @cached_property
+    def unused_variables(self) -> list[Declaration]:
+        """Those that nothing names, and that run code when they are initialised."""
+        uses = Counter(re.findall(r"\w+", self._code))
+        return [
+            each
+            for each in self.index.all
+            if each.kind == "variable" and uses[each.word] == 1 and each.node.type == "declaration"
+            if (kind := each.node.child_by_field_name("type"))
+            and (b"(" in (each.node.text or b"") or kind.type in _NAMED)
+        ]
 
 
 class Found(NamedTuple):
@@ -79,7 +97,8 @@ class Unit:
         self.files = files  # each with the line of the main file that includes it
         self.main = next(reversed(files))
         self.paths = frozenset(file.path for file in files if file.path.parts[0] != SPARE_FOLDER.name)
-        self.used = {namespace for file in files for namespace in file.index.used}
+        self.used = {each for file in files for each in file.index.used}
+        self.has_destructors = any(file.has_destructors for file in files)
         self.aliases = {name: path for file in files for name, path in file.index.aliases.items()}
         self.entities: dict[object, Value] = {}  # what names and declarations were found to mean
         self.scope = scopes.Scope(self, self.main)
@@ -87,6 +106,10 @@ class Unit:
     def close(self) -> None:
         """Drops what was compiled. It refers back to the unit, so only a slow collection would free it."""
         self.entities.clear()
+
+    def precedes(self, file: File, other: File) -> bool:
+        order = list(self.files)
+        return other not in self.files or order.index(file) <= order.index(other)
 
     def declarations(self, word: str) -> Iterator[tuple[File, Declaration]]:
         return ((file, each) for file in reversed(self.files) for each in file.index.names.get(word, ()))
@@ -96,16 +119,25 @@ class Unit:
         if qualifiers and qualifiers[0] in self.aliases:
             qualifiers = self.aliases[qualifiers[0]] + qualifiers[1:]
         found = [
-            Found(file, each, self._nearness(each.namespace[: len(each.namespace) - len(qualifiers)], inside))
+            Found(
+                file,
+                each,
+                self._nearness(each.namespace[: len(each.namespace) - len(qualifiers)], inside, (*qualifiers, word)[0]),
+            )
             for file, each in self.declarations(word)
             if ends_with(each.namespace, qualifiers)
         ]
         return sorted(found, key=lambda each: -each.nearness)
 
-    def _nearness(self, namespace: Namespace, inside: Namespace) -> int:
+    def _nearness(self, namespace: Namespace, inside: Namespace, word: str) -> int:
         if inside[: len(namespace)] == namespace:
-            return len(namespace)
-        return 0 if any(used and ends_with(namespace, used) for used in self.used) else -1
+            return len(namespace) + 1
+        usings = (
+            each for each in self.used if each.path and each.word in ("", word) and ends_with(namespace, each.path)
+        )
+        # One that stands elsewhere may still be reached through another `using`.
+        near = (1 + (len(where) if only else 0) if inside[: len(where)] == where else 0 for where, _, only in usings)
+        return max(near, default=-1)
 
     def others(self, word: str, declared_in: File) -> Iterator[Unit]:
         """The other units that may define a name."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from opspec.sources.language import classes, functions, typenames, variables
+from opspec.sources.language import classes, deduction, functions, overloads, typenames, variables
 from opspec.sources.language.declarations import Declaration, Name, Namespace, name_of
 from opspec.sources.language.library import Native
 from opspec.sources.language.types import BUILT_IN, Type, UndefinedType
@@ -44,7 +44,7 @@ class Scope:
         entity = self._entity(name, types_only)
         if isinstance(entity, typenames.Generic):
             return entity.instance(self.arguments(name.arguments))
-        if name.arguments is not None and isinstance(entity, functions.Overloads | Native):
+        if name.arguments is not None and isinstance(entity, overloads.Overloads | Native):
             return entity.specialised(self.arguments(name.arguments))
         return entity
 
@@ -64,6 +64,8 @@ class Scope:
             holder = self.lookup(last, types_only=True)
             if isinstance(holder, Type) and not isinstance(holder, UndefinedType):
                 return holder.member(word)
+        elif name.rooted:
+            return Scope(self.unit, self.file)._known((), word, types_only)
         else:
             near = self.names.get(word)
             if near is None and self.owner:
@@ -73,7 +75,7 @@ class Scope:
         return self._known(name.path, word, types_only)
 
     def _known(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
-        key = qualifiers, word, self.namespace, types_only
+        key = qualifiers, word, self.namespace, self.file, types_only
         if key not in self.unit.entities:
             self.unit.entities[key] = self._global(qualifiers, word, types_only)
         return self.unit.entities[key]
@@ -82,12 +84,15 @@ class Scope:
         found = self.unit.find(qualifiers, word, self.namespace)
         if types_only:
             found = [each for each in found if each.declaration.kind in _TYPES]
+        if len(found) > 1 and found[0].declaration.kind != "function":  # A header cannot see those that follow it.
+            found = [each for each in found if self.unit.precedes(each.file, self.file)] or found
         supplied = self._supplied(qualifiers, word, types_only)
         if found and found[0].declaration.kind == "function":
             declared = [self._declared(each) for each in found if each.declaration.kind == "function"]
-            visible = [function for function, each in zip(declared, found, strict=False) if each.nearness >= 0]
+            nearness = [each.nearness for each in found if each.declaration.kind == "function"]
+            visible = [function for function, near in zip(declared, nearness, strict=True) if near >= 0]
             if visible or supplied is None:
-                return functions.Overloads(visible or declared, supplied if isinstance(supplied, Native) else None)
+                return overloads.Overloads(visible or declared, supplied if isinstance(supplied, Native) else None)
         if not found or (supplied is not None and found[0].nearness < 0):
             return supplied
         # `typedef struct A A;` declares nothing new, and `extern` leaves the value to another declaration.
@@ -98,13 +103,19 @@ class Scope:
         return supplied if supplied is not None and _is_forward(best.declaration) else self._declared(best)
 
     def _specialised(self, special: list[Found], general: list[Found], given: list[Value]) -> Value:
-        for found in special:
-            if typenames.template_parameters(found.declaration.template):
-                raise Undecided(f"the partial specialisation of {found.declaration.word} is not modelled")
-            scope = Scope(self.unit, found.file, found.declaration.namespace)
-            if repr(scope.arguments(_specialises(found.declaration))) == repr(given):
-                return self._declared(found).instance(given)
-        return self._declared(general[0]).instance(given)
+        partial_ones = []
+        for file, declaration, _ in special:
+            scope, patterns = Scope(self.unit, file, declaration.namespace), _specialises(declaration) or []
+            if not typenames.template_parameters(declaration.template):
+                if repr(scope.arguments(patterns)) == repr(given):
+                    return scope.entity(declaration).instance(given)
+            elif len(patterns) != len(given) and patterns[-1].type != "parameter_pack_expansion":
+                raise Undecided(f"cannot tell which specialisation of {declaration.word} is meant")
+            elif inside := deduction.matching(patterns, declaration.template, given, scope):
+                partial_ones.append(partial(inside._instantiate, declaration._replace(template=None), given))
+        if len(partial_ones) > 1:
+            raise Undecided(f"cannot tell which specialisation of {special[0].declaration.word} is meant")
+        return partial_ones[0]() if partial_ones else self._declared(general[0]).instance(given)
 
     def _supplied(self, qualifiers: Namespace, word: str, types_only: bool) -> Value:
         library = self.unit.program.library
@@ -133,15 +144,13 @@ class Scope:
                 return enumeration.member(declaration.word)
             case "enum":
                 return typenames.enumeration(declaration.node, self)
-        make: Value = {"class": classes.ClassType, "alias": typenames.alias, "variable": variables.Static}[
-            declaration.kind
-        ]
         if declaration.template is None:
-            return make(declaration, self)
-        return typenames.Generic(partial(self._instantiate, make, declaration))
+            return self._instantiate(declaration, [])
+        return typenames.Generic(partial(self._instantiate, declaration))
 
-    def _instantiate(self, make: Value, declaration: Declaration, given: list[Value]) -> Value:
-        made = make(declaration, typenames.with_arguments(self, declaration.template, given))
+    def _instantiate(self, declaration: Declaration, given: list[Value]) -> Value:
+        makers: Value = {"class": classes.ClassType, "alias": typenames.alias, "variable": variables.Static}
+        made = makers[declaration.kind](declaration, typenames.with_arguments(self, declaration.template, given))
         if declaration.kind == "class":
             made.arguments = tuple(given)
         return made

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import classes, expressions, functions, operators, typenames, variables
+from opspec.sources.language import expressions, functions, instances, operators, typenames, variables
 from opspec.sources.language.declarations import CLASSES, Declarator, Index, declarator_of, declarators, specifiers
 from opspec.sources.language.run import RESULT, RUN, Code, Frame, Return
-from opspec.sources.language.types import AUTO, VOID
+from opspec.sources.language.types import AUTO, VOID, NumberType
 from opspec.sources.language.values import Exhausted, Object, Reference, Site, Thrown, Undecided, Unknown, Value, plain
 from opspec.sources.syntax import child
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from opspec.sources.language.scope import Scope
 
 BREAK, CONTINUE, RETURN = "break", "continue", "return"
+RETURNED = "returned"  # a key in a frame
 _GUESSED_ROUNDS = 10  # of a loop whose end is unknown
 _LEAVES_LOOP = re.compile(rb"\b(?:break|continue)\s*;")
 _Step = tuple[Site, Code]
@@ -122,7 +123,8 @@ def _guarded(guards: list[variables.Local], rest: Code) -> Code:
     def run(frame: Frame) -> Value:
         jump = rest(frame)
         for local in reversed(guards):
-            if isinstance(frame[local], Object):
+            is_owned = local.declared.type is not AUTO or isinstance(frame[local], instances.Instance)
+            if is_owned and isinstance(frame[local], Object) and frame.get(RETURNED) is not local:
                 frame[local].destroy()
         return jump
 
@@ -155,7 +157,7 @@ def _expression(node: Node, scope: Scope) -> Code:
 
 
 def _local_types(node: Node, scope: Scope) -> Code:
-    index = Index(node)
+    index = Index(node, scope.namespace)
     scope.unit.used |= index.used
     scope.unit.aliases |= index.aliases
     for declaration in index.all:
@@ -180,16 +182,22 @@ def _declaration(node: Node, scope: Scope) -> Code:
         )
         table = value is not None and value.type == "initializer_list" and value.named_child_count > 1
         if "static" in specifiers(node) and (not declared.const or (table and "constexpr" not in specifiers(node))):
-            codes.append(
-                _static(declarator.word, declared, variables.initial(declared, value, scope, zeroed=True), scope)
-            )
+            first = variables.initial(declared, value, scope, zeroed=True)
+            key = variables.shared_key(node, declarator, declared, scope)
+            codes.append(_static(declarator.word, declared, first, scope, key))
             continue
         store = _binding(declarator, declared, scope)
         first = variables.initial(declared, value, scope)
+        is_open = specifier is not None and specifier.type == "decltype" and declared.type is AUTO
+        if is_open and isinstance(expressions.type_of_code(first), NumberType):
+            raise Undecided("the type of this decltype is not known")
         codes.append(_stored(store, first, local := scope.names.get(declarator.word)))
         if isinstance(local, variables.Local):
             local.initial = first if declared.const else None
-            guards += [local] * (declared.type.destructible and not declared.reference)
+            local.static = variables.deduced_type(declared, first)
+            kind = local.static or declared.type
+            may_end = kind.destructible or (kind is AUTO and scope.unit.has_destructors)
+            guards += [local] * (may_end and not declared.reference)
 
     def run(frame: Frame) -> None:
         for code in codes:
@@ -209,14 +217,18 @@ def _stored(store: Callable[[Frame, Value], None], first: Code, local: Value) ->
     )
 
 
-def _static(word: str, declared: typenames.Declared, first: Code, scope: Scope) -> Code:
+def _static(word: str, declared: typenames.Declared, first: Code, scope: Scope, shared: object) -> Code:
     local = scope.names[word] = variables.Local(declared, scope, indirect=True)
+    key = shared or local
 
     def run(frame: Frame) -> None:
         statics = frame[RUN].statics
-        if local not in statics:
-            statics[local] = [plain(first(frame))]
-        frame[local] = Reference(statics[local])
+        if shared:
+            variables.register(scope)
+        if key not in statics:
+            statics[key] = [plain(first(frame))]
+        frame[RUN].particulars += not declared.const
+        frame[local] = Reference(statics[key])
 
     return run
 
@@ -234,7 +246,7 @@ def _binding(declarator: Declarator, declared: typenames.Declared, scope: Scope)
 
     def unpack(frame: Frame, value: Value) -> None:
         whole = plain(value)
-        if isinstance(whole, classes.Instance):
+        if isinstance(whole, instances.Instance):
             places = [field.of(whole.fields) for field in whole.type.own_fields.values()]
         else:
             items = [whole.derived() for _ in names] if isinstance(whole, Unknown) else operators.elements(whole)
@@ -365,9 +377,11 @@ def _return(node: Node, scope: Scope) -> Code:
     else:
         code = variables.initial(result, operand, scope)
     own = Return(scope.site(node), operand is not None and is_fixed(operand, scope), node.parent != scope.body)
+    named = scope.names.get(syntax.text(operand)) if operand and operand.type == "identifier" else None
 
     def run(frame: Frame) -> Value:
         frame[RESULT] = value = code(frame)
+        frame[RETURNED] = named  # It lives on as the result.
         frame[RUN].returning(own, value)
         return RETURN
 

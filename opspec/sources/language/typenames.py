@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import numbers, variables
+from opspec.sources.language import expressions, numbers, variables
 from opspec.sources.language.arrays import ArrayType
 from opspec.sources.language.declarations import (
     CLASSES,
@@ -19,8 +19,18 @@ from opspec.sources.language.declarations import (
     name_of,
     specifiers,
 )
-from opspec.sources.language.types import AUTO, BUILT_IN, EnumType, NumberType, PointerType, Type, UndefinedType, sized
-from opspec.sources.language.values import Pack, Value
+from opspec.sources.language.types import (
+    AUTO,
+    BUILT_IN,
+    EnumType,
+    NumberType,
+    PointerType,
+    ReferenceType,
+    Type,
+    UndefinedType,
+    sized,
+)
+from opspec.sources.language.values import Pack, Reference, Value
 from opspec.sources.syntax import text
 
 if TYPE_CHECKING:
@@ -49,6 +59,18 @@ class Declared(NamedTuple):
         """Whether it is a reference that can change what it was bound to."""
         return self.reference and not self.const
 
+    @property
+    def shares(self) -> bool:
+        """Whether it is held as a `Reference`. An object needs none to be shared, unless it is replaced."""
+        return self.reference and (
+            not self.const or self.type is AUTO or isinstance(self.type, NumberType | PointerType)
+        )
+
+    @property
+    def exact(self) -> Container[object]:
+        """The classes of the values that it takes as they are."""
+        return (Reference,) if self.writable else () if self.shares else self.type.exact
+
 
 class Generic:
     """A template of types or of constants."""
@@ -74,15 +96,14 @@ def resolve(node: Node | None, scope: Scope) -> Type:
     if node is None or node.type == "placeholder_type_specifier":
         return AUTO
     if node.type == "type_descriptor":
-        return described(node, scope).type
+        found = described(node, scope)
+        return ReferenceType(found.type) if found.writable and found.type is not AUTO else found.type
     if node.type == "sized_type_specifier":
         return sized(text(node).split())
     if node.type == "primitive_type" and text(node) in BUILT_IN:
         return BUILT_IN[text(node)]
     if node.type == "decltype":
-        inner = node.named_children[0]
-        variable = scope.lookup(name_of(inner)) if inner.type == "identifier" else None
-        return variable.declared.type if isinstance(variable, variables.Variable) else AUTO
+        return expressions.type_of_code(expressions.expression(node.named_children[0], scope))
     name = name_of(node)
     if node.type in (*CLASSES, "enum_specifier"):
         name = name._replace(word=tag(node))
@@ -99,7 +120,8 @@ def declared(node: Node, declarator: Declarator, scope: Scope) -> Declared:
     """The type that a declaration gives one of its names."""
     words = specifiers(node)
     kind, const = resolve(node.child_by_field_name("type"), scope), "const" in words
-    reference, length = False, None
+    reference, length = isinstance(kind, ReferenceType), None
+    kind = kind.target if isinstance(kind, ReferenceType) else kind
     for layer in declarator.layers:
         if length is not None and isinstance(kind, ArrayType):
             kind, length = ArrayType(kind.element, variables.constant(length, scope)), None
@@ -123,7 +145,8 @@ def alias(declaration: Declaration, scope: Scope) -> Type:
     specifier = syntax.child(declaration.node, "type")
     if specifier.type in CLASSES and tag(specifier) == declaration.word and not specifier.child_by_field_name("body"):
         return UndefinedType(declaration.word)
-    return declared(declaration.node, declaration.declarator, scope).type
+    found = declared(declaration.node, declaration.declarator, scope)
+    return ReferenceType(found.type) if found.writable else found.type
 
 
 def enumeration(node: Node, scope: Scope) -> EnumType:
@@ -141,13 +164,14 @@ def template_arguments(node: Node, scope: Scope) -> list[Value]:
     """One argument, a type or a constant; or several for `Types...`."""
     if node.type == "parameter_pack_expansion":
         return list(scope.names.get(text(node.named_children[0]), [AUTO]))
-    if node.type != "type_descriptor":
+    # The grammar cannot tell whether a name is that of a type, so may have taken it for either.
+    if node.type != "type_descriptor" and not (node.type in NAMES and isinstance(scope.lookup(name_of(node)), Type)):
         return [variables.constant(node, scope)]
-    specifier = syntax.child(node, "type")
+    specifier = syntax.child(node, "type") if node.type == "type_descriptor" else node
     if specifier.type in NAMES and not isinstance(scope.lookup(name_of(specifier)), Type | None):
         return [variables.constant(syntax.expression(text(node), syntax.line(node)), scope)]
     kind = resolve(node, scope)
-    return [kind if (value := kind.member("value")) is None or not kind.name.endswith("_v") else value]
+    return [kind if not kind.name.endswith("_v") or (value := kind.member("value")) is None else value]
 
 
 def template_parameters(template: Node | None) -> dict[str, Node]:
@@ -171,7 +195,7 @@ def with_arguments(
     for position, (name, node) in enumerate(parameters.items()):
         default = node.child_by_field_name("default_type") or node.child_by_field_name("default_value")
         if "variadic" in node.type:
-            scope.names[name] = Pack(given[position:] or [AUTO])
+            scope.names[name] = Pack(given[position:] or (deduced or {}).get(name, [AUTO]))
         elif position < len(given):
             scope.names[name] = given[position]
         elif deduced and name in deduced:
@@ -181,4 +205,6 @@ def with_arguments(
         elif default:
             resolve(node.child_by_field_name("type"), scope)  # it may be an `enable_if`
             scope.names[name] = variables.constant(default, scope)
+        else:
+            scope.names[name] = AUTO
     return scope

@@ -4,7 +4,19 @@ from collections.abc import Callable, Container
 
 from opspec.sources.language import numbers
 from opspec.sources.language.numbers import RANK
-from opspec.sources.language.values import Braces, Object, Pointer, Term, Text, Undecided, Unknown, Value, clone, plain
+from opspec.sources.language.values import (
+    Braces,
+    Object,
+    Pointer,
+    Reference,
+    Term,
+    Text,
+    Undecided,
+    Unknown,
+    Value,
+    clone,
+    plain,
+)
 from opspec.sources.syntax import BARE_BRACES
 
 # How well an argument fits a parameter, for choosing among overloads.
@@ -17,6 +29,7 @@ class Type:
     destructible = False
     arguments: tuple[Value, ...] = ()  # of a template
     exact: Container[type] = ()  # classes whose values it takes as they are
+    indexed: "Type | None" = None  # what `[]` gives
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -113,7 +126,7 @@ class NumberType(Type):
         if self.cls is bool:
             return bool(value)
         if isinstance(value, Object) and not value.handle:
-            return self.convert(value.call_method("operator cast", []))
+            return self.convert(value.converted(self))
         return Unknown("an address is used as a number").typed(self)
 
     bind = convert
@@ -178,6 +191,15 @@ def sized(words: list[str]) -> Type:
     return BUILT_IN[f"{'u' * ('unsigned' in words)}int{bits}_t"]
 
 
+def bit_field(kind: Type, width: Value) -> Type:
+    if kind is BOOL:
+        return kind
+    if type(kind) is not NumberType or not isinstance(width, int) or not 0 < width < 32:
+        raise Undecided("this kind of bit field is not modelled")
+    cls = numbers.integer_class(int(width), numbers.width(kind.cls)[1])
+    return NUMBERS.setdefault(cls, NumberType(cls.__name__, cls))
+
+
 class EnumType(NumberType):
     def __init__(self, name: str, values: dict[str, Value] | None = None, underlying: type = numbers.I32) -> None:
         super().__init__(name, numbers.integer_class(*numbers.width(underlying), name))
@@ -196,7 +218,7 @@ class PointerType(Type):
 
     def __init__(self, target: Type) -> None:
         super().__init__(target.name + "*")
-        self.target = target
+        self.target = self.indexed = target
 
     def default(self) -> Value:
         return Unknown("a pointer is read before it is set").typed(self)
@@ -207,7 +229,7 @@ class PointerType(Type):
     def convert(self, value: Value) -> Value:
         if isinstance(value, Object):
             if not value.handle:
-                return Pointer(value.elements())  # an array decays
+                return value.converted(self)
             _ADDRESSES.add(type(value))
             return value
         if type(value) is Braces:
@@ -233,6 +255,22 @@ class PointerType(Type):
 
     def size(self) -> Value:
         return numbers.U64(8)
+
+
+class ReferenceType(Type):
+    """`T&` as the argument of a template, or under another name."""
+
+    def __init__(self, target: Type) -> None:
+        super().__init__(target.name + "&")
+        self.target = target
+
+    def convert(self, value: Value) -> Value:
+        if type(value) is not Reference:
+            raise Undecided("a reference is kept in a way that is not modelled")
+        return value
+
+    def fit(self, value: Value) -> int:
+        return self.target.fit(value)
 
 
 class HandleType(Type):

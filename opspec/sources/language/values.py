@@ -6,7 +6,7 @@ a `Text`. Whatever cannot be worked out is an `Unknown`, which spreads to all th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextvars import ContextVar
 from pathlib import Path
 from types import FunctionType
@@ -174,6 +174,10 @@ class Braces(list[Value]):
     """A list in braces that has no type yet."""
 
     names: tuple[str, ...] = ()  # of designated members
+    places: Mapping[int, Value] = {}  # of the items that are variables, for members that are references
+
+    def with_places(self, references: Container[int]) -> list[Value]:
+        return [self.places.get(at, item) if at in references else item for at, item in enumerate(self)]
 
 
 class Pack(list[Value]):
@@ -271,6 +275,10 @@ class Object:
     def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
         """A binary operator. This object is the right operand if `reflected`."""
         return NotImplemented
+
+    def converted(self, kind: Type) -> Value:
+        """The object as a number or a pointer. An array decays."""
+        return Pointer(self.elements()) if kind.indexed else self.call_method("operator cast", [])
 
     def pointee(self) -> Value:
         """`*object`."""

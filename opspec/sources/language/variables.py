@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from opspec.sources import syntax
-from opspec.sources.language import calls, expressions, typenames, unseen
-from opspec.sources.language.arrays import ArrayType
+from opspec.sources.language import calls, classes, expressions, functions, typenames, unseen
+from opspec.sources.language.arrays import ArrayType, RowType
 from opspec.sources.language.declarations import Declaration, Declarator, specifiers
+from opspec.sources.language.library import EVERYTHING
 from opspec.sources.language.run import OUTER, RUN, THIS, Code, Frame
-from opspec.sources.language.types import AUTO, Type
-from opspec.sources.language.values import CURRENT, Braces, Reference, Term, Undecided, Unknown, Value, plain
+from opspec.sources.language.types import AUTO, PointerType, Type, bit_field
+from opspec.sources.language.values import CURRENT, Reference, Term, Undecided, Unknown, Value, plain
 
 if TYPE_CHECKING:
     from opspec.sources.language.scope import Scope
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 class Variable:
     declared: typenames.Declared
+    static: Type | None = None  # what its `auto` stands for, if that is known
 
     def place(self, scope: Scope) -> Code:
         """Code that gives a `Reference` to it."""
@@ -36,7 +39,8 @@ class Local(Variable):
 
     def __init__(self, declared: typenames.Declared, scope: Scope, indirect: bool | None = None) -> None:
         self.declared, self.depth = declared, scope.depth
-        self.indirect = declared.writable if indirect is None else indirect
+        self.indirect = declared.shares if indirect is None else indirect
+        self.is_pack = False
         self.initial: Code | None = None  # of a constant, for the arguments of templates
 
     def store(self, frame: Frame, value: Value) -> None:
@@ -64,6 +68,9 @@ class Field(Variable):
         assert declaration.declarator is not None
         self.declarator, self.scope, self.key = declaration.declarator, scope, key
         self.declared = typenames.declared(declaration.node, self.declarator, scope)
+        if widths := [each for each in declaration.node.children if each.type == "bitfield_clause"]:
+            width = constant(widths[0].named_children[0], scope) if len(widths) == 1 else None
+            self.declared = self.declared._replace(type=bit_field(self.declared.type, width))
 
     @cached_property
     def initial(self) -> Code:
@@ -112,16 +119,23 @@ class Static(Variable):
 
         return read
 
+    @cached_property
+    def _key(self) -> object:
+        assert self.declaration.declarator is not None
+        return shared_key(self.declaration.node, self.declaration.declarator, self.declared, self.scope) or self
+
     def cell(self) -> Reference:
         run = CURRENT.get()
         if self._kept and self._kept[0] == unseen.Forgotten.count:
             run.units |= self._kept[2]
             return self._kept[1]
-        before = run.particulars
-        if self in run.statics:
+        before, key = run.particulars, self._key
+        if key is not self:
+            register(self.scope)
+        if key in run.statics:
             run.particulars += 1
-            return Reference(run.statics[self])
-        cell = run.statics[self] = [Unknown(f"{self.declaration.word} is used in its own initialiser")]
+            return Reference(run.statics[key])
+        cell = run.statics[key] = [Unknown(f"{self.declaration.word} is used in its own initialiser")]
         units, run.units = run.units, set()
         try:
             cell[0] = plain(self._first_value())
@@ -138,19 +152,51 @@ class Static(Variable):
         assert declarator is not None
         if node.has_error:
             return Unknown(f"the declaration of {declarator.word} cannot be read")
-        if declarator.value is None and (self.scope.owner or "extern" in specifiers(node)):
+        is_declared_only = node.type == "field_declaration" or "extern" in specifiers(node)
+        if declarator.value is None and is_declared_only and "inline" not in specifiers(node):
             return self._defined_elsewhere()
         code = initial(self.declared, declarator.value, self.scope, zeroed=True)
         return code({RUN: CURRENT.get(), THIS: None})
 
     def _defined_elsewhere(self) -> Value:
-        word, unit = self.declaration.word, self.scope.unit
-        for other in (unit, *unit.others(word, self.scope.file)):
+        word, unit, owner = self.declaration.word, self.scope.unit, self.scope.owner
+        for other in chain([unit], unit.others(word, self.scope.file)):
             for found in other.find(self.scope.namespace[-1:], word, self.scope.namespace):
                 if found.declaration.kind == "variable" and "extern" not in specifiers(found.declaration.node):
                     CURRENT.get().units.add(other.paths)
-                    return type(self.scope)(other, found.file, self.scope.namespace).entity(found.declaration).cell()
+                    scope = type(self.scope)(other, found.file, self.scope.namespace)
+                    if owner and found.declaration.template:  # a member of a class template
+                        return scope.entity(found.declaration).instance(list(owner.arguments)).cell()
+                    return (owner.inside(scope) if owner else scope).entity(found.declaration).cell()
         return Term(word)
+
+
+def shared_key(node: Node, declarator: Declarator, declared: typenames.Declared, scope: Scope) -> object:
+    """For a static object that starts empty, such as a registry: what it is known by in every unit. Otherwise None."""
+    if declared.const or (declarator.value is not None and declarator.value.named_child_count):
+        return None
+    if not isinstance(declared.type, RowType | classes.ClassType) or isinstance(declared.type, ArrayType):
+        return None
+    is_own = scope.body is None and scope.owner is None and "static" in specifiers(node)
+    return scope.site(node), declarator.word, repr(scope.owner and scope.owner.arguments), is_own and scope.unit
+
+
+def register(scope: Scope) -> None:
+    """Initialises the variables that exist only to fill a registry, in this unit and in those beside it."""
+    run = CURRENT.get()
+    if run.is_aside or (register, scope.unit) in run.statics:
+        return
+    run.statics[register, scope.unit] = []
+    site = run.site
+    for unit in (scope.unit, *scope.unit.others(EVERYTHING, scope.file)):
+        run.units.add(unit.paths)
+        for declaration in unit.main.unused_variables:
+            if declaration.node.has_error:
+                raise Undecided(f"the declaration of {declaration.word} cannot be read")
+            variable = type(scope)(unit, unit.main, declaration.namespace).entity(declaration)
+            if isinstance(variable, Static):
+                variable.cell()
+    run.site = site
 
 
 def as_written(node: Node, declarator: Declarator) -> Declarator:
@@ -168,33 +214,42 @@ def initial(declared: typenames.Declared, value: Node | None, scope: Scope, *, z
     """Code that gives a variable's first value, which is a `Reference` for a writable reference."""
     kind = declared.type
     if declared.length is None or not isinstance(kind, ArrayType):
-        if value is None or declared.reference or value.type in ("argument_list", "initializer_list"):
-            return partial(_maker(declared, value, scope, zeroed), kind)
+        is_list = value is not None and value.type in ("argument_list", "initializer_list")
+        if declared.shares and value is not None and (not is_list or value.named_child_count == 1):
+            value, bind = value.named_children[0] if is_list else value, functions.binder(declared)
+            place = expressions.place(value, scope, constants=not declared.writable)
+            return expressions.typed(lambda frame: bind(place(frame)), expressions.type_of_code(place))
+        if value is None or declared.reference or is_list:
+            make = partial(_maker(declared, value, scope, zeroed), kind)
+            return (lambda frame: Reference([make(frame)])) if declared.shares else make
         code, convert = expressions.expression(value, scope), kind.convert
-        return lambda frame: convert(code(frame))
-    length, make = expressions.expression(declared.length, scope), _maker(declared, value, scope, zeroed)
+        return expressions.typed(lambda frame: convert(code(frame)), expressions.type_of_code(code))
+    if declared.writable and value is not None:
+        return expressions.place(value, scope)
+    length, maker = expressions.expression(declared.length, scope), _maker(declared, value, scope, zeroed)
 
     def array(frame: Frame) -> Value:
         count = length(frame)
-        return count.derived() if isinstance(count, Unknown) else make(ArrayType(kind.element, count), frame)
+        return count.derived() if isinstance(count, Unknown) else maker(ArrayType(kind.element, count), frame)
 
     return array
+
+
+def deduced_type(declared: typenames.Declared, first: Code) -> Type | None:
+    """What `auto` or `auto*` stands for in a variable with this first value."""
+    kind, given = declared.type, expressions.type_of_code(first)
+    is_auto = kind is AUTO or (isinstance(kind, PointerType) and kind.target is AUTO and isinstance(given, PointerType))
+    return given if is_auto and not isinstance(given, ArrayType) else None
 
 
 def _maker(declared: typenames.Declared, value: Node | None, scope: Scope, zeroed: bool) -> Value:
     if value is None:
         return lambda kind, _: kind.construct([]) if zeroed else kind.default()
-    if value.type in ("argument_list", "initializer_list") and declared.reference and value.named_child_count == 1:
-        value = value.named_children[0] if declared.writable or value.type == "argument_list" else value
-    if declared.writable:
-        place = expressions.place(value, scope)
-        return lambda _, frame: place(frame)
+    if value.type == "argument_list" and declared.reference and value.named_child_count == 1:
+        value = value.named_children[0]
     if value.type == "argument_list":
         arguments = calls.Arguments(value.named_children, scope)
-        return lambda kind, frame: kind.construct(arguments.evaluate(frame, calls.references_of(kind)))
-    if value.type == "initializer_list" and calls.references_of(declared.type):
-        arguments = calls.Arguments(value.named_children, scope)
-        return lambda kind, frame: kind.braced(Braces(arguments.evaluate(frame, calls.references_of(kind))))
+        return lambda kind, frame: kind.construct(arguments.typed(frame, calls.references_of(kind)))
     code = expressions.expression(value, scope)
     if value.type == "initializer_list" and declared.type is AUTO:
         listed = value.prev_sibling is not None and value.prev_sibling.type == "="

@@ -1,7 +1,7 @@
 """The part of the C++ standard library that operator sources use."""
 
 from opspec.sources.language.library import Library
-from opspec.sources.stdlib import algorithms, containers, mathematics, printing, strings
+from opspec.sources.stdlib import algorithms, associative, callables, containers, mathematics, printing, strings
 
 _PRINTED = "".join(f'#define PRI{letter}{bits} "{letter}"\n' for letter in "diux" for bits in (8, 16, 32, 64))
 _MACROS = """
@@ -22,8 +22,12 @@ _MACROS = """
 """
 
 STANDARD = Library(
-    names=containers.NAMES | strings.NAMES | algorithms.NAMES | mathematics.NAMES | printing.NAMES,
-    templates=containers.TEMPLATES | algorithms.TEMPLATES | mathematics.TEMPLATES,
+    names=containers.NAMES | strings.NAMES | algorithms.NAMES | mathematics.NAMES | printing.NAMES | callables.NAMES,
+    templates=containers.TEMPLATES
+    | algorithms.TEMPLATES
+    | mathematics.TEMPLATES
+    | associative.TEMPLATES
+    | callables.TEMPLATES,
     namespaces=frozenset({"std"}),
     macros=_MACROS + _PRINTED,
 )

@@ -1,13 +1,16 @@
 """`<algorithm>`, `<numeric>`, `<utility>` and `<memory>`."""
 
 from collections.abc import Callable, Iterable
-from functools import cmp_to_key, reduce
+from functools import cmp_to_key, partial, reduce
+from itertools import accumulate, pairwise
 
 from opspec.sources.language.arrays import ArrayType
-from opspec.sources.language.calls import ALL, references_of
+from opspec.sources.language.calls import ALL, cast_pointer, references_of
+from opspec.sources.language.instances import Instance
 from opspec.sources.language.library import Native, Template
+from opspec.sources.language.numbers import converter
 from opspec.sources.language.operators import assign, between, equal, less, operate
-from opspec.sources.language.types import AUTO, HandleType, PointerType, Type, type_of
+from opspec.sources.language.types import AUTO, HandleType, PointerType, type_of
 from opspec.sources.language.unseen import forget_through
 from opspec.sources.language.values import (
     Object,
@@ -114,10 +117,68 @@ def _for_each(first: Value, last: Value, action: Value) -> Value:
     return action
 
 
-def _equal(first: Value, last: Value, other: Value, end: Value = None) -> Value:
-    items = between(first, last)
-    others = other.take(len(items)) if end is None else between(other, end)
-    return len(items) == len(others) and all(map(equal, items, others))
+def _equal(first: Value, last: Value, other: Value, *rest: Value) -> Value:
+    items, has_end = between(first, last), bool(rest) and isinstance(rest[0], Pointer)
+    others = between(other, rest[0]) if has_end else other.take(len(items))
+    same = _callback(rest[has_end] if rest[has_end:] else None, equal)
+    return len(items) == len(others) and all(map(same, items, others))
+
+
+def _kept(first: Value, last: Value, test: Callback) -> list[Value]:
+    return [clone(item) for item in between(first, last) if test(item)]
+
+
+def _adjacent(first: Value, last: Value, test: Callback) -> Value:
+    pairs = enumerate(pairwise(between(first, last)))
+    return next((first.moved(index) for index, pair in pairs if test(*pair)), last)
+
+
+def _is_sorted(first: Value, last: Value, order: Value = None) -> Value:
+    return equal(_adjacent(first, last, lambda one, other: _callback(order, less)(other, one)), last)
+
+
+def _bound(upper: bool) -> Native:
+    def find(first: Value, last: Value, value: Value, order: Value = None) -> Value:
+        before = _callback(order, less)
+        return _find(first, last, lambda item: before(value, item) if upper else not before(item, value))
+
+    return Native(find)
+
+
+def _partial_sum(first: Value, last: Value, out: Value, join: Value = None) -> Value:
+    return _write(out, accumulate(between(first, last), _callback(join, partial(operate, "+"))))
+
+
+def _move(source: Value, *rest: Value) -> Value:
+    """What a smart pointer holds after a move depends on who takes it."""
+    value = plain(source)
+    if rest:
+        return _write(rest[1], between(value, rest[0]))
+    if isinstance(value, Pointer) and isinstance(value.get(), Instance):
+        source.set(Unknown("a pointer is used after it is moved"))
+    return value
+
+
+def _exchange(place: Reference, value: Value) -> Value:
+    old = clone(place.get())
+    assign(place, value)
+    return old
+
+
+def _pointer_cast(how: str) -> Native:
+    return Native(lambda given, pointer: cast_pointer(PointerType(given[0]), pointer, how), templated=True)
+
+
+def _overflows(symbol: str) -> Native:
+    def apply(left: Value, right: Value, result: Pointer) -> Value:
+        if (unknown := first_unknown((left, right))) is not None:
+            forget_through(result, unknown)
+            return unknown.derived()
+        exact = {"+": left + right, "-": left - right, "*": left * right}[symbol]
+        result.set(converter(type_of(result.get()).cls)(exact))  # type: ignore[attr-defined]
+        return result.get() != exact
+
+    return Native(apply, tolerant=True)
 
 
 def _swap(left: Reference, right: Reference) -> None:
@@ -131,26 +192,6 @@ def _make_pointer(given: list[Value], *arguments: Value) -> Value:
         return Pointer(ArrayType(given[0].element, bounded(plain(arguments[0]))).of([]).items)
     wanted = references_of(given[0])
     return Pointer([given[0].construct([each if at in wanted else plain(each) for at, each in enumerate(arguments)])])
-
-
-def _operator_object(symbol: str) -> Template:
-    def make(given: list[Value]) -> Type:
-        take = (given[0] if given else AUTO).convert
-        return HandleType(symbol, lambda: Native(lambda left, right: operate(symbol, take(left), take(right))))
-
-    return make
-
-
-class _FunctionType(PointerType):
-    """`std::function`, which holds whatever can be called."""
-
-    def convert(self, value: Value) -> Value:
-        return clone(value)
-
-    bind = convert
-
-    def default(self) -> Value:
-        return None
 
 
 class _SmartPointerType(PointerType):
@@ -188,20 +229,30 @@ def _copy_memory(target: Value, *rest: Value) -> Value:
 _SAME = Native(lambda value: value, tolerant=True)
 TEMPLATES: dict[str, Template] = {
     **dict.fromkeys(("unique_ptr", "shared_ptr"), lambda given: _SmartPointerType(given[0] if given else AUTO)),
-    "function": lambda _: _FunctionType(AUTO),
     "atomic": lambda given: HandleType("_Atomic", lambda first=0: _Atomic(given[0].convert(first))),
     **dict.fromkeys(("lock_guard", "unique_lock", "scoped_lock"), lambda _: AUTO),
-    **{
-        name: _operator_object(symbol)
-        for name, symbol in {"multiplies": "*", "plus": "+", "less": "<", "greater": ">"}.items()
-    },
 }
 NAMES: dict[str, Value] = {
     **dict.fromkeys(("forward", "ref"), Native(lambda place: place, (0,), tolerant=True)),
-    **dict.fromkeys(("move", "make_move_iterator", "back_inserter", "cref"), _SAME),
+    **dict.fromkeys(("as_const", "make_move_iterator", "back_inserter", "cref"), _SAME),
     **dict.fromkeys(("make_unique", "make_shared"), Native(_make_pointer, ALL, tolerant=True, templated=True)),
     **dict.fromkeys(("memcpy", "memcpy_s", "memset", "memset_s"), Native(_copy_memory, tolerant=True)),
-    "call_once": Native(lambda _, action, *rest: action.invoke(list(rest)), tolerant=True),
+    "move": Native(_move, (0,), tolerant=True),
+    "exchange": Native(_exchange, (0,), tolerant=True),
+    **{f"{how}_pointer_cast": _pointer_cast(f"{how}_cast") for how in ("static", "dynamic", "const")},
+    **{f"__builtin_{name}_overflow": _overflows(symbol) for name, symbol in (("add", "+"), ("sub", "-"), ("mul", "*"))},
+    "find_if_not": Native(lambda first, last, test: _find(first, last, lambda item: not _callback(test)(item))),
+    "adjacent_find": Native(lambda first, last, test=None: _adjacent(first, last, _callback(test, equal))),
+    "is_sorted": Native(_is_sorted),
+    "lower_bound": _bound(False),
+    "upper_bound": _bound(True),
+    "binary_search": Native(lambda first, last, value: not equal(_find_value(first, last, value), last)),
+    "copy_if": _changing(lambda first, last, out, test: _write(out, _kept(first, last, _callback(test)))),
+    "remove": _changing(lambda first, last, value: _write(first, _kept(first, last, lambda it: not equal(it, value)))),
+    "remove_if": _changing(
+        lambda first, last, test: _write(first, _kept(first, last, lambda it: not _callback(test)(it)))
+    ),
+    "partial_sum": _changing(_partial_sum),
     "swap": Native(_swap, (0, 1), tolerant=True),
     "min": _min_or_max(False),
     "max": _min_or_max(True),

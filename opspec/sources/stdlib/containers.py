@@ -1,12 +1,12 @@
-"""`vector`, `array`, `map`, `set`, `tuple`, `optional` and `bitset`. An iterator is a pointer into a list."""
+"""`vector`, `array`, `tuple`, `optional` and `bitset`. An iterator is a pointer into a list."""
 
 from opspec.sources.language import operators
 from opspec.sources.language.arrays import Row, RowType
 from opspec.sources.language.calls import ALL
 from opspec.sources.language.library import Native, Template
-from opspec.sources.language.numbers import RANK, U64
-from opspec.sources.language.operators import between, equal, less
-from opspec.sources.language.types import AUTO, BOOL, CONSTRUCTED, NO_FIT, Type, ValueType, type_of
+from opspec.sources.language.numbers import COMPARISONS, U64
+from opspec.sources.language.operators import between
+from opspec.sources.language.types import AUTO, BOOL, CONSTRUCTED, NO_FIT, ReferenceType, Type, ValueType, type_of
 from opspec.sources.language.unseen import unmodelled
 from opspec.sources.language.values import (
     Backwards,
@@ -112,6 +112,7 @@ class Vector(Container):
 
     def insert(self, where: Value, *arguments: Value) -> Value:
         single = len(arguments) == 1 and type(arguments[0]) is not Braces
+        single &= not (isinstance(arguments[0], Row) and not self.type.element.fit(arguments[0]))  # a named list
         added = self.type.of(list(arguments)) if single else self.type.construct(list(arguments))
         if (unknown := first_unknown((where, added))) is not None:
             self.overwrite(unknown)
@@ -121,6 +122,14 @@ class Vector(Container):
         return where
 
     emplace = insert
+
+
+class Stack(Vector):
+    push, emplace, pop, top = Vector.push_back, Vector.emplace_back, Vector.pop_back, Vector.back  # type: ignore[assignment]
+
+
+class Queue(Stack):
+    pop = Vector.pop_front
 
 
 class VectorType(RowType):
@@ -172,12 +181,16 @@ class TupleType(ValueType):
     def __init__(self, kinds: list[Value]) -> None:
         super().__init__(f"tuple{kinds}")
         self.arguments = tuple(kinds)
+        self.references = [at for at, kind in enumerate(kinds) if isinstance(kind, ReferenceType)]
+
+    def braced(self, arguments: Braces) -> Value:
+        return self.construct(arguments.with_places(self.references))
 
     def construct(self, arguments: list[Value]) -> Value:
         if len(arguments) == 1 and isinstance(arguments[0], Unknown) and len(self.arguments) > 1:
             return arguments[0].typed(self)
         if len(arguments) == 1 and isinstance(arguments[0], Row):
-            arguments = [plain(item) for item in arguments[0].items]
+            arguments = [each if at in self.references else plain(each) for at, each in enumerate(arguments[0].items)]
         kinds = self.arguments or [AUTO] * len(arguments)
         if not arguments:
             return Tuple(self, [kind.construct([]) for kind in kinds])
@@ -195,87 +208,9 @@ def make_tuple(*values: Value) -> Value:
 
 
 def get(given: list[Value], row: Row) -> Reference:
-    item = row.items[given[0]]
-    return item if type(item) is Reference else Reference(row.items, int(given[0]))
-
-
-class Set(Container):
-    """Kept in order, as is an unordered one, whose order is not defined."""
-
-    def _key(self, item: Value) -> Value:
-        return item
-
-    def _cast(self, key: Value) -> Value:
-        return self.type.element.bind(key)
-
-    def find(self, key: Value) -> Value:
-        key = self._cast(key)
-        spend(len(self.items))
-        found = (index for index, item in enumerate(self.items) if equal(self._key(item), key))
-        return Pointer(self.items, next(found, len(self.items)))
-
-    def count(self, key: Value) -> Value:
-        return U64(self.contains(key))
-
-    def contains(self, key: Value) -> Value:
-        return self.find(key).key < len(self.items)
-
-    def insert(self, first: Value, last: Value = None) -> Value:
-        several = type(first) is Braces and not self.type.element.fit(first)
-        if last is not None or several:
-            for item in first if several else between(first, last):
-                self.insert(item)
-            return None
-        item = self.type.element.convert(first)
-        key = self._key(item)
-        if (place := self.find(key)).key < len(self.items):
-            return make_tuple(place, False)
-        ordered = (
-            type(key) in RANK
-            or (isinstance(key, Object) and not key.handle and isinstance(key.type, RowType | TupleType))
-            or hasattr(key, "text")
-        )
-        later = (index for index, other in enumerate(self.items) if ordered and less(key, self._key(other)))
-        place = Pointer(self.items, next(later, bounded(len(self.items))))
-        self.items.insert(place.key, item)
-        return make_tuple(place, True)
-
-    def emplace(self, *arguments: Value) -> Value:
-        return self.insert(self.type.element.construct(list(arguments)))
-
-    def erase(self, first: Value, last: Value = None) -> Value:
-        if isinstance(first, Pointer):
-            return super().erase(first, last)
-        if count := self.count(first):
-            super().erase(self.find(first))
-        return count
-
-
-class Map(Set):
-    def _key(self, item: Value) -> Value:
-        return operators.elements(item)[0]
-
-    def _cast(self, key: Value) -> Value:
-        return self.type.element.arguments[0].bind(key)
-
-    def element(self, index: Value) -> Value:
-        if not self.contains(index):
-            self.emplace(index, self.type.element.arguments[1].construct([]))
-        return self.at(index)
-
-    def at(self, key: Value) -> Value:
-        if (place := self.find(key)).key == len(self.items):
-            raise Thrown
-        return get([1], place.get())
-
-
-class _SetType(VectorType):
-    def of(self, values: list[Value]) -> Row:
-        made: Value = self.row(self, [])
-        for value in values:
-            made.insert(self.element.convert(value))
-        assert isinstance(made, Row)
-        return made
+    at = [kind.name for kind in row.type.arguments].index(given[0].name) if isinstance(given[0], Type) else given[0]
+    item = row.items[at]
+    return item if type(item) is Reference else Reference(row.items, int(at))
 
 
 class Optional(Row):
@@ -288,9 +223,10 @@ class Optional(Row):
         return self.element(0)
 
     def operate(self, symbol: str, other: Value, reflected: bool) -> Value:
-        return (
-            super().operate(symbol, self.type.convert(other), reflected) if symbol in ("==", "!=") else NotImplemented
-        )
+        if symbol not in COMPARISONS:
+            return NotImplemented
+        other = other if isinstance(other, Optional) else _optional([AUTO]).of([other])
+        return Row.operate(other, symbol, self, False) if reflected else super().operate(symbol, other, False)
 
     def has_value(self) -> Value:
         return bool(self.items)
@@ -384,7 +320,9 @@ def sequence(name: str) -> Template:
 
 
 def _array(given: list[Value]) -> Type:
-    return _ArrayType(f"array{given}", given[0], Vector, bounded(given[1])) if given else vector_of(AUTO)
+    if not given or given[1] is AUTO:  # The length is deduced.
+        return vector_of(given[0] if given else AUTO)
+    return _ArrayType(f"array{given}", given[0], Vector, bounded(given[1]))
 
 
 def _optional(given: list[Value]) -> RowType:
@@ -393,12 +331,12 @@ def _optional(given: list[Value]) -> RowType:
 
 TEMPLATES: dict[str, Template] = {
     **{name: sequence(name) for name in ("vector", "initializer_list", "list", "deque")},
+    "stack": lambda given: VectorType(f"stack{given}", given[0], Stack),
+    "queue": lambda given: VectorType(f"queue{given}", given[0], Queue),
     "array": _array,
     "optional": _optional,
     "bitset": lambda given: _BitsetType(f"bitset{given}", BOOL, Bitset, bounded(given[0])),
     **dict.fromkeys(("tuple", "pair"), TupleType),
-    **dict.fromkeys(("set", "unordered_set"), lambda given: _SetType(f"set{given[:1]}", given[0], Set)),
-    **dict.fromkeys(("map", "unordered_map"), lambda given: _SetType(f"map{given[:2]}", TupleType(given[:2]), Map)),
 }
 NAMES: dict[str, Value] = {
     **dict.fromkeys(("make_tuple", "make_pair"), Native(make_tuple, tolerant=True)),
@@ -408,6 +346,8 @@ NAMES: dict[str, Value] = {
     "nullopt": _optional([]).default(),
     "make_optional": Native(lambda value: _optional([type_of(value)]).of([value]), tolerant=True),
     "begin": Native(lambda row: Pointer(operators.elements(row))),
+    "empty": Native(lambda row: not operators.elements(row)),
     "end": Native(lambda row: Pointer(operators.elements(row), len(operators.elements(row)))),
     "size": Native(lambda row: U64(len(operators.elements(row)))),
 }
+NAMES |= {"cbegin": NAMES["begin"], "cend": NAMES["end"]}

@@ -3,8 +3,10 @@
 import math
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from opspec.sources.language import numbers
+from opspec.sources.language.arrays import Row
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.numbers import F32, I32
 from opspec.sources.language.types import (
@@ -15,8 +17,10 @@ from opspec.sources.language.types import (
     Excluded,
     NumberType,
     PointerType,
+    ReferenceType,
     Type,
     UndefinedType,
+    ValueType,
 )
 from opspec.sources.language.values import Unknown, Value
 
@@ -35,6 +39,20 @@ class Members(Type):
 
     def member(self, name: str) -> Value:
         return self.members.get(name)
+
+
+class _Constant(ValueType):
+    """`true_type` and its kin, which a trait derives from. Its objects choose among overloads."""
+
+    def __init__(self, value: Value, name: str = "") -> None:
+        super().__init__(name or f"constant<{value!r}>")
+        self.value = value
+
+    def member(self, name: str) -> Value:
+        return self.value if name == "value" else None
+
+    def construct(self, arguments: list[Value]) -> Value:
+        return Row(_Constant(self.value), [])
 
 
 def limits(cls: type) -> dict[str, Value]:
@@ -76,7 +94,7 @@ def _trait(name: str, test: Callable[..., bool]) -> Template:
         pointers = len(given) > 1 and all(isinstance(kind, PointerType) for kind in given)  # `const` is not tracked
         if any(kind is AUTO or isinstance(kind, UndefinedType) for kind in given) or (pointers and test(*given)):
             return Members(name, value=Unknown("a type trait is asked of a type that is not fully known"))
-        return Members(name, value=test(*given))
+        return _Constant(test(*given), name)
 
     return make
 
@@ -106,13 +124,37 @@ _TRAITS: dict[str, Callable[..., bool]] = {
     "is_pointer": lambda kind: isinstance(kind, PointerType),
     "is_enum": lambda kind: isinstance(kind, EnumType),
 }
-_UNCHANGED = ("remove_const", "remove_cv", "remove_reference", "decay")
+_CHANGES: dict[str, Template] = {
+    **dict.fromkeys(("remove_const", "remove_cv", "add_const"), lambda given: given[0]),
+    **dict.fromkeys(("remove_reference", "decay"), lambda given: _target(given[0], ReferenceType)),
+    "remove_pointer": lambda given: _target(given[0], PointerType),
+    "underlying_type": lambda given: _underlying(given[0]),
+}
+
+
+def _target(kind: Value, wrapping: type) -> Value:
+    return kind.target if isinstance(kind, wrapping) else kind  # type: ignore[attr-defined]
+
+
+def _underlying(kind: Type) -> Type:
+    if not isinstance(kind, NumberType):
+        return UndefinedType("the type that underlies an enumeration")
+    bits, signed = numbers.width(kind.cls)
+    return BUILT_IN[f"{'' if signed else 'u'}int{bits}_t"]
+
+
+def _holding(change: Template, given: list[Value]) -> Type:
+    return Members("trait", type=change(given))
+
+
 TEMPLATES: dict[str, Template] = {
     "numeric_limits": _numeric_limits,
     "complex": _complex,
     **{name + suffix: _trait(name + suffix, test) for name, test in _TRAITS.items() for suffix in ("", "_v")},
-    **{f"{name}_t": lambda given: given[0] for name in _UNCHANGED},
-    **{name: lambda given: Members("trait", type=given[0]) for name in _UNCHANGED},
+    **{f"{name}_t": change for name, change in _CHANGES.items()},
+    **{name: partial(_holding, change) for name, change in _CHANGES.items()},
+    "bool_constant": lambda given: _Constant(given[0]),
+    "integral_constant": lambda given: _Constant(given[0].convert(given[1])),
     "enable_if_t": _enable_if,
     "enable_if": lambda given: Members("trait", type=_enable_if(given)),
     "conditional_t": lambda given: AUTO if isinstance(given[0], Unknown) else given[1 if given[0] else 2],
@@ -153,6 +195,12 @@ NAMES: dict[str, Value] = {
     "round": _rounding(lambda number: math.copysign(math.floor(abs(number) + 0.5), number)),
     **{name: Native(getattr(math, name)) for name in ("isnan", "isinf", "isfinite")},
     **dict.fromkeys(("abs", "labs", "llabs"), Native(lambda number: numbers.unary("-" if number < 0 else "+", number))),
+    **{
+        name: Native(lambda number: int(math.copysign(math.floor(abs(number) + 0.5), number)))
+        for name in ("lround", "llround")
+    },
+    "true_type": _Constant(True),
+    "false_type": _Constant(False),
     "gcd": Native(math.gcd),
     "lcm": Native(math.lcm),
 }

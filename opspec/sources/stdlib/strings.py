@@ -7,6 +7,7 @@ from opspec.sources.language import numbers
 from opspec.sources.language.arrays import Array
 from opspec.sources.language.library import Native
 from opspec.sources.language.numbers import CHAR, COMPARISONS, I32, U64
+from opspec.sources.language.operators import between
 from opspec.sources.language.types import CONSTRUCTED, SIZE, HandleType, ValueType, type_of
 from opspec.sources.language.unseen import unmodelled
 from opspec.sources.language.values import (
@@ -149,8 +150,19 @@ class String(Copyable):
     def back(self) -> Value:
         return self.element(self.size() - 1)
 
-    def compare(self, other: Value) -> Value:
-        return _compare(self, other)
+    def compare(self, *parts: Value) -> Value:
+        *span, other = parts
+        return _compare(self.substr(*span), other)
+
+    def replace(self, start: Value, count: Value, other: Value) -> Value:
+        self.text = text_of(self.substr(0, start)) + text_of(other) + text_of(self)[start + count :]
+        return self
+
+    def erase(self, start: Value = 0, count: Value = NOT_FOUND) -> Value:
+        return self.replace(start, count, Text(""))
+
+    def insert(self, start: Value, other: Value) -> Value:
+        return self.replace(start, 0, other)
 
     def find(self, part: Value, start: Value = 0) -> Value:
         return numbers.converter(U64)(text_of(self).find(text_of(part), start))
@@ -161,6 +173,9 @@ class String(Copyable):
     def find_first_of(self, characters: Value, start: Value = 0) -> Value:
         found = (self.find(Text(character), start) for character in text_of(characters))
         return min(found, default=NOT_FOUND)
+
+    def find_last_of(self, characters: Value) -> Value:
+        return numbers.converter(U64)(max(map(text_of(self).rfind, text_of(characters)), default=-1))
 
     def substr(self, start: Value = 0, count: Value = NOT_FOUND) -> Value:
         if start > self.size():
@@ -198,6 +213,10 @@ class _StringType(ValueType):
                 return String(text_of(character) * bounded(count))
             case [Text() as text, int(count)]:
                 return String(text[:count])
+            case [String() as whole, int(start), *count]:
+                return whole.substr(start, *count)
+            case [Pointer() as first, Pointer() as last]:
+                return String(bytes(byte % 256 for byte in between(first, last)).decode(errors="replace"))
             case [None]:
                 raise Crash("a std::string is made from a null pointer")
         [only] = arguments
