@@ -86,6 +86,7 @@ class Bench:
         self.checker = cache(partial(Checker, spec))
         self._reader = ArgumentReader(spec)
         self._trials: dict[object, Trial] = {}
+        self._outcomes: dict[object, Outcome] = {}  # on other products, which the wrapper did not tell apart
 
     def __len__(self) -> int:
         return len(self._trials)
@@ -108,7 +109,11 @@ class Bench:
         args = {name: without_data(argument) for name, argument in args.items()}
         key = soc, *args.values()
         if (trial := self._trials.get(key)) is None:
-            trial = self._trials[key] = self._tried(soc, args, args)
+            if (outcome := self._outcomes.pop(key, None)) is None:
+                outcome = self._run(soc, args)
+                others = (other for other in self.spec.targets if other != soc and self.wrapper.alike(soc, other))
+                self._outcomes.update({(other, *key[1:]): outcome for other in others})
+            trial = self._trials[key] = Trial(soc, args, tuple(self.checker(soc).broken(args)), outcome)
         return trial
 
     def read(self, witness: Witness) -> Arguments | None:
@@ -121,14 +126,14 @@ class Bench:
         """Whether `opspec check` gives the same two answers for the call as it is printed."""
         try:
             given = json.loads(trial.witness.args)
-            again = self._tried(trial.soc, self._reader.read(given), {name: describe(given[name]) for name in given})
+            broken = tuple(self.checker(trial.soc).broken(self._reader.read(given)))
+            outcome = self._run(trial.soc, {name: describe(given[name]) for name in given})
         except OpspecError:
             return False
-        return (again.broken, again.outcome.kind) == (trial.broken, trial.outcome.kind)
+        return (broken, outcome.kind) == (trial.broken, trial.outcome.kind)
 
-    def _tried(self, soc: str | None, for_page: Arguments, for_code: Arguments) -> Trial:
+    def _run(self, soc: str | None, args: Arguments) -> Outcome:
         try:
-            outcome = self.wrapper.run(as_in_code(for_code, self.spec, self.wrapper), soc, trace=True)
+            return self.wrapper.run(as_in_code(args, self.spec, self.wrapper), soc, trace=True)
         except OpspecError as error:
-            outcome = Outcome("undecided", None, self.wrapper.site, str(error))
-        return Trial(soc, for_page, tuple(self.checker(soc).broken(for_page)), outcome)
+            return Outcome("undecided", None, self.wrapper.site, str(error))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache as remembered
 from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -24,7 +25,7 @@ from opspec.sources.checkout import Checkout
 from opspec.spec.model import OpSpec
 from opspec.tree.cache import Cache
 from opspec.tree.operators import Done, Job, by_folder, cached_map, stamp_of
-from opspec.tree.workers import Track
+from opspec.tree.workers import Track, parallel_map
 from opspec.wrapper.engine import Wrappers
 
 _WRAPPER_FOLDERS = ("op_api", "op_host", "op_host/op_api")
@@ -74,21 +75,37 @@ def _code_stamp(root: Path) -> bytes:
 
 
 def _audit_folder(root: Path, products: Products, job: Job) -> tuple[_Audited, Iterable[Path]]:
-    excerpts = Excerpts(root)
     files = {root / job.folder / name for name in _WRAPPER_FOLDERS} | {root / spec.doc for spec in job.specs}
-    pages = {spec.doc: page_text(root / spec.doc) for spec in job.specs}
-    reports, is_whole = [], True
+    pages: dict[str, list[tuple[OpSpec, Testimony]]] = {}
     for spec, testimony in zip(job.specs, cast(list[Testimony], job.given), strict=True):
+        pages.setdefault(spec.doc, []).append((spec, testimony))
+    # An operator on its own has the other cores for its pages.
+    with_apis = sum(page[0][0].layer == "aclnn" for page in pages.values())
+    serial_below = 2 if with_apis > 1 else len(pages) + 1
+    done = parallel_map(partial(_audit_page, root, products), list(pages.values()), serial_below=serial_below)
+    reports, is_whole = [], True
+    for report, read, was_followed in chain.from_iterable(done):
+        reports.append(report)
+        files |= read
+        is_whole &= was_followed
+    return _Audited(reports, None if is_whole else _code_stamp(root)), files
+
+
+def _audit_page(
+    root: Path, products: Products, specs: list[tuple[OpSpec, Testimony]]
+) -> list[tuple[Report, set[Path], bool]]:
+    """Each report with the files that it depends on, and whether all the code was found."""
+    excerpts, page, found = Excerpts(root), page_text(root / specs[0][0].doc), []
+    for spec, testimony in specs:
         try:
-            report, bench = _audit(spec, pages[spec.doc], testimony, products, excerpts)
+            report, bench = _audit(spec, page, testimony, products, excerpts)
         except Exception as fault:  # A bug that one odd wrapper reaches must not cost the audit of all the others.
             error = f"{spec.name} was not audited, because of a bug in opspec ({origin_of(fault)}); please report it"
             report, bench = Report(spec.doc, spec.name, (), None, error=error), None
-        reports.append(report)
         outcomes = [trial.outcome for trial in bench.trials] if bench is not None else []
-        files.update(*{outcome.files for outcome in outcomes})
-        is_whole &= spec.layer != "aclnn" or (bool(outcomes) and all(each.kind != "undecided" for each in outcomes))
-    return _Audited(reports, None if is_whole else _code_stamp(root)), files
+        is_whole = spec.layer != "aclnn" or (bool(outcomes) and all(each.kind != "undecided" for each in outcomes))
+        found.append((report, set[Path]().union(*{outcome.files for outcome in outcomes}), is_whole))
+    return found
 
 
 def _audit(

@@ -20,7 +20,8 @@ from opspec.cases.problem import State
 from opspec.cases.rejected import rejected_calls
 from opspec.cases.search import Effort, Goal, solve
 from opspec.cases.valid import valid_calls
-from opspec.expr.nodes import Expr
+from opspec.expr.nodes import Dtype, Expr, Format
+from opspec.sources.cann.enums import DATA_TYPE, DTYPE_NAMES, FORMAT, FORMAT_NAMES
 from opspec.sources.language.values import Site
 from opspec.spec.call import Arguments
 
@@ -30,9 +31,15 @@ _CASES_BUDGET = 700  # for the valid cases of one product, and again for its rej
 _FIRST_BUDGET = 300  # for variations on the first product
 _LATER_BUDGET = 60  # on each other one that differs from it
 _CLIMBING_BUDGET = 250
+# In the units of `Problem.work`, for the first product.
+_VALID_WORK = 60_000
+_REJECTED_WORK = 150_000
+_VARYING_WORK = 60_000
+_LATER_SHARE = 3  # Each other product gets a third.
 _MAX_UNDECIDED = 12  # in a row; each can take very many steps
 _REPAIR = Effort(rounds=1, plain_rounds=1, patience=2)
 _FEW_COMPARISONS = 4
+_ONE_OF_EACH_KIND = (*map(Dtype, ("float64", "int32", "bool", "complex64")), Format("NCHW"), Format("FRACTAL_NZ"))
 
 _Mark = tuple[Site, str, bool]
 
@@ -48,6 +55,7 @@ def search(bench: Bench, samples: Sequence[Witness]) -> None:
     for soc in spec.targets:
         rules = tuple(rule.id for rule in spec.rules_for(soc))
         finder = finders.get(rules) or finders.setdefault(rules, Finder(spec, soc))
+        finder.problem.max_work = finder.problem.work + _VALID_WORK
         if finder.conflicts:  # The tree may have a call that obeys the page, where the search for one has failed.
             states = (finder.problem.state(args) for args in starts)
             finder.basic = next((state for state in states if not finder.problem.rules(state)), finder.basic)
@@ -57,6 +65,7 @@ def search(bench: Bench, samples: Sequence[Witness]) -> None:
         # Products that have the same rules, and take much the same way through the wrapper, need one full search.
         if (rules, _route(start)) not in ways and bench.effort < _BUDGET:
             start = one.run(start, _LATER_BUDGET if ways else _FIRST_BUDGET)
+            coverage.has_searched = True
         else:
             one.repeat(with_valid_cases=(rules, _marks(start)) not in ways)
         ways |= {(rules, _route(start)), (rules, _marks(start))}
@@ -84,10 +93,21 @@ def _route(trial: Trial) -> frozenset[object]:
     return frozenset((each.site, tuple(map(repr, each.right)) if each.symbol == "in" else None) for each in comparisons)
 
 
+def _suspects(trials: list[Trial], soc: str | None) -> set[Expr]:
+    """The dtypes and formats that the wrapper names. A few can stand for all the others."""
+    comparisons = (each for trial in trials if trial.soc == soc for each in trial.outcome.comparisons)
+    operands = (each.right if each.symbol == "in" else (each.left, each.right) for each in comparisons)
+    values = {(type(value), value) for row in operands for value in row if type(value) in (DATA_TYPE.cls, FORMAT.cls)}
+    dtypes = [Dtype(DTYPE_NAMES[value]) for cls, value in values if cls is DATA_TYPE.cls and value in DTYPE_NAMES]
+    formats = [Format(FORMAT_NAMES[value]) for cls, value in values if cls is FORMAT.cls and value in FORMAT_NAMES]
+    return {*dtypes, *formats, *_ONE_OF_EACH_KIND}
+
+
 class _Coverage:
     """What the searches on all products have seen."""
 
     def __init__(self) -> None:
+        self.has_searched = False
         self.marks: set[_Mark] = set()
         self.calls: list[Arguments] = []  # each was the first to show some mark
         self.valid_cases: dict[Finder, list[Arguments]] = {}
@@ -116,14 +136,24 @@ class _Search:
         finder = self._finder
         self._note(start)
         if not start.agreed:
+            self._allow(_VARYING_WORK)
             start = self._climb(start) or start
         if start.agreed and start.args != self._bench.put(self._soc, finder.basic.args).args:
             finder.basic = finder.problem.state(start.args)
+        self._allow(_VALID_WORK)
         valid = self._coverage.valid_cases[finder] = [found.args for found in valid_calls(finder)]
         self._put_all(valid, _CASES_BUDGET)
-        self._put_all((found.args for found in rejected_calls(finder)), _CASES_BUDGET)
+        self._allow(_REJECTED_WORK)
+        rejected = rejected_calls(finder, exhaustive=False, suspects=_suspects(self._bench.trials, self._soc))
+        self._put_all((found.args for found in rejected), _CASES_BUDGET)
+        self._allow(_VARYING_WORK)
         self._vary(budget)
         return start
+
+    def _allow(self, work: int) -> None:
+        """On a page with hundreds of rules, making a call costs far more than putting it to the wrapper."""
+        problem = self._finder.problem
+        problem.max_work = problem.work + work // (_LATER_SHARE if self._coverage.has_searched else 1)
 
     def repeat(self, *, with_valid_cases: bool) -> None:
         """Puts the calls that told most on other products."""

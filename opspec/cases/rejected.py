@@ -22,9 +22,15 @@ def one_breaking(finder: Finder, rule: Rule) -> Found | None:
     return finder.breaking_call(Goal((Not(rule.tree),), rule), _THOROUGH)
 
 
-def rejected_calls(finder: Finder, *, exhaustive: bool = True, known: Collection[str] = ()) -> Iterator[Found]:
-    """The rules in `known` have their cases already. Without a valid call, a rejection would prove nothing."""
+def rejected_calls(
+    finder: Finder, *, exhaustive: bool = True, known: Collection[str] = (), suspects: Collection[Expr] = ()
+) -> Iterator[Found]:
+    """The rules in `known` have their cases already. Without a valid call, a rejection would prove nothing.
+
+    The dtypes and formats in `suspects` are tried even if the search is not exhaustive.
+    """
     breaker = _Breaker(finder, exhaustive, may_empty=exhaustive or not known)
+    breaker.suspects = frozenset(suspects)
     for rule in () if finder.conflicts else finder.space.rules:
         if rule.enforced and rule.id not in known and (plain := one_breaking(finder, rule)):
             if len(plain.broken) > 1 and rule.id in breaker.dtype_lists:
@@ -41,6 +47,7 @@ class _Breaker:
         self._exhaustive = exhaustive
         self._may_empty = may_empty
         self.dtype_lists = frozenset(rule.id for rule in finder.space.rules if dtype_list(rule.tree))
+        self.suspects = frozenset[Expr]()
         self._names = Names()
         self._unlisted: list[Found] = []
         self._emptied_topics: set[str] = set()
@@ -48,12 +55,15 @@ class _Breaker:
     def _ways(self, rule: Rule) -> list[tuple[Expr, ...]]:
         """Unless exhaustive, two at most: the ends of a range, or the dtypes that are likeliest to be let through."""
         space, listed = self.finder.space, dtype_list(rule.tree)
-        situations = islice(ways_to_fail(rule.tree, space.kinds, self._exhaustive or bool(listed)), MAX_WAYS)
+        situations = islice(
+            ways_to_fail(rule.tree, space.kinds, self._exhaustive or bool(listed or self.suspects)), MAX_WAYS
+        )
         ways = list(dict.fromkeys((*way.claims, Not(rule.tree)) for way in situations))
         if self._exhaustive or len(ways) <= 2:
             return ways
-        if not listed:
-            return [ways[0], ways[-1]]
+        suspected = [way for way in ways if not self.suspects.isdisjoint(walk(way[0]))] if self.suspects else []
+        if not listed or self.suspects:
+            return list(dict.fromkeys([ways[0], *suspected, ways[-1]]))
         elsewhere = {Dtype(name) for name in space.params[listed[0]].dtypes}  # On other products.
         return [way for way in ways if not elsewhere.isdisjoint(walk(way[0]))][:2] or ways[:1]
 
@@ -85,7 +95,7 @@ class _Breaker:
 
     def with_empty_input(self, rule: Rule, plain: Found) -> Iterator[Found]:
         """One fault of each kind beside an empty tensor, for which wrappers often return before they check anything."""
-        topic = rule.id.partition("-")[0] if self._exhaustive else ""
+        topic = rule.id.partition("-")[0] if self._exhaustive or self.suspects else ""
         is_wanted = self._may_empty and rule.code != PARAM_NULLPTR and topic not in self._emptied_topics
         if not is_wanted or self._empty_input is None:
             return

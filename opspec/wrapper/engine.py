@@ -6,9 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from opspec.catalog.series import series_of
 from opspec.errors import OpspecError, did_you_mean
 from opspec.files import display_path
 from opspec.sources.cann import CANN
+from opspec.sources.cann.functions import ARCHES
 from opspec.sources.cann.logs import is_checks_header
 from opspec.sources.cann.run import Failure, HostRun
 from opspec.sources.checkout import Checkout
@@ -61,6 +63,7 @@ class Wrapper:
         self._parameters = function.parameters[:-_PLUMBING]
         self.names = tuple(parameter.name for parameter in self._parameters)
         self.max_steps = MAX_STEPS  # for one call; a lower bound can only make an outcome undecided
+        self._asked: set[str] = set()  # about the product, in the last call
         self.steps = 0  # of all calls so far
         self._files = cache(lambda units: function.outer.unit.paths.union(*units))
 
@@ -72,6 +75,7 @@ class Wrapper:
         Raises `OpspecError` if the arguments do not fit the parameters.
         """
         given = self._in_order(arguments)
+        self._asked.clear()
         attempt = partial(self._attempt, given, product, trace)
         if (usual := list(map(with_usual_storage, given))) != given:
             run, first = attempt(())
@@ -80,6 +84,11 @@ class Wrapper:
                 if outcome.kind == "accepted":  # a rejection would prove nothing of the caller's storage shape
                     return replace(outcome, usual_storage=True, files=outcome.files | first.files)
         return explore(attempt, _settled, _merged)
+
+    def alike(self, product: str | None, other: str | None) -> bool:
+        """Whether the last call, made on one product, asked nothing in which another differs from it."""
+        first, second = (ARCHES.get(series_of(each or "")) for each in (product, other))
+        return not self._asked or (self._asked == {"architecture"} and first is not None and first == second)
 
     def rejections(self) -> list[Rejection]:
         """The checks that can fail, in the wrapper and in the helpers that it can reach, on any product."""
@@ -113,6 +122,7 @@ class Wrapper:
             )
             outcome = Outcome(kind, None, run.site, str(error), tuple(run.stack[1:]))
         self.steps += run.steps
+        self._asked |= run.asked
         return run, replace(
             outcome,
             pending=next((fork.site for fork in run.forks if fork.deferred), None),

@@ -1,5 +1,6 @@
 """Runs small C++ programs in the interpreter and, where there is one, with a compiler."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -34,7 +35,9 @@ def compiled(programs, folder):
     if not (compiler := shutil.which("g++")):
         pytest.skip("needs g++")
     code = [f"#include <{name}>" for name in HEADERS.split()]
-    code += [f"namespace p{index} {{\n{source(program)}}}" for index, program in enumerate(programs)]
+    for index, program in enumerate(programs):
+        code.append(f"namespace p{index} {{\n{source(program)}}}")
+        code += [f"#undef {name}" for name in re.findall(r"#define (\w+)", program)]
     code += ["int main() {", *(f'printf("%ld\\n", (long)p{index}::Main());' for index in range(len(programs))), "}"]
     (folder / "all.cpp").write_text("\n".join(code))
     subprocess.run([compiler, "-std=c++17", "-w", "-fwrapv", "-fsigned-char", "all.cpp"], cwd=folder, check=True)

@@ -56,10 +56,12 @@ class Platform(Object):
         )
 
     def GetSocVersion(self) -> Value:
+        current().asked.add("product")
         product = self._product()
         return SOC_VERSION.values[product.upper()] if product else self._unknown("SoC version")
 
     def GetCurNpuArch(self) -> Value:
+        current().asked.add("architecture")
         product = self._product()
         return NPU_ARCH.convert(ARCHES[product]) if product else self._unknown("architecture")
 

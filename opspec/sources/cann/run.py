@@ -19,6 +19,7 @@ class HostRun(Run):
     def __init__(self, plan: Sequence[bool] = (), product: str | None = None) -> None:
         super().__init__(plan)
         self.product = product  # None if it is not known
+        self.asked: set[str] = set()  # what the code wanted to know of it
         self.kernels: list[str] = []  # in the order of their calls
         self.warnings: list[Site] = []
         self.shortcut: Site | None = None  # the first early success that followed a test for an empty tensor
