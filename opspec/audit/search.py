@@ -39,7 +39,11 @@ _LATER_SHARE = 3  # Each other product gets a third.
 _MAX_UNDECIDED = 12  # in a row; each can take very many steps
 _REPAIR = Effort(rounds=1, plain_rounds=1, patience=2)
 _FEW_COMPARISONS = 4
-_ONE_OF_EACH_KIND = (*map(Dtype, ("float64", "int32", "bool", "complex64")), Format("NCHW"), Format("FRACTAL_NZ"))
+_ONE_OF_EACH_KIND: tuple[Expr, ...] = (
+    *map(Dtype, ("float64", "int32", "bool", "complex64")),
+    Format("NCHW"),
+    Format("FRACTAL_NZ"),
+)
 
 _Mark = tuple[Site, str, bool]
 
