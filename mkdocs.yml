@@ -30,6 +30,7 @@ nav:
       - cases.md
       - testing.md
       - formulas.md
+      - references.md
       - test-formats.md
   - Docs:
       - lint.md

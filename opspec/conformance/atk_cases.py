@@ -20,7 +20,7 @@ class Template(NamedTuple):
 
     @property
     def inputs(self) -> list[Any]:
-        return list(self.case["inputs"])
+        return list(self.case.get("inputs", ()))
 
 
 def first_entry(given: Any) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def template_of(spec: OpSpec) -> Template | None:
         try:
             if form_of(path) == "atk":
                 case = msgspec.json.decode(msgspec.json.decode(read_text(path), type=list[msgspec.Raw])[0])
-                return Template(path, case, places_of(spec, case))
-        except (OpspecError, IndexError, msgspec.MsgspecError):
+                return Template(path, case, places_of(spec, {"inputs": [], **case}))
+        except (OpspecError, IndexError, TypeError, msgspec.MsgspecError):
             continue
     return None

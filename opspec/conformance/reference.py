@@ -25,7 +25,7 @@ from opspec.conformance.plugins import Member, Plugins
 from opspec.conformance.results import named_results, output_names
 from opspec.conformance.torch_adapter import TorchConverter
 from opspec.expr.types import TENSORS, Kind
-from opspec.files import read_text
+from opspec.files import display_path, read_text
 from opspec.sources.matching import fold
 from opspec.spec.call import Argument, Scalar, Tensor, Unknown
 from opspec.spec.model import OpSpec
@@ -120,14 +120,20 @@ class Reference:
     def _executor(self) -> Executor | None:
         """An executor is written for ATK and its devices, so one that cannot be loaded here is no reference."""
         with suppress(Unsupported):
-            return self._template and Executor(self._template)
+            return self._loaded_executor()
         return None
+
+    def _loaded_executor(self) -> Executor | None:
+        executor = self._template and Executor(self._template)
+        if executor and importlib.util.find_spec("torch") is None:
+            raise Unsupported(f"{display_path(executor.path)} needs torch")
+        return executor
 
     def why_none(self) -> str:
         """For a reference that is declared, and gave nothing."""
         try:
-            if self._template and not self.plugins.get("golden"):
-                Executor(self._template)
+            if not self.plugins.get("golden"):
+                self._loaded_executor()
         except Unsupported as reason:
             return str(reason)
         return "the operator's files register no reference for it"
@@ -137,7 +143,10 @@ class Reference:
             return None
         self.path, converter, kinds = self._executor.path, TorchConverter(), self._spec.kinds
         values = {name: converter.to_framework(value, kinds[name]) for name, value in values.items()}
-        returned = self._executor(values)
+        try:
+            returned = self._executor(values)
+        except Exception as error:  # It was written for the shapes and dtypes of its own cases.
+            raise Unsupported(f"{display_path(self.path)} fails on a CPU with {type(error).__name__}") from None
         if returned is None:
             raise Unsupported("the ATK executor gives no result on a CPU")
         return self._as_arrays(named_results(returned, self._spec, [*output_names(self._spec)]))

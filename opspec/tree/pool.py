@@ -38,11 +38,11 @@ def run_in_workers(
             far_end.close()
         yield from _results(list(workers), chunks)
     finally:
-        for worker in workers.values():
-            worker.terminate()
         for pipe, worker in workers.items():
+            worker.terminate()
+            pipe.close()  # A signal can be lost, as in a finaliser, and the worker would then wait for work for ever.
+        for worker in workers.values():
             worker.join()
-            pipe.close()
 
 
 def _results(pipes: list[Connection], chunks: list[range]) -> Iterator[Any]:

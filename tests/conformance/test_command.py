@@ -221,3 +221,16 @@ def test_rejections_alone_are_no_pass(tree):
     )
     result = python("opspec", "test", FTRL, "--soc=A2", "--impl=partial:adapter")
     assert (result.returncode, "every valid case was skipped" in result.stdout) == (2, True)
+
+
+def test_an_api_without_an_implementation_is_tested_against_its_wrapper(tree):
+    folder = Path("ops/activation/log_softmax_grad")
+    (folder / "tests/assets/implementation.py").unlink()
+    assert "statuses only" in (result := python("opspec", "test", folder)).stdout
+    assert result.returncode == 0
+    source = folder / "op_api/aclnn_log_softmax_backward.cpp"
+    source.write_text(source.read_text().replace("MAX_RANK = 8", "MAX_RANK = 4").replace("|| out == nullptr", ""))
+    result = python("pytest", "--opspec-only", folder)
+    assert result.returncode == 1
+    assert "rejected a valid call: The rank must be from 1 to 4, not 8. [ops/activation" in result.stdout
+    assert "the wrapper would crash" in result.stdout

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from opspec.cases.generate import Suite
 from opspec.conformance.formats.harness import Harness, harness_of
@@ -45,7 +46,7 @@ def only_file(output):
 
 
 def csv_rows(output):
-    plain = ("testcase_name", "api_name", "op_name")
+    plain = ("testcase_name", "api_name", "op_name", "remark")
     return [
         {key: cell if key in plain else ast.literal_eval(cell) for key, cell in row.items() if cell}
         for row in csv.DictReader(io.StringIO(only_file(output)))
@@ -249,3 +250,103 @@ def test_an_operators_folder_gets_no_copy_of_the_layout(cli, tmp_path, monkeypat
 def test_the_command_needs_a_folder_for_files(cli):
     result = cli("gen", "tests", PROJECT / "ops", "--format", "ttk")
     assert (result.status, "-o DIR" in result.err) == (2, True)
+
+
+def test_ttk_aliases_each_output_to_its_own_input_and_names_the_kernel_as_the_definition_does(
+    make_spec, make_case, write
+):
+    slots = ['Input("xs").ParamType(DYNAMIC)', 'Input("mean")', 'Output("y")', 'Output("mean")']
+    body = "".join(f"this->{slot}.DataType({{ge::DT_FLOAT}});" for slot in slots)
+    body += 'OpAICoreConfig config; config.ExtendCfgInfo("opInterface.value", "scalev2");'
+    body += 'this->AICore().AddConfig("ascend950", config);'
+    write(
+        "op_host/scale_def.cpp",
+        f"class Scale : public OpDef {{ public: Scale(const char* n) : OpDef(n) {{ {body} }} }};",
+    )
+    spec = make_spec(["xs input tensor_list", "mean inout tensor", "y output tensor"], layer="operator")
+    cases = [make_case(spec, soc=soc, xs=(X, X), mean=X, y=X) for soc in ("ascend950", "ascend910b")]
+    (output,) = rendered(spec, cases, "ttk")
+    (row,) = csv_rows(output)
+    assert (row["op_name"], row["output_inplace_indexes"], row["soc_series"]) == ("scalev2", (None, 2), ("Ascend950",))
+
+
+def test_ttk_uses_the_headers_names_and_leaves_out_what_it_would_raise_on(make_spec, make_case, write):
+    declared = "const aclScalar* gain, const char* how, aclTensor* y, uint64_t* s, aclOpExecutor** e"
+    write("op_api/scale.h", f"aclnnStatus aclnnScaleGetWorkspaceSize({declared});")
+    spec = make_spec(["alpha input scalar optional", "mode input string optional", "out output tensor"])
+    whole = {"alpha": Scalar(1, "int8"), "mode": "a", "out": X}
+    cases = [
+        make_case(spec, **whole | change) for change in ({}, {"soc": "ascend910b"}, {"alpha": None}, {"mode": None})
+    ]
+    (row,) = csv_rows(rendered(spec, cases, "ttk")[0])
+    assert (row["attributes"], row["soc_series"]) == ({"gain": 1, "how": "a"}, ("Ascend950", "Ascend910B"))
+
+
+def test_atk_follows_the_inputs_and_the_settings_of_the_apis_own_cases(make_spec, make_case, write):
+    inputs = [
+        {"name": "x", "type": "tensor", "dtype": "fp16", "shape": [9]},
+        {"name": "keep", "type": "attr", "dtype": "bool", "range_values": True},
+        {"name": "format", "type": "attr", "dtype": "non_param", "range_values": "ND"},
+    ]
+    settings = {"api_type": "mine", "aclnn_api_type": "on_npu", "standard": {"acc": "single_bm"}}
+    write("tests/st/aclnnScale/atk_aclnnScale.json", json.dumps([{"id": 7, **settings, "inputs": inputs}]))
+    spec = make_spec(["self input tensor", "keepDim input bool", "out output tensor"])
+    (case,) = json.loads(only_file(rendered(spec, [make_case(spec, self=X, keepDim=False, out=X)], "atk")[0]))
+    assert settings.items() <= case.items()
+    assert [(entry["name"], entry["dtype"], entry["range_values"]) for entry in case["inputs"]] == [
+        ("x", "fp32", [-2, 2]),
+        ("keep", "bool", False),
+        ("format", "non_param", "ND"),
+    ]
+
+
+@pytest.mark.parametrize("format_name", ["gtest", "ttk", "atk"])
+def test_every_format_says_that_a_case_is_unconfirmed(api, format_name):
+    spec, case = api
+    assert "unconfirmed: line 3" in only_file(
+        rendered(spec, [replace(case(), caveat="unconfirmed: line 3")], format_name)[0]
+    )
+
+
+def collects(layer, suffix=""):
+    folder = f"${{CMAKE_CURRENT_SOURCE_DIR}}{suffix}"
+    return f"add_modules_ut_sources(UT_NAME ${{OP_{layer}_MODULE_NAME}} MODE PRIVATE DIR {folder})\n"
+
+
+@pytest.fixture
+def cmake_tree(write):
+    write("../.opspec.yaml", "")
+    write("../cmake/ut.cmake", "function(add_modules_ut_sources)\nendfunction()")
+    for folder in ("tests", "tests/ut"):
+        write(f"{folder}/CMakeLists.txt", "add_subdirectory(${SUB_DIR})")
+
+
+def test_op_api_goes_where_the_operators_cmake_collects_it_or_says_what_to_add(api, cmake_tree, write):
+    spec, case = api
+    (advice,) = rendered(spec, [case()], "gtest")[0].unbuilt.values()
+    assert advice == f"add `{collects('API').strip()}` to tests/ut/op_api/CMakeLists.txt"
+    write("tests/ut/op_host/CMakeLists.txt", f"# {collects('API')}add_subdirectory(op_api)")
+    write("tests/ut/op_host/op_api/CMakeLists.txt", collects("API"))
+    (output,) = rendered(spec, [case()], "gtest")
+    assert (list(output.files), output.unbuilt) == (["tests/ut/op_host/op_api/test_aclnn_scale_opspec.cpp"], {})
+
+
+def test_a_tiling_test_names_its_product_where_the_harness_takes_one(operator, cmake_tree, write):
+    spec, case = operator
+    write("tests/ut/op_host/CMakeLists.txt", collects("TILING"))
+    tiling, _ = rendered(spec, [case()], "gtest", harness_of(Path(), "ops-cv"))
+    assert 'compileInfo, "Ascend950");' in tiling.files["tests/ut/op_host/test_scale_opspec_ascend950_tiling.cpp"]
+    assert tiling.unbuilt == {}
+    tiling, _ = rendered(spec, [case()], "gtest", harness_of(Path(), "ops-math"))
+    assert (
+        collects("TILING", "/arch35").strip() in tiling.unbuilt["tests/ut/op_host/arch35/test_scale_opspec_tiling.cpp"]
+    )
+
+
+def test_the_harness_of_ops_transformer(write, tmp_path):
+    home = "tests/ut/framework_normal"
+    write(f"{home}/op_api/stub/opdev/platform.h", "enum class SocVersion { ASCEND910_95 };")
+    write(f"{home}/common/any_value.h", "namespace Ops {\nnamespace Transformer {\n Attr(AscendString(text));")
+    write(f"{home}/common/tiling_context_faker.h", "TilingContextPara(void* info, std::string socVersion);")
+    write(f"{home}/common/infer_shape_case_executor.h", "")
+    assert harness_of(tmp_path / "scale") == harness_of(tmp_path, "ops-transformer")

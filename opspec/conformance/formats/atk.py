@@ -1,11 +1,14 @@
 """JSON files for ATK, CANN's API test kit. The format has no product, so each product gets a file."""
 
 import math
-from pathlib import Path
+from functools import partial
 
 import msgspec
+from msgspec.structs import replace
 
 from opspec.cases.case import Case, Suite
+from opspec.catalog.dtypes import DTYPES
+from opspec.conformance.atk_cases import Template, first_entry, template_of
 from opspec.conformance.descriptions import Oracle, tensors_in
 from opspec.conformance.formats.output import (
     Inexpressible,
@@ -17,62 +20,78 @@ from opspec.conformance.formats.output import (
 )
 from opspec.conformance.formats.ranges import range_of, require_ranges_suffice
 from opspec.expr.types import ELEMENT, Kind
-from opspec.sources.find import operator_folder
 from opspec.spec.call import Argument, Scalar, Tensor
-from opspec.spec.model import OpSpec, Param
+from opspec.spec.model import Param
 
 Entry = dict[str, object]
 _SAME_NAME = ("int8", "int16", "int32", "int64", "uint8", "bool", "complex64", "complex128")
 _DTYPES = {"float16": "fp16", "float32": "fp32", "float64": "fp64", "bfloat16": "bf16"} | {n: n for n in _SAME_NAME}
 _ATTR_DTYPES = {Kind.INT: "int", Kind.FLOAT: "float", Kind.BOOL: "attr_bool", Kind.STRING: "string"}
-
-
-class _Executor(msgspec.Struct, frozen=True):
-    """The two keys of a case that select the code which computes its reference."""
-
-    name: str
-    api_type: str
+_KEPT = ("name", "aclnn_name", "api_type", "aclnn_api_type", "standard", "outputs", "api", "version")
+# An executor labels tensors itself, and computes with PyTorch, whose channels come first.
+_EXECUTORS_FORMATS = (None, "ND", "NC", "NCL", "NCHW", "NCDHW")
 
 
 def write_atk(suite: Suite) -> Output:
     spec = suite.spec
     output, oracle, api = Output("ATK"), Oracle(spec), safe_name(spec.name)
-    by_product: dict[str, list[object]] = {}
-    for case, inputs in output.express(suite.cases, lambda case: _inputs(oracle, case)):
-        by_product.setdefault(safe_name(case.soc or "any"), []).append(inputs)
-    executor = _executor(spec, api) if by_product else _Executor("", "")
+    template = template_of(spec) if suite.cases else None
     header = {
-        "name": executor.name,
+        "name": api,
         "aclnn_name": api.removeprefix("aclnn"),
-        "api_type": executor.api_type,
+        "api_type": f"aclnn_{api.removeprefix('aclnn').lower()}",
         "standard": {"acc": "default", "perf": "not_key"},
     }
+    if template:  # A list of outputs has the shapes of its own case.
+        header |= {key: value for key, value in template.case.items() if key in _KEPT and not isinstance(value, list)}
+    by_product: dict[str, list[Entry]] = {}
+    for case, inputs in output.express(suite.cases, partial(_inputs, oracle, template)):
+        note = {"note": case.caveat} if case.caveat else {}
+        by_product.setdefault(safe_name(case.soc or "any"), []).append({**header, **note, "inputs": inputs})
     for soc, calls in by_product.items():
-        lines = (msgspec.json.encode({"id": n, **header, "inputs": inputs}).decode() for n, inputs in enumerate(calls))
+        lines = (msgspec.json.encode({"id": number, **call}).decode() for number, call in enumerate(calls))
         output.files[f"tests/st/{api}/atk_{api}_{soc}_opspec.json"] = "[\n" + ",\n".join(lines) + "\n]\n"
     return output
 
 
-def _executor(spec: OpSpec, api: str) -> _Executor:
-    """The one that the API's own ATK file uses, if there is such a file."""
-    existing = operator_folder(Path(spec.doc)) / "tests" / "st" / api / f"atk_{api}.json"
-    try:
-        return msgspec.json.decode(existing.read_bytes(), type=list[_Executor])[0]
-    except (OSError, IndexError, msgspec.DecodeError):
-        return _Executor(api, f"aclnn_{api.removeprefix('aclnn').lower()}")
-
-
-def _inputs(oracle: Oracle, case: Case) -> list[object]:
+def _inputs(oracle: Oracle, template: Template | None, case: Case) -> list[object]:
     require_valid(case)
     require_contiguous(case)
     require_plain_storage(case)
     require_ranges_suffice(oracle, case)
-    if any(tensor.format not in (None, "ND") for tensor in tensors_in(*case.args.values())):
+    formats = _EXECUTORS_FORMATS if template else (None, "ND")
+    if any(tensor.format not in formats for tensor in tensors_in(*case.args.values())):
         raise Inexpressible("the format has no tensor formats")
-    return [_input(param, case.args[param.name]) for param in oracle.spec.params if param.role != "output"]
+    inputs = [param for param in oracle.spec.params if param.role != "output"]
+    if template is None or not template.inputs:
+        return [_input(param, case.args[param.name]) for param in inputs]
+    if any(param not in template.params.values() and case.args[param.name] is not None for param in inputs):
+        raise Inexpressible("the API's own ATK cases have no place for a parameter")
+    return [_like(model, template.params.get(position), case) for position, model in enumerate(template.inputs)]
 
 
-def _input(param: Param, argument: Argument) -> object:
+def _like(model: object, param: Param | None, case: Case) -> object:
+    """With the name and the type that the executor expects. An input that only the executor knows stays as it is."""
+    first = first_entry(model)
+    if param is None:
+        if str(first.get("type")).startswith("tensor"):
+            raise Inexpressible("the API's own ATK cases have a tensor that the page lacks")
+        return model
+    argument = case.args[param.name]
+    if isinstance(argument, str) and param.kind is Kind.DTYPE and first.get("dtype") != "torch_dtype":
+        if not str(first.get("dtype")).startswith("int"):
+            raise Inexpressible("the API's own ATK cases spell a dtype in a way of their own")
+        param, argument = replace(param, kind=Kind.INT), DTYPES[argument].value
+    kept: Entry = {key: first[key] for key in ("name", "type", "required") if key in first}
+    if str(first.get("type")).startswith("attr") and "dtype" in first:
+        kept["dtype"] = first["dtype"]
+    own = _input(param, argument)
+    if kept.get("dtype") == "string" and not isinstance(argument, str):
+        raise Inexpressible("the API's own ATK cases give a word where the page has a number")
+    return [entry | kept for entry in own] if isinstance(own, list) else own | kept
+
+
+def _input(param: Param, argument: Argument) -> Entry | list[Entry]:
     if argument is None and param.kind is Kind.TENSOR:
         return _entry(param, "tensor", "fp32", "default", [1])  # How the trees' own files leave out a tensor.
     argument = param.default if argument is None else argument

@@ -20,6 +20,7 @@ class Export:
         self._place_in_tree = place_in_tree(folder)
         self._names: set[str] = set()
         self._changed = 0
+        self._unbuilt: dict[str, str] = {}
         self._written: Counter[str] = Counter()
         self._left_out: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -34,6 +35,7 @@ class Export:
             left_out["another page gives a file of the same name"] += output.written
             return
         self._names.update(output.files)
+        self._unbuilt |= output.unbuilt
         self._written[output.kind] += output.written
         for name, text in output.files.items():
             file = self._folder / name.removeprefix(self._place_in_tree)
@@ -43,4 +45,5 @@ class Export:
         for kind, left_out in sorted(self._left_out.items()):
             yield f"{kind}: {self._written[kind]:,} written, {left_out.total():,} left out"
             yield from (f"{count:>9,}  {reason}" for reason, count in (+left_out).most_common())
+        yield from (f"{name} is not built yet: {advice}" for name, advice in self._unbuilt.items())
         yield f"{self._folder}: {self._changed:,} of {len(self._names):,} files changed"

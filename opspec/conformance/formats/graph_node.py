@@ -1,6 +1,7 @@
 """A case as a node of a graph: C++ descriptions of its tensors and attributes, in the definition's order."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ from opspec.spec.model import OpSpec
 
 _ATTR_TYPES = {"int": "int64_t", "float": "float", "bool": "bool", "string": "std::string"}
 _LIST_ATTR_TYPES = {f"list_{name}": f"std::vector<{_ATTR_TYPES[name]}>" for name in ("int", "float", "bool")}
+_ABSENT = Tensor((), "float32")
 
 
 class Node(Struct, frozen=True):
@@ -37,15 +39,23 @@ def visible_arguments(spec: OpSpec, layout: Layout, case: Case) -> Arguments:
     return hiding(spec, without(without(case.args, "strides"), "data", keep=constants), layout.unplaced)
 
 
-def node_of(layout: Layout, case: Case, harness: Harness, *, with_output_shapes: bool = True) -> Node:
+def node_of(layout: Layout, case: Case, harness: Harness, *, for_tiling: bool = True) -> Node:
     if case.expect in ("nullptr", "unsupported"):
         raise Inexpressible("a graph is not built without a required input, or for an unsupported product")
     require_contiguous(case)
     constants: list[str] = []
     inputs = [tensors_of(position, case) for position in layout.inputs]
     outputs = [tensors_of(position, case) for position in layout.outputs]
+    if not harness.counts_instances:
+        if for_tiling and any(
+            each.slot.value_dependent and given for each, given in zip(layout.inputs, inputs, strict=True)
+        ):
+            raise Inexpressible("the harness passes no tensor contents to tiling")
+        inputs, outputs = _one_each(inputs, for_tiling), _one_each(outputs, for_tiling)
     described = [
-        _description(tensor, _constant(tensor, constants) if position.slot.value_dependent else "")
+        _description(
+            tensor, _constant(tensor, constants) if position.slot.value_dependent and tensor is not _ABSENT else ""
+        )
         for position, tensors in zip(layout.inputs, inputs, strict=True)
         for tensor in tensors
     ]
@@ -54,11 +64,22 @@ def node_of(layout: Layout, case: Case, harness: Harness, *, with_output_shapes:
         literal(layout.definition.name),
         tuple(constants),
         tuple(described),
-        tuple(_description(t if with_output_shapes else Tensor((), t.dtype, t.format)) for t in results),
+        tuple(_description(t if for_tiling else Tensor((), t.dtype, t.format)) for t in results),
         tuple(_attribute(position, case, harness) for position in layout.attrs),
         tuple(map(len, inputs)),
         tuple(map(len, outputs)),
     )
+
+
+def _one_each(slots: list[list[Tensor]], for_tiling: bool) -> list[list[Tensor]]:
+    """For a harness that counts no instances. Its tiling takes a tensor of rank 0 for an absent one."""
+    if any(len(tensors) > 1 for tensors in slots):
+        raise Inexpressible("the harness has one tensor for each input and output")
+    if for_tiling and any(tensor.shape == () for tensors in slots for tensor in tensors):
+        raise Inexpressible("the harness would take a tensor of rank 0 for an absent one")
+    if not for_tiling and any(later and not earlier for earlier, later in pairwise(slots)):
+        raise Inexpressible("the harness can leave out only the last inputs")
+    return [tensors or [_ABSENT] for tensors in slots] if for_tiling else slots
 
 
 @lru_cache(maxsize=1024)  # Most tensors recur from case to case.

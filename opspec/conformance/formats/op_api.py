@@ -8,6 +8,7 @@ from pathlib import Path
 from opspec.cases.case import Case, Suite
 from opspec.catalog.codes import CODE_NAMES
 from opspec.conformance.descriptions import Oracle, expected_codes, without
+from opspec.conformance.formats.cmake import Build
 from opspec.conformance.formats.descs import declaration
 from opspec.conformance.formats.gtest import Body, gtest_file
 from opspec.conformance.formats.harness import Harness
@@ -19,14 +20,13 @@ from opspec.sources.model import Prototype
 from opspec.spec.model import OpSpec
 
 _KIND = "op_api gtest"
-_FOLDER = "tests/ut/op_api"
-# Those that the stand-in platform of both trees maps to an architecture.
+# Those that the stand-in platform of every tree maps to an architecture.
 _PRODUCTS = ("ascend950", "ascend910_93", "ascend910b", "ascend310b", "ascend310p", "ascend910")
 _HARNESS_HEADERS = ("array_desc.h", "op_api_ut.h", "scalar_desc.h", "tensor_desc.h")
 _LOCAL_NAMES = ("ut", "workspaceSize", "make_tuple")
 
 
-def write_op_api(suite: Suite, harness: Harness) -> Output:
+def write_op_api(suite: Suite, harness: Harness, build: Build) -> Output:
     spec = suite.spec
     header = wrapper_of(Path(spec.doc), spec.name)
     # All tests of a tree are one executable, so a file that does not compile would stop the others too.
@@ -37,17 +37,18 @@ def write_op_api(suite: Suite, harness: Harness) -> Output:
     output = Output(_KIND)
     if tests := output.express(suite.cases, _Bodies(spec, harness).body):
         name = f"{snake_case(spec.name)}_opspec"
-        preamble = [*_includes(spec, header), "", *_fixture(name, harness)]
-        output.files[f"{_FOLDER}/test_{name}.cpp"] = gtest_file(spec, name, preamble, tests)
+        folder = build.folder_for("API")
+        preamble = [*_includes(spec, header, folder), "", *_fixture(name, harness)]
+        output.add_test(build, "API", folder, f"test_{name}.cpp", gtest_file(spec, name, preamble, tests))
     return output
 
 
-def _includes(spec: OpSpec, header: Prototype | None) -> list[str]:
+def _includes(spec: OpSpec, header: Prototype | None, folder: str) -> list[str]:
     if header:
-        wrapper = Path(os.path.relpath(header.path, operator_folder(Path(spec.doc)) / _FOLDER)).as_posix()
+        wrapper = Path(os.path.relpath(header.path, operator_folder(Path(spec.doc)) / folder)).as_posix()
     else:
         wrapper = f"aclnnop/{snake_case(spec.name)}.h"
-    headers = [wrapper, *(f"op_api_ut_common/{name}" for name in _HARNESS_HEADERS), "opdev/platform.h"]
+    headers = [*(f"op_api_ut_common/{name}" for name in _HARNESS_HEADERS), "opdev/platform.h", wrapper]
     return [f"#include {string_literal(name)}" for name in headers]
 
 
@@ -86,6 +87,8 @@ class _Bodies:
 
     def body(self, case: Case) -> Body:
         require_fault(self._oracle, case, without(case.args, "data"), "the harness passes no tensor contents")
+        if case.expect == "unsupported":
+            raise Inexpressible("it is the build, and not the wrapper, that leaves a product out")
         code = min(expected_codes(self._spec, case))
         return [
             *_product_switch(builds_of(self._oracle, case), self._harness),
@@ -102,7 +105,7 @@ def _product_switch(builds: tuple[str, ...], harness: Harness) -> Body:
     soc = builds[0]
     if soc not in _PRODUCTS:
         raise Inexpressible("the harness cannot switch to the product")
-    version = f"op::SocVersion::{soc.upper()}"
+    version = f"op::SocVersion::{harness.soc_version(soc)}"
     if harness.scoped_product:
         return [f"op::SocVersionManager product({version});"]
     return [f"op::SetPlatformSocVersion({version});"]

@@ -6,16 +6,16 @@ from msgspec.structs import replace
 
 from opspec.cases.case import Case, Suite
 from opspec.catalog.series import build_ids
-from opspec.conformance.descriptions import Oracle, hiding, tensors_in, without
+from opspec.conformance.descriptions import Oracle, hiding, short_soc_name, tensors_in, without
+from opspec.conformance.formats.cmake import Build
 from opspec.conformance.formats.graph_node import Node, node_of, visible_arguments
 from opspec.conformance.formats.gtest import Body, braced, gtest_file
 from opspec.conformance.formats.harness import Harness
 from opspec.conformance.formats.output import Inexpressible, Output, builds_of, require_fault, safe_name
 from opspec.conformance.layout import Layout
-from opspec.cpp.spelling import snake_case
+from opspec.cpp.spelling import literal, snake_case
 from opspec.spec.call import Tensor
 
-_FOLDER = "tests/ut/op_host"
 # A build fixes the product, and compiles the tests in that product's folder. Each folder gets its first product.
 _ARCH_FOLDERS = {"arch35": ("ascend950",), "arch22": ("ascend910b", "ascend910_93", "ascend310p")}
 _COMPILE_INFO = [
@@ -25,7 +25,7 @@ _COMPILE_INFO = [
 ]
 
 
-def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
+def write_tiling(suite: Suite, layout: Layout, harness: Harness, build: Build) -> Output:
     output, oracle = Output("tiling gtest"), Oracle(suite.spec)
     tiled = {build for case in suite.cases if case.soc for build in build_ids(case.soc)} & set(
         layout.definition.products
@@ -45,8 +45,10 @@ def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
             "the fault is in something that tiling is not told",
         )
         node = node_of(layout, case, harness)
+        soc = next(each for each in builds if each in folders)
+        product = [literal(short_soc_name(harness.soc_version(soc).lower()))] if harness.tiling_takes_product else []
         return [
-            *_para("TilingContextPara", node, "compileInfo"),
+            *_para("TilingContextPara", node, harness, "compileInfo", *product),
             "TilingInfo info;",
             f"EXPECT_{'TRUE' if case.expect == 'ok' else 'FALSE'}(ExecuteTiling(para, info));",
         ]
@@ -56,12 +58,17 @@ def write_tiling(suite: Suite, layout: Layout, harness: Harness) -> Output:
     for soc, arch in folders.items():
         if own := [test for test in tests if soc in build_ids(test[0].soc or "")]:
             fixture = f"{name}_{safe_name(soc)}_tiling"
-            preamble = _preamble("tiling_case_executor.h", fixture, _COMPILE_INFO)
-            output.files[f"{_FOLDER}/{arch}/test_{name}_tiling.cpp"] = gtest_file(suite.spec, fixture, preamble, own)
+            preamble = _preamble(harness, "tiling_case_executor.h", fixture, _COMPILE_INFO)
+            above = build.folder_for("TILING")
+            folder, file = f"{above}/{arch}", f"test_{name}_tiling.cpp"
+            # A test that names its product is right in any build.
+            if harness.tiling_takes_product and not build.collects("TILING", folder):
+                folder, file = above, f"test_{fixture}.cpp"
+            output.add_test(build, "TILING", folder, file, gtest_file(suite.spec, fixture, preamble, own))
     return output
 
 
-def write_infershape(suite: Suite, layout: Layout, harness: Harness) -> Output:
+def write_infershape(suite: Suite, layout: Layout, harness: Harness, build: Build) -> Output:
     output = Output("shape inference gtest")
     oracle = Oracle(suite.spec)
     reasons: dict[object, str] = {}  # Why a call that comes again is left out.
@@ -79,8 +86,9 @@ def write_infershape(suite: Suite, layout: Layout, harness: Harness) -> Output:
 
     if tests := output.express(suite.cases, body):
         name = f"{snake_case(layout.definition.name)}_opspec_infershape"
-        preamble = _preamble("infershape_case_executor.h", name)
-        output.files[f"{_FOLDER}/test_{name}.cpp"] = gtest_file(suite.spec, name, preamble, tests)
+        preamble = _preamble(harness, harness.infershape_header, name)
+        text = gtest_file(suite.spec, name, preamble, tests)
+        output.add_test(build, "INFERSHAPE", build.folder_for("INFERSHAPE"), f"test_{name}.cpp", text)
     return output
 
 
@@ -91,11 +99,11 @@ def _infershape_body(oracle: Oracle, layout: Layout, harness: Harness, case: Cas
     require_fault(oracle, case, visible, "the fault is in something that shape inference is not told")
     if case.expect == "invalid" and not oracle.forbids(visible, None):
         raise Inexpressible("shape inference has no product")
-    node = node_of(layout, case, harness, with_output_shapes=False)
+    node = node_of(layout, case, harness, for_tiling=False)
     if case.expect != "ok":
-        return [*_para("InfershapeContextPara", node), "ExecuteTestCase(para, ge::GRAPH_FAILED);"]
+        return [*_para("InfershapeContextPara", node, harness), "ExecuteTestCase(para, ge::GRAPH_FAILED);"]
     shapes = ", ".join(f"std::vector<int64_t>{braced(shape)}" for shape in _stated_shapes(oracle, layout, case))
-    return [*_para("InfershapeContextPara", node), f"ExecuteTestCase(para, ge::GRAPH_SUCCESS, {{{shapes}}});"]
+    return [*_para("InfershapeContextPara", node, harness), f"ExecuteTestCase(para, ge::GRAPH_SUCCESS, {{{shapes}}});"]
 
 
 def _stated_shapes(oracle: Oracle, layout: Layout, case: Case) -> Iterator[tuple[int, ...]]:
@@ -121,13 +129,14 @@ def _neighbours(tensor: Tensor) -> Iterator[tuple[int, ...]]:
         yield from ((*shape[:axis], other, *shape[axis + 1 :]) for other in (dim - 1, dim + 1) if other >= 0)
 
 
-def _preamble(executor: str, fixture: str, members: Sequence[str] = ()) -> list[str]:
+def _preamble(harness: Harness, executor: str, fixture: str, members: Sequence[str] = ()) -> list[str]:
     opening = f"class {fixture} : public testing::Test {{"
     declaration = [opening, *members, "};"] if members else [opening + "};"]
-    return [f'#include "{executor}"', "", *declaration]
+    before = ['#include "graph/ascend_string.h"', "using ge::AscendString;"] if harness.needs_string_type else []
+    return [*before, f'#include "{executor}"', "", *declaration]
 
 
-def _para(para: str, node: Node, *extra: str) -> Body:
+def _para(para: str, node: Node, harness: Harness, *extra: str) -> Body:
     """The lists are typed variables, as bare braces would fit several of the constructors."""
     lines = list(node.constants)
     for element, name, items in (
@@ -138,8 +147,5 @@ def _para(para: str, node: Node, *extra: str) -> Body:
         opening = f"std::vector<gert::{para}::{element}> {name}"
         lines += [f"{opening} = {{", *(f"    {item}," for item in items), "};"] if items else [f"{opening};"]
     counts = [f"std::vector<uint32_t>{braced(each)}" for each in (node.input_counts, node.output_counts)]
-    return [
-        *lines,
-        f"gert::{para} para({node.op_type}, inputs, outputs, attrs,",
-        f"    {', '.join([*counts, *extra])});",
-    ]
+    rest = ", ".join(["attrs", *(counts if harness.counts_instances else ()), *extra])
+    return [*lines, f"gert::{para} para({node.op_type}, inputs, outputs,", f"    {rest});"]

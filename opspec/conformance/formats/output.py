@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from opspec.cases.case import Case
 from opspec.catalog.series import PARTS, build_ids
 from opspec.conformance.descriptions import Oracle, tensors_in
+from opspec.conformance.formats.cmake import Build, Layer
 from opspec.spec.call import Arguments
 
 T = TypeVar("T")
@@ -23,7 +24,13 @@ class Output(Struct):
     kind: str  # Such as `tiling gtest`.
     files: dict[str, str] = field(default_factory=dict)  # By path, relative to the operator's folder.
     written: int = 0
+    unbuilt: dict[str, str] = field(default_factory=dict)  # For a file that no CMake file collects, what to add.
     left_out: Counter[str] = field(default_factory=Counter)
+
+    def add_test(self, build: Build, layer: Layer, folder: str, name: str, text: str) -> None:
+        self.files[f"{folder}/{name}"] = text
+        if advice := build.advice(layer, folder):
+            self.unbuilt[f"{folder}/{name}"] = advice
 
     def express(self, cases: Iterable[Case], render: Callable[[Case], T]) -> list[tuple[Case, T]]:
         """Each case with its rendering. Every case is counted, as written or under its reason."""

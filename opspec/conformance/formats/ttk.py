@@ -3,8 +3,10 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 
 from opspec.cases.case import Case, Suite
 from opspec.catalog.dtypes import DTYPES
@@ -14,6 +16,7 @@ from opspec.conformance.formats.output import (
     Inexpressible,
     Output,
     builds_of,
+    nothing,
     require_contiguous,
     require_plain_storage,
     require_valid,
@@ -23,9 +26,11 @@ from opspec.conformance.formats.output import (
 from opspec.conformance.formats.ranges import range_of, require_ranges_suffice
 from opspec.conformance.formats.slots import attribute_of, tensors_of
 from opspec.conformance.layout import Layout, Position
+from opspec.conformance.prototypes import c_params
 from opspec.conformance.tolerances import tolerance
 from opspec.cpp.spelling import snake_case
 from opspec.expr.types import TENSORS, Kind
+from opspec.sources.preprocessor import read_source
 from opspec.spec.call import Argument, Scalar, Tensor
 from opspec.spec.model import Param
 
@@ -34,15 +39,21 @@ _DTYPES = frozenset(
     {name for name, info in DTYPES.items() if info.in_acl and info.category != "other"} - {"float6_e3m2", "float6_e2m3"}
 )
 _SCALARS = (Kind.SCALAR, Kind.SCALAR_LIST)
+_INTERFACE = re.compile(r'"opInterface\.value"\s*,\s*"(\w+)"')
 
 
 def write_aclnn(suite: Suite) -> Output:
-    return _write(suite, "aclnn", snake_case(suite.spec.name).removeprefix("aclnn_"), _aclnn_row)
+    name = snake_case(suite.spec.name).removeprefix("aclnn_")
+    if (params := c_params(suite.spec)) is None:
+        return nothing("TTK aclnn", suite.cases, "the page's prototype differs from the header's")
+    return _write(suite, "aclnn", name, partial(_aclnn_row, params))
 
 
 def write_kernel(suite: Suite, layout: Layout) -> Output:
-    # A kernel is named as the file of its definition; no rule of spelling gives `conv3d_v2` for `Conv3DV2`.
-    name = safe_name(layout.definition.path.stem.removesuffix("_def").removesuffix("_aicpu"))
+    # Unless the definition names its kernel, its file does: no rule of spelling gives `conv3d_v2` for `Conv3DV2`.
+    path = layout.definition.path
+    named = _INTERFACE.search(read_source(path) or "")
+    name = safe_name(named[1] if named else path.stem.removesuffix("_def"))
     return _write(suite, "kernel", name, partial(_kernel_row, layout, name))
 
 
@@ -50,27 +61,31 @@ def _write(suite: Suite, mode: str, name: str, make_row: Callable[[Oracle, Case]
     output = Output(f"TTK {mode}")
     oracle = Oracle(suite.spec)
 
-    def row_of(case: Case) -> Row:
-        return {**make_row(oracle, case), "soc_series": tuple(map(short_soc_name, builds_of(oracle, case))) or None}
+    def row_of(case: Case) -> tuple[Row, tuple[str, ...]]:
+        row = make_row(oracle, case) | {"remark": case.caveat}
+        return row, tuple(map(short_soc_name, builds_of(oracle, case)))
 
-    rows = output.express(suite.cases, row_of)
-    if not rows:
+    # One row serves all the products that have the same call.
+    merged: dict[str, tuple[Case, Row, list[str]]] = {}
+    for case, (row, products) in output.express(suite.cases, row_of):
+        merged.setdefault(repr(row), (case, row, []))[2].extend(products)
+    if not merged:
         return output
-    names = unique_names(case for case, _ in rows)
+    rows = list(merged.values())
+    names = unique_names(case for case, _, _ in rows)
     text = io.StringIO()
-    writer = csv.DictWriter(text, ["testcase_name", *rows[0][1]], lineterminator="\n")
+    writer = csv.DictWriter(text, ["testcase_name", *rows[0][1], "soc_series"], lineterminator="\n")
     writer.writeheader()
-    for case, row in rows:
-        writer.writerow({"testcase_name": names[case.id], **row})
+    for case, row, series in rows:
+        writer.writerow({"testcase_name": names[case.id], **row, "soc_series": tuple(dict.fromkeys(series)) or None})
     output.files[f"tests/st/ttk_{mode}_{name}_opspec.csv"] = text.getvalue()
     return output
 
 
-def _aclnn_row(oracle: Oracle, case: Case) -> Row:
+def _aclnn_row(params: tuple[Param, ...], oracle: Oracle, case: Case) -> Row:
     require_valid(case)
     require_plain_storage(case)
     require_ranges_suffice(oracle, case)
-    params = oracle.spec.params
     tensor_params = [param for param in params if param.kind in TENSORS]
     tensors = [case.args[param.name] for param in tensor_params]
     outputs = [index for index, param in enumerate(tensor_params) if param.role in ("output", "inout")]
@@ -85,7 +100,9 @@ def _aclnn_row(oracle: Oracle, case: Case) -> Row:
         "tensor_view_strides": _column(tensors, strides) if strided else None,
         "output_tensor_indexes": tuple(outputs),
         "output_inplace_indexes": tuple(index for index in outputs if tensor_params[index].role == "inout"),
-        "attributes": {p.name: _aclnn_attribute(p, case.args[p.name]) for p in params if p.kind not in TENSORS},
+        "attributes": {
+            p.ir_name or p.name: _aclnn_attribute(p, case.args[p.name]) for p in params if p.kind not in TENSORS
+        },
         "scalar_dtypes": tuple(_scalar_dtypes(case.args[param.name]) for param in params if param.kind in _SCALARS),
         **_data_columns(tensors, [tensors[index] for index in outputs]),
     }
@@ -93,6 +110,8 @@ def _aclnn_row(oracle: Oracle, case: Case) -> Row:
 
 def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
     require_valid(case)
+    if layout.definition.products.keys().isdisjoint(builds_of(oracle, case) or layout.definition.products):
+        raise Inexpressible("the definition has no AI Core kernel for the product")
     require_contiguous(case)
     require_plain_storage(case)
     constants = [position for position in layout.inputs if position.slot.value_dependent]
@@ -110,9 +129,20 @@ def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
         row[f"{side}_shapes"] = row[f"{side}_ori_shapes"] = _column(arguments, _shape)
         row[f"{side}_dtypes"] = _column(arguments, _dtype)
         row[f"{side}_formats"] = row[f"{side}_ori_formats"] = _column(arguments, _format, "ND")
-    in_place = {position.param for position in layout.outputs} - {None}
-    row["output_inplace_indexes"] = tuple(each.slot.index for each in layout.inputs if each.param in in_place)
+    row["output_inplace_indexes"] = _in_place(layout, inputs, outputs)
     return row | {"attributes": attributes, **_data_columns(inputs, outputs)}
+
+
+def _in_place(layout: Layout, inputs: list[Argument], outputs: list[Argument]) -> tuple[int | None, ...]:
+    """For each output, the input whose memory it is. Each member of a list counts, and an absent tensor too."""
+    starts = accumulate((len(members(argument)) or 1 for argument in inputs), initial=0)
+    first = {position.param: start for position, start in zip(layout.inputs, starts, strict=False) if position.param}
+    indexes = tuple(
+        first[position.param] + member if position.param in first else None
+        for position, argument in zip(layout.outputs, outputs, strict=True)
+        for member in range(len(members(argument)) or 1)
+    )
+    return indexes if any(index is not None for index in indexes) else ()
 
 
 def _slot_argument(position: Position, case: Case) -> Argument:
@@ -174,7 +204,10 @@ def _scalar_dtypes(argument: Argument) -> object:
 def _aclnn_attribute(param: Param, argument: Argument) -> object:
     if isinstance(argument, str) and param.kind in (Kind.DTYPE, Kind.FORMAT):
         return (DTYPES if param.kind is Kind.DTYPE else FORMATS)[argument].value
-    return _literal(param.default if argument is None else argument)
+    argument = param.default if argument is None else argument
+    if argument is None and param.kind in (*_SCALARS, Kind.STRING):
+        raise Inexpressible("TTK cannot leave out a scalar or a string")
+    return _literal(argument)
 
 
 def _literal(argument: Argument) -> object:

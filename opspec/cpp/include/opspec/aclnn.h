@@ -125,18 +125,32 @@ struct Other {
     }
 };
 
-// By name, never by number: the operator repositories' unit tests number these differently.
+// By name, never by number: the operator repositories' unit tests number these differently, and some lack a few.
+#define OPSPEC_IS(NAME, id)                                                  \
+    template <typename Soc>                                                  \
+    constexpr auto Is##NAME(Soc soc, int) -> decltype(soc == Soc::NAME)      \
+    {                                                                        \
+        return soc == Soc::NAME;                                             \
+    }                                                                        \
+    template <typename Soc>                                                  \
+    constexpr bool Is##NAME(Soc, long)                                       \
+    {                                                                        \
+        return false;                                                        \
+    }
+OPSPEC_FOR_EACH_PRODUCT(OPSPEC_IS)
+OPSPEC_IS(ASCEND910_95, "an older name of ASCEND950")
+#undef OPSPEC_IS
+
 inline Product CurrentProduct()
 {
-    switch (op::GetCurrentPlatformInfo().GetSocVersion()) {
-#define OPSPEC_CASE(NAME, id)  \
-    case op::SocVersion::NAME: \
-        return Product::NAME;
-        OPSPEC_FOR_EACH_PRODUCT(OPSPEC_CASE)
-#undef OPSPEC_CASE
-        default:
-            return Product::UNKNOWN;
+    const op::SocVersion soc = op::GetCurrentPlatformInfo().GetSocVersion();
+#define OPSPEC_CASE(NAME, id) \
+    if (Is##NAME(soc, 0)) {   \
+        return Product::NAME; \
     }
+    OPSPEC_FOR_EACH_PRODUCT(OPSPEC_CASE)
+#undef OPSPEC_CASE
+    return IsASCEND910_95(soc, 0) ? Product::ASCEND950 : Product::UNKNOWN;
 }
 
 // Also the parts of a series, and the chips that not every op::SocVersion has.
