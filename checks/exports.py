@@ -1,7 +1,8 @@
 """Compare the TTK and ATK files that opspec writes with a tree's own for the same operator, column by column.
 
 Shapes and values differ from case to case, so it is the form of each column that is compared: names, counts, nesting
-and types. A column agrees if every form in opspec's file also occurs in the tree's.
+and types. A column agrees if every form in opspec's file also occurs in the tree's, and a column of dtypes,
+formats or products if it shares a word with the tree's.
 """
 
 import ast
@@ -68,9 +69,12 @@ def ttk_columns(ours: list[Row], theirs: list[Row]) -> Iterator[Comparison]:
         if column in ours[0] and forms[1]:
             yield column, forms[0] or {None}, forms[1]
     for column in ("input_dtypes", "output_dtypes", "tensor_dtypes", "input_formats", "tensor_formats", "soc_series"):
-        kinds = [{type(_literal(row[column])).__name__ for row in rows if row.get(column)} for rows in (ours, theirs)]
-        if all(kinds):
-            yield column, kinds[0], kinds[1]
+        # The words of a column: one of ours must be among the tree's, since its rows need not cover the page.
+        mine, own = (
+            {word for row in rows for word in re.findall(r"\w+", row.get(column) or "")} for rows in (ours, theirs)
+        )
+        if mine and own:
+            yield column, (mine & own) or mine, own
     mine, own = (
         [
             (key, value)
@@ -116,7 +120,10 @@ def compare(job: tuple[Any, Seeds]) -> list[tuple[str, str, str | None]]:
     ttk = [row for path in sorted(folder.glob(f"tests/**/ttk_{mode}_*.csv")) for row in _rows(read_text(path))]
     ttk = [row for row in ttk if mode == "kernel" or (row.get(key) or "").strip() == spec.name]
     atk = [
-        row for path in folder.glob(f"tests/st/{spec.name}/atk_{spec.name}.json") for row in json.loads(read_text(path))
+        row
+        for path in folder.glob(f"tests/st/{spec.name}/atk_{spec.name}.json")
+        if mode == "aclnn"
+        for row in json.loads(read_text(path))
     ]
     suite = generate(spec, seeds=seeds.of(spec), each_product=True) if ttk or atk else None
     for name, theirs, parse, columns in (("ttk", ttk, _rows, ttk_columns), ("atk", atk, json.loads, atk_columns)):

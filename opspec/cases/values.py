@@ -22,6 +22,7 @@ SMALL = 128  # Elements; a tensor grows beyond this only if a rule asks for it.
 
 _SHAPE = (4, 3)
 _NAMES_AN_AXIS = re.compile(r"dim|ax[ie]s", re.IGNORECASE)
+_QUOTED_WORD = re.compile(r"[\"'“‘`]([A-Za-z]\w*)[\"'”’`]", re.ASCII)  # Most likely one of its values.
 _FAVOURITES = ("float32", "float16", "int32", "int64")
 
 
@@ -65,7 +66,7 @@ def _plain_guess(kind: Kind, param: Param, dtype: str, with_data: bool) -> Argum
         Kind.INT: 0 if _NAMES_AN_AXIS.search(param.name) else 1,
         Kind.FLOAT: 0.5,
         Kind.BOOL: False,
-        Kind.STRING: "",
+        Kind.STRING: word[1] if (word := _QUOTED_WORD.search(param.description)) else "",
         Kind.DTYPE: dtype,
         Kind.FORMAT: layout,
     }

@@ -2,6 +2,8 @@
 
 import math
 import zlib
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,8 +38,11 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
             return np.dtype(name)
         import ml_dtypes  # Slow to import, and many suites need none of its types.
 
-        if hasattr(ml_dtypes, library_name := LIBRARY_NAMES.get(name, name)):
-            dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, library_name))
+        scalar_type = getattr(ml_dtypes, LIBRARY_NAMES.get(name, name), None)
+        if scalar_type is None and find_spec("en_dtypes"):  # CANN's own types, as TTK and its references have them.
+            scalar_type = getattr(import_module("en_dtypes"), name, None)
+        if scalar_type is not None:
+            dtype: np.dtype[Any] = np.dtype(scalar_type)
             return dtype
     raise Unsupported(f"NumPy has no dtype {name}")
 

@@ -5,12 +5,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from opspec.conformance.descriptions import tensors_in
 from opspec.errors import OpspecError
 from opspec.evidence.atk import places_of
 from opspec.evidence.finding import form_of
 from opspec.files import read_text
 from opspec.sources.find import operator_folder
+from opspec.spec.call import Arguments
 from opspec.spec.model import OpSpec, Param
+
+NO_FORMATS = "ATK cases have no tensor formats"
+# An executor labels tensors itself, and computes with PyTorch, whose channels come first.
+_FORMATS = (None, "ND", "NC", "NCL", "NCHW", "NCDHW")
 
 
 class Template(NamedTuple):
@@ -21,6 +27,18 @@ class Template(NamedTuple):
     @property
     def inputs(self) -> list[Any]:
         return list(self.case.get("inputs", ()))
+
+    def misfit(self, spec: OpSpec, args: Arguments) -> str | None:
+        """Why the executor cannot be told of this call."""
+        others = [first_entry(given) for position, given in enumerate(self.inputs) if position not in self.params]
+        if any(entry.get("dtype") not in ("string", "non_param") for entry in others):
+            return "the API's own ATK cases have an input that the page lacks"
+        given = (param for param in spec.params if param.role != "output" and args[param.name] is not None)
+        if self.inputs and any(param not in self.params.values() for param in given):
+            return "the API's own ATK cases have no place for a parameter"
+        if any(tensor.format not in _FORMATS for tensor in tensors_in(*args.values())):
+            return NO_FORMATS
+        return None
 
 
 def first_entry(given: Any) -> dict[str, Any]:

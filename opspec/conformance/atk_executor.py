@@ -1,5 +1,6 @@
 """An ATK executor as a reference. ATK is not needed: stand-ins give an executor the little that it uses on a CPU."""
 
+import copy
 import importlib
 import sys
 from collections.abc import Callable, Iterator
@@ -112,8 +113,6 @@ class Executor:
         template, data = self._template, SimpleNamespace(args=[], kwargs={})
         for position, given in enumerate(template.inputs):
             entry, param = first_entry(given), template.params.get(position)
-            if param is None and str(entry.get("type")).startswith("tensor"):
-                raise Unsupported(f"{display_path(template.path)} has a tensor that the page lacks")
             value = values[param.name] if param else _fixed_value(given)
             value = tuple(value) if isinstance(value, list) and str(entry.get("type")).endswith("_tuple") else value
             if entry.get("name"):
@@ -123,8 +122,21 @@ class Executor:
         config = SimpleNamespace(**{"id": 0, "name": "", "outputs": None} | template.case)
         with _stand_ins():
             executor = self._class(SimpleNamespace(case_config=config, output_info_list=[]))
+            before = copy.deepcopy((data.args, data.kwargs))
             executor.init_by_input_data(data)
+            if not _is_same(before, (data.args, data.kwargs)):
+                raise Unsupported("the ATK executor changes its inputs")
             return executor(data, with_output=True)
+
+
+def _is_same(old: Any, new: Any) -> bool:
+    if isinstance(old, dict):
+        return all(key in new and _is_same(value, new[key]) for key, value in old.items())
+    if isinstance(old, list | tuple):
+        return isinstance(new, list | tuple) and len(old) == len(new) and all(map(_is_same, old, new))
+    if hasattr(old, "shape"):
+        return type(old) is type(new) and old.dtype == new.dtype and bool(old.equal(new))
+    return not hasattr(new, "shape") and bool(old == new)
 
 
 def _fixed_value(given: Any) -> Any:

@@ -22,7 +22,7 @@ from opspec.spec.model import OpSpec
 
 def reference_for(spec: OpSpec) -> Reference:
     written = Reference(spec)
-    if written.is_declared:
+    if written.is_usable:
         return written
     try:
         program = program_for(spec)

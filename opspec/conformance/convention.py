@@ -19,7 +19,7 @@ def convention_of(spec: OpSpec, layout: Layout | None) -> Convention:
             [position.param for position in layout.inputs],
             keywords | {name: name for name in attrs if name in layout.unplaced},
             {slot.name: slot.default for slot in layout.definition.attrs if slot.default is not None},
-            [position.param for position in layout.outputs],
+            [position.param for position in layout.outputs] or [*output_names(spec)],
         )
     roles = ("input", "inout") if spec.layer == "operator" else ("input", "inout", "attr", "output")
     name = operator_folder(Path(spec.doc)).name if spec.layer == "operator" else spec.name
@@ -31,7 +31,6 @@ def generated_convention(program: Program) -> Convention:
     """The page's own order, if the definition has no place for something that the page lists."""
     spec = program.spec
     convention = convention_of(spec, layout_of(spec, in_order=True) if spec.layer == "operator" else None)
-    convention = convention._replace(results=convention.results or [*output_names(spec)])
     given = {*convention.positional, *convention.keywords.values()}
     is_whole = all(param.name in (convention.results if param.role == "output" else given) for param in spec.params)
     return convention if is_whole else convention_of(spec, None)._replace(name=convention.name)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from opspec.expr.types import TENSORS
+from opspec.expr.types import NUMBERS, TENSORS
 from opspec.sources.find import definition_for
 from opspec.sources.matching import place
 from opspec.sources.model import Definition, Slot
@@ -33,7 +33,8 @@ class Layout(Struct, frozen=True):
 def layout_of(spec: OpSpec, *, in_order: bool = False) -> Layout | None:
     """None if the operator has no definition.
 
-    Where just one input or one output has another name there, it is that one. With `in_order`, so are several.
+    Where just one input or one output has another name there, it is that one. With `in_order`, so are several,
+    and one number.
     """
     definition = definition_for(Path(spec.doc), spec.name)
     if definition is None:
@@ -45,6 +46,11 @@ def layout_of(spec: OpSpec, *, in_order: bool = False) -> Layout | None:
         left = [p.name for p in spec.params if p.role in roles and p.kind in TENSORS and p.name not in placed]
         if in_order or len(free) == len(left) == 1:
             placed |= zip(left, free, strict=False)
+    needed = [slot for slot in definition.slots if slot.role != "output" and slot.presence == "required"]
+    free = [slot for slot in needed if slot not in placed.values()]
+    left = [param.name for param in spec.params if param.role != "output" and param.name not in placed]
+    if in_order and len(free) == len(left) == 1 and spec.kinds[left[0]] in NUMBERS:
+        placed[left[0]] = free[0]
     names = {(slot.role, slot.name): name for name, slot in placed.items()}
     for slot in definition.outputs:
         # An output named as an input is that input, updated in place.

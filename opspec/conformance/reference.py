@@ -59,6 +59,11 @@ class Reference:
         """Whether the tree seems to have one. Nothing is imported to tell."""
         return self.plugins.declares("golden") or self._template is not None
 
+    @property
+    def is_usable(self) -> bool:
+        """The same, without an ATK executor that cannot be loaded here."""
+        return self.plugins.declares("golden") or self._executor is not None
+
     def shape_inputs(self, case: Case, values: Values, seed: int) -> None:
         """Let the operator's input function put the data into its domain. Data that the case itself gives is kept."""
         if (member := self.plugins.get("customize_inputs")) is None:
@@ -79,11 +84,16 @@ class Reference:
     def results(self, case: Case, values: Values) -> Values | None:
         """What the operator should give, by parameter; None if it has no reference."""
         if (golden := self.plugins.get("golden")) is None:
-            return self._executor_results(values)
+            return self._executor_results(case, values)
         try:
             return self._results_of(golden, case, values)
         except TypeError:
-            # NumPy turns a result of rank 0 into a scalar, which a reference written for arrays cannot assign into.
+            # NumPy no longer takes an array of one element for a number, as its older releases did.
+            numbers = {name for name, value in values.items() if getattr(value, "shape", None) == (1,)}
+            with suppress(TypeError, IndexError):
+                if numbers := numbers.difference(output_names(self._spec)):
+                    return self._results_of(golden, case, values | {name: values[name].reshape(()) for name in numbers})
+            # It turns a result of rank 0 into a scalar, which a reference written for arrays cannot assign into.
             scalars = {name for name, value in values.items() if isinstance(value, np.ndarray) and value.ndim == 0}
             if not scalars:
                 raise
@@ -136,19 +146,22 @@ class Reference:
                 self._loaded_executor()
         except Unsupported as reason:
             return str(reason)
-        return "the operator's files register no reference for it"
+        return self.gap or "the operator's files register no reference for it"
 
-    def _executor_results(self, values: Values) -> Values | None:
-        if self._executor is None:
+    def _executor_results(self, case: Case, values: Values) -> Values | None:
+        """An executor was written for its own cases, so it is no fault if it cannot take this one."""
+        if self._template is None or self._executor is None:
             return None
         self.path, converter, kinds = self._executor.path, TorchConverter(), self._spec.kinds
-        values = {name: converter.to_framework(value, kinds[name]) for name, value in values.items()}
         try:
-            returned = self._executor(values)
-        except Exception as error:  # It was written for the shapes and dtypes of its own cases.
-            raise Unsupported(f"{display_path(self.path)} fails on a CPU with {type(error).__name__}") from None
-        if returned is None:
-            raise Unsupported("the ATK executor gives no result on a CPU")
+            if misfit := self._template.misfit(self._spec, case.args):
+                raise Unsupported(misfit)
+            returned = self._executor({name: converter.to_framework(values[name], kinds[name]) for name in values})
+        except Exception as error:
+            known = isinstance(error, Unsupported)
+            self.gap = str(error) if known else f"the ATK executor fails on a CPU with {type(error).__name__}"
+            return None
+        self.gap = "the ATK executor gives no result on a CPU" if returned is None else ""
         return self._as_arrays(named_results(returned, self._spec, [*output_names(self._spec)]))
 
     def _converter(self, member: Member) -> TorchConverter | None:

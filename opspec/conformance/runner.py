@@ -137,6 +137,7 @@ class Runner:
         shape = declared.shape if array.size == 1 == np.prod(declared.shape or ()) else array.shape
         own, wanted = DTYPES[dtype], DTYPES[declared.dtype or dtype]
         is_wider = own.category == wanted.category and own.bits >= wanted.bits
+        is_wider |= wanted.name == "bool" and own.name in ("int8", "uint8")  # How kernels store it.
         return Tensor(shape, declared.dtype if is_wider else dtype, declared.format)
 
     def _values(self, case: Case, generator: np.random.Generator) -> Values:

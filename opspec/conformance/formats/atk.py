@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from opspec.cases.case import Case, Suite
 from opspec.catalog.dtypes import DTYPES
-from opspec.conformance.atk_cases import Template, first_entry, template_of
+from opspec.conformance.atk_cases import NO_FORMATS, Template, first_entry, template_of
 from opspec.conformance.descriptions import Oracle, tensors_in
 from opspec.conformance.formats.output import (
     Inexpressible,
@@ -28,8 +28,6 @@ _SAME_NAME = ("int8", "int16", "int32", "int64", "uint8", "bool", "complex64", "
 _DTYPES = {"float16": "fp16", "float32": "fp32", "float64": "fp64", "bfloat16": "bf16"} | {n: n for n in _SAME_NAME}
 _ATTR_DTYPES = {Kind.INT: "int", Kind.FLOAT: "float", Kind.BOOL: "attr_bool", Kind.STRING: "string"}
 _KEPT = ("name", "aclnn_name", "api_type", "aclnn_api_type", "standard", "outputs", "api", "version")
-# An executor labels tensors itself, and computes with PyTorch, whose channels come first.
-_EXECUTORS_FORMATS = (None, "ND", "NC", "NCL", "NCHW", "NCDHW")
 
 
 def write_atk(suite: Suite) -> Output:
@@ -59,14 +57,12 @@ def _inputs(oracle: Oracle, template: Template | None, case: Case) -> list[objec
     require_contiguous(case)
     require_plain_storage(case)
     require_ranges_suffice(oracle, case)
-    formats = _EXECUTORS_FORMATS if template else (None, "ND")
-    if any(tensor.format not in formats for tensor in tensors_in(*case.args.values())):
-        raise Inexpressible("the format has no tensor formats")
-    inputs = [param for param in oracle.spec.params if param.role != "output"]
+    if template is None and any(tensor.format not in (None, "ND") for tensor in tensors_in(*case.args.values())):
+        raise Inexpressible(NO_FORMATS)
+    if template and (misfit := template.misfit(oracle.spec, case.args)):
+        raise Inexpressible(misfit)
     if template is None or not template.inputs:
-        return [_input(param, case.args[param.name]) for param in inputs]
-    if any(param not in template.params.values() and case.args[param.name] is not None for param in inputs):
-        raise Inexpressible("the API's own ATK cases have no place for a parameter")
+        return [_input(param, case.args[param.name]) for param in oracle.spec.params if param.role != "output"]
     return [_like(model, template.params.get(position), case) for position, model in enumerate(template.inputs)]
 
 
@@ -74,8 +70,6 @@ def _like(model: object, param: Param | None, case: Case) -> object:
     """With the name and the type that the executor expects. An input that only the executor knows stays as it is."""
     first = first_entry(model)
     if param is None:
-        if str(first.get("type")).startswith("tensor"):
-            raise Inexpressible("the API's own ATK cases have a tensor that the page lacks")
         return model
     argument = case.args[param.name]
     if isinstance(argument, str) and param.kind is Kind.DTYPE and first.get("dtype") != "torch_dtype":

@@ -39,6 +39,7 @@ _DTYPES = frozenset(
     {name for name, info in DTYPES.items() if info.in_acl and info.category != "other"} - {"float6_e3m2", "float6_e2m3"}
 )
 _SCALARS = (Kind.SCALAR, Kind.SCALAR_LIST)
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # As CANN's build has it: `avg_pool3_d`.
 _INTERFACE = re.compile(r'"opInterface\.value"\s*,\s*"(\w+)"')
 
 
@@ -50,10 +51,9 @@ def write_aclnn(suite: Suite) -> Output:
 
 
 def write_kernel(suite: Suite, layout: Layout) -> Output:
-    # Unless the definition names its kernel, its file does: no rule of spelling gives `conv3d_v2` for `Conv3DV2`.
-    path = layout.definition.path
-    named = _INTERFACE.search(read_source(path) or "")
-    name = safe_name(named[1] if named else path.stem.removesuffix("_def"))
+    definition = layout.definition
+    named = _INTERFACE.search(read_source(definition.path) or "")
+    name = safe_name(named[1] if named else _WORD_START.sub("_", definition.name).lower())
     return _write(suite, "kernel", name, partial(_kernel_row, layout, name))
 
 
