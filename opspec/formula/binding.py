@@ -88,6 +88,7 @@ class Names:
         self.letters = (_index_letters(nodes) | ranged) - set(self._params)
         symbols = [node.head if isinstance(node, Call) else node for node in nodes if isinstance(node, Symbol | Call)]
         self._written = {self.use(symbol).name for symbol in symbols}
+        self.subscripts = {index for symbol in symbols for index in self.use(symbol).indices}
         self._legends: dict[tuple[str, str], Param] = {}
         self.calls: dict[str, tuple[Call, Param]] = {}  # outputs that the table names as `f(x)`
         self._add_legends(stated, commented)

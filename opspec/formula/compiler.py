@@ -11,6 +11,7 @@ from opspec.formula.coverage import shape_checks, unused_arguments
 from opspec.formula.entries import Entry, read_entries
 from opspec.formula.flow import Flow
 from opspec.formula.legends import commented_legends, stated_legends
+from opspec.formula.lowering import TOO_LARGE
 from opspec.formula.nodes import Symbol, Unread, walk
 from opspec.formula.passages import Section
 from opspec.formula.program import Program, Step, inputs_read, live_steps, operations
@@ -26,7 +27,8 @@ def compile_formula(section: Section, spec: OpSpec) -> Program:
     described = (replace(p, description=f"{p.description}\n{section.usage.get(p.line, '')}") for p in spec.params)
     try:
         return _compile(section, replace(spec, params=tuple(described)))
-    except Unread as fault:
+    except (Unread, RecursionError) as error:
+        fault = error if isinstance(error, Unread) else Unread(TOO_LARGE)
         lines = [hint.line for hint in section.hints if hint.keyword == "formula"]
         lines += [each.line for each in section.passages if not each.is_aside]
         raise Unread(fault.cause, fault.line or lines[0]) from None
@@ -37,7 +39,8 @@ def _compile(section: Section, spec: OpSpec) -> Program:
     params, held = flow.names.params, flow.run()
     steps = live_steps(flow.steps, set(held.values()))
     _require_every_formula_used(flow, steps)
-    if section.params - set(spec.kinds) and {"y", "out"} & {step.target for step in flow.steps} - set(held.values()):
+    is_in_place = spec.layer == "aclnn" and [params[key].role for key in held] == ["inout"]
+    if is_in_place and {"y", "out"} & {step.target for step in flow.steps} - set(held.values()):
         raise Unread("cannot tell which formula gives the result of the in-place API")
     steps = with_matrix_product(steps, spec, section.prose, flow.is_scalar)
     steps = with_shapes(steps, params, held)

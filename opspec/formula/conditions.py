@@ -43,7 +43,7 @@ _PUNCTUATION = str.maketrans("，：；（）", ",:;()", "$`")
 
 def condition_in(prose: str) -> Node | None:
     """Of the last sentence. Raises `Unread` if that restricts the formula in a way that cannot be followed."""
-    sentence = re.split("[。\n]", prose.strip().rstrip("。"))[-1].translate(_PUNCTUATION)
+    sentence = re.split("[。\n]", prose.strip().rstrip("。").replace("时。", "时，"))[-1].translate(_PUNCTUATION)
     found: Node | None = None
     for clause in map(str.strip, _CLAUSE.split(sentence)):
         clause = clause.removeprefix("其中").strip()
@@ -58,7 +58,7 @@ def condition_in(prose: str) -> Node | None:
 
 
 def _condition(clause: str) -> Node | None:
-    for frame in _FRAMES:
+    for frame in _FRAMES if len(clause) <= _LONGEST else ():
         if framed := frame.fullmatch(clause):
             try:
                 return _joined(framed[1]) if frame.groups else OTHERWISE
@@ -68,8 +68,6 @@ def _condition(clause: str) -> Node | None:
 
 
 def _joined(text: str) -> Node:
-    if len(text) > _LONGEST:
-        raise Unread("no condition")
     for word, name in (("或", "or"), ("且", "and")):
         left, found, right = text.partition(word)
         if found:

@@ -10,7 +10,7 @@ from opspec.formula.binding import Names, Use, stem
 from opspec.formula.entries import Entry
 from opspec.formula.functions import REDUCTIONS, function_named
 from opspec.formula.indices import Indices, is_elementwise, is_letter
-from opspec.formula.lowering import Lowering
+from opspec.formula.lowering import MAX_NODES, Lowering
 from opspec.formula.nodes import (
     NOTHING,
     TRUE,
@@ -38,6 +38,7 @@ class Flow:
     def __init__(self, entries: list[Entry], ranges: dict[str, Range], names: Names, axes: Axes) -> None:
         self.names = names
         self.axes = axes
+        self.budget = MAX_NODES
         self.steps: list[Step] = []
         self.indexed: set[str] = set()  # variables that a formula gives an index letter
         self._ranges = ranges

@@ -141,5 +141,5 @@ def whole_length(first: Node | None, last: Node, names: Names) -> Symbol | None:
     """The `N` of `0 … N - 1` or `1 … N`, if it is only a name for the length of an axis."""
     if isinstance(last, Op) and last.name == "-" and last.args[1] == Const(1) and first == Const(0):
         last = last.args[0]
-    is_name = isinstance(last, Symbol) and len(last.name) == 1 and not last.brackets
+    is_name = isinstance(last, Symbol) and len(last.name) == 1 and not last.brackets and last not in names.subscripts
     return last if is_name and isinstance(last, Symbol) and not names.param(names.use(last)) else None

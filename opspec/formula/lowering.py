@@ -16,6 +16,7 @@ from opspec.spec.model import Param
 
 MAX_NODES = 5000
 MAX_DEPTH = 80
+TOO_LARGE = "the formula is too large, or a function in it calls itself"
 COMPARISONS = ("<", ">", "<=", ">=", "==", "!=")
 _CONSTANTS: dict[str, bool | float] = {
     "e": math.e, "pi": math.pi, "inf": math.inf, "Inf": math.inf, "INF": math.inf, "nan": math.nan, "NaN": math.nan,
@@ -30,6 +31,7 @@ class Scope(Protocol):
 
     names: Names
     axes: Axes
+    budget: int  # the nodes that the page may still use, with its functions written out
 
     def read(self, use: Use, *, asks_presence: bool = False) -> Var | None: ...
     def defines_function(self, name: str) -> bool: ...
@@ -43,7 +45,6 @@ class Lowering:
         self._scope = scope
         self._names = scope.names
         self._counts: dict[Node, Big] = {}
-        self._budget = MAX_NODES
         self._depth = 0
         self._reduces_all = self._mentions_reduction(condition)
         self.indices: Indices | None = None
@@ -58,10 +59,10 @@ class Lowering:
         return self.lower(node)
 
     def lower(self, node: Node) -> Node:
-        self._budget -= 1
+        self._scope.budget -= 1
         self._depth += 1
-        if self._budget < 0 or self._depth > MAX_DEPTH:
-            raise Unread("the formula is too large, or a function in it calls itself")
+        if self._scope.budget < 0 or self._depth > MAX_DEPTH:
+            raise Unread(TOO_LARGE)
         try:
             match node:
                 case Symbol():
@@ -214,7 +215,7 @@ class Lowering:
         if self._is_value(head):
             if self._is_element(call) and (len(args) == 1 or self.indices):
                 return self.lower(Symbol(head.name, head.scripts, args))
-            if len(args) != 1:
+            if len(args) != 1 or _is_test(args[0]):
                 raise Unread(f"{name} is not a function")
             return self.lower(op("*", head, args[0]))
         if (body := self._scope.expanded(name, args)) is not None:

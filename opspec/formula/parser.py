@@ -132,7 +132,10 @@ class _Parser:
             elif self._starts_operand():
                 if sign in ("/", "%", "//"):
                     raise Unread("a product after '/' needs brackets")
+                is_remark = self._peek() == "(" and self._holds_comparison()
                 factor = self._power()
+                if is_remark:
+                    raise Unread("a condition in brackets needs a sign before it, or a row of cases")
                 if isinstance(factor, Const) and isinstance(node, Const | Symbol):
                     raise Unread(f"an operator is missing before {factor.value}")
                 node = op("*", node, factor)
@@ -155,7 +158,11 @@ class _Parser:
         node = self._atom()
         while True:
             if self._take("^", "**"):
+                if self._peek() == "{" and self._peek(1) == "(" and self._peek(3) == ")" and self._peek(4) == "}":
+                    raise Unread("a superscript in brackets is a label, and no power")
                 exponent = self._argument()
+                if self._peek() == "^":
+                    raise Unread("a power of a power needs braces")
                 if isinstance(node, Symbol) and self._peek() == "_":
                     node = self._named(node)
                 if isinstance(node, Symbol) and (args := self._arguments(node)) is not None:
@@ -232,7 +239,11 @@ class _Parser:
         raise self._stuck()
 
     def _bracketed(self, opener: str) -> Node:
+        before = self._peek(-1) if self._at else "+"
         inner = self._group()
+        is_sum = len(list(filter(None, split(inner, "+", "-")))) > 1 and len(split(inner, "\\over")) == 1
+        if opener == "{" and is_sum and (before != "+" or self._peek() not in ("", "+", "-")):
+            raise Unread("braces do not show, so put brackets around this sum")
         if opener == "⦃" and inner and inner[0].startswith("\\begin") and inner[-1].startswith("\\end"):
             return self._cases(inner[1:-1])
         if opener.startswith("\\begin"):
@@ -252,7 +263,8 @@ class _Parser:
         rows: list[Node] = []
         for row in filter(None, split(tokens, ROW)):
             if "otherwise" in row:
-                row = [*row[: row.index("otherwise")], ",", "True"]
+                before, after = row[: row.index("otherwise")], row[row.index("otherwise") + 1 :]
+                row = [*before, ",", "True", *(after if "if" in after else ())]
             cells = [cell for cell in split(row, "&", ",", ";", GAP, "if") if cell and cell != ["."]]
             if len(cells) < 2:
                 raise Unread("a row of the cases has no condition")
@@ -260,6 +272,8 @@ class _Parser:
             rows += all_of(*(each for each in conditions if each != Symbol("True"))), value
         if not rows:
             raise Unread("the cases have no row")
+        if TRUE in rows[:-2:2]:
+            raise Unread("'otherwise' must be the last row of the cases")
         return Op("cases", tuple(rows))
 
     def _big(self, name: str) -> Node:
@@ -316,7 +330,7 @@ class _Parser:
         return symbol if args is None else Call(symbol, args)
 
     def _arguments(self, symbol: Symbol) -> tuple[Node, ...] | None:
-        if self._peek() == "(":
+        if self._peek() == "(" or (self._peek() == "⦃" and symbol.name in ("max", "min")):
             return parse_list(self._group(), self._depth)
         if symbol.name == "indicator" and self._peek() in ("[", "⦃"):
             return (self._inner(self._group()),)

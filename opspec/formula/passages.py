@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.document.inline import plain
+from opspec.document.limits import LimitError
 from opspec.document.masking import MATH
 from opspec.document.nodes import Block, Item, Paragraph, Span
 from opspec.document.parse import Document
@@ -15,9 +17,11 @@ from opspec.extract.structure.columns import Column
 from opspec.extract.structure.layout import read_layout
 from opspec.extract.structure.parts import Topic
 
+MAX_PIECES = 1000
 # A line that holds nothing but math, a bullet and a closing mark is a formula even with single dollars.
 _BEFORE = re.compile(r"[ \t>]*(?:.*公式[^：:]{0,4}[:：]\**\s*)?")
 _AFTER = re.compile(r"[ \t。.，,；;]*(?:<br */?>)?[ \t]*")
+_ASSIGNS = re.compile(r"(?<![<>!=])=(?!=)|\\leftarrow|\\gets")
 _AMENDS = re.compile(r"[ \t]*[，,（(][ \t]*(?:再|并|然后|之后|结果)?(?:裁剪|截断|钳|限制|取整|向[上下零]取整|四舍五入)")
 
 
@@ -60,6 +64,9 @@ def read_section(document: Document, path: str) -> Section:
     wanted = [part for part in layout.parts if part.topic is Topic.FUNCTION or _is_titled_formula(document, part.start)]
     reader = _Reader(document)
     passages = [passage for part in wanted for passage in reader.under(part.blocks, ())]
+    prose = "\n".join(reader.prose)
+    if "公式" in prose and all(passage.is_aside for passage in passages):  # Then the text has the formulas.
+        passages = [replace(each, is_aside=not _ASSIGNS.search(each.latex)) for each in passages]
     hints = [
         Hint(found[1].lower(), comment.text[found.end() :], comment.line)
         for comment in document.comments
@@ -67,7 +74,7 @@ def read_section(document: Document, path: str) -> Section:
     ]
     rows = [row for interface in layout.interfaces for row in interface.parameter_rows]
     usage = {row.line: row.text(Column.USAGE) for row in rows}
-    return Section(passages, "\n".join(reader.prose), hints, {row.name for row in rows}, usage)
+    return Section(passages, prose, hints, {row.name for row in rows}, usage)
 
 
 def _is_titled_formula(document: Document, start: int) -> bool:
@@ -79,6 +86,7 @@ class _Reader:
         self._document = document
         self._starts = [span.start for span in document.math]
         self._marked = [(m.opener.start, m.closer.start) for m in document.markers if m.opener and m.closer]
+        self._pieces = 0
         self.prose: list[str] = []
 
     def under(self, blocks: list[Block], outer: tuple[Lead, ...], depth: int = 0) -> Iterator[Passage]:
@@ -90,6 +98,10 @@ class _Reader:
                 own = ()
             start, aside_start = block.start, block.start
             for span in self._math_in(block):
+                self._pieces += 1
+                if self._pieces > MAX_PIECES:
+                    line = self._document.line_at(span.start)
+                    raise LimitError(f"功能说明 has more than {MAX_PIECES:,} pieces of math", line)
                 raw = self._document.even[span.start : span.end]
                 is_aside = not raw.startswith("$$") and not self._stands_alone(span, block)
                 if is_aside:
@@ -117,7 +129,7 @@ class _Reader:
         before = masked[max(block.start, span.start - 200) : span.start].rpartition("\n")[2]
         after = masked[span.end : min(block.end, span.end + 200)].partition("\n")[0]
         is_bare_item = isinstance(block, Item) and span.start == block.start
-        has_sign = re.search(r"=|\\leftarrow|\\gets", self._document.even[span.start : span.end]) is not None
+        has_sign = _ASSIGNS.search(self._document.even, span.start, span.end) is not None
         alone = MATH not in before and _BEFORE.fullmatch(before) and _AFTER.fullmatch(after)
         return bool(alone) and has_sign and not is_bare_item
 

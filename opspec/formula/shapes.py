@@ -14,17 +14,20 @@ from opspec.spec.model import OpSpec, Param
 _MATRICES = re.compile(
     r"(?<!非)(?<!不是)矩阵(?:的|相)?乘|[左右]矩阵|(?<![a-z])mat_?mul|gemm|叉[乘积]|[外内]积|卷积", re.IGNORECASE
 )
+_OTHER_PRODUCTS = re.compile("叉[乘积]|[外内]积|卷积")
+_ELEMENTWISE = re.compile("逐元素|逐点|对应(?:位置的?)?元素|element-?wise", re.IGNORECASE)
 
 
 def with_matrix_product(steps: list[Step], spec: OpSpec, prose: str, is_scalar: Callable[[Node], bool]) -> list[Step]:
     """On a page about matrices, `×` between two tensors is their matrix product, if only one product can be meant."""
     text = "\n".join([spec.name, prose, *(param.description for param in spec.params)])
     nodes = list(operations(steps))
-    if not _MATRICES.search(text) or any(node.name in ("@", "over") for node in nodes):
+    is_product, is_elementwise = _MATRICES.search(text), _ELEMENTWISE.search(text)
+    if not (is_product or ("矩阵" in text and not is_elementwise)) or any(node.name in ("@", "over") for node in nodes):
         return steps
     products = {node for node in nodes if node.name == "*" and not any(map(is_scalar, node.args))}
-    is_other = re.search("叉[乘积]|[外内]积|卷积", text)
-    if len(products) > (not is_other) or any(not isinstance(each, Var) for node in products for each in node.args):
+    is_clear = is_product and not is_elementwise and not _OTHER_PRODUCTS.search(text)
+    if len(products) > bool(is_clear) or any(not isinstance(each, Var) for node in products for each in node.args):
         raise Unread("cannot tell which products are matrix products; write @ for those, and ⊙ for the others")
     matrix: dict[Node, Node] = {node: Op("@", node.args) for node in products}
     return [replace(step, value=rewritten(step.value, matrix.get)) for step in steps]

@@ -110,6 +110,16 @@ def test_an_attribute_chooses_the_formula(first, second):
     close(chosen(X, W, left=False), 2 * W)
 
 
+def test_formulas_in_sentences_count_where_none_is_displayed():
+    chosen = reference("x w @mode:INT64 >y", r"当mode为0时：$y = x$；当mode为1时：$y = \max\{x, w\}$。")
+    close(chosen(X, W, mode=0), X)
+    close(chosen(X, W, mode=1), np.maximum(X, W))
+
+
+def test_a_product_is_of_matrices_if_the_page_says_so():
+    close(reference("a=左矩阵。 b=右矩阵。 >y", r"y = a \times b")(X, W.T), X @ W.T)
+
+
 def test_words_may_choose_for_each_element():
     text = "- 若$|x| > 1$：\n\n  $$x = 0$$\n\n- 否则：\n\n  $$x = x + 5$$"
     close(reference("<>x", text)(X), np.where(abs(X) > 1, 0, X + 5))
