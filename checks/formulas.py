@@ -74,7 +74,9 @@ class Counterpart(Reference):
         converter = TorchConverter()
         inputs = [param for param in self._spec.params if param.role != "output" and values[param.name] is not None]
         given = {param.name: converter.to_framework(values[param.name], param.kind) for param in inputs}
-        output = output_names(self._spec)[0]
+        output, *others = output_names(self._spec)
+        if others:
+            return dict(zip([output, *others], map(converter.to_numpy, self._apply(given)), strict=True))
         if self._spec.kinds[output] not in LISTS:
             return {output: converter.to_numpy(self._apply(given))}
         per_member = "ScalarList" in self._spec.name
@@ -95,13 +97,20 @@ class Counterpart(Reference):
     def _apply(self, given: Values) -> Any:
         name = self._spec.name
         given = {key: value for key, value in given.items() if key != "cubeMathType"}
-        if "reduction" in given and "backward" not in self._function.__name__:
-            given["reduction"] = _REDUCTIONS.get(given["reduction"], given["reduction"])
+        if "reduction" in given and not isinstance(given["reduction"], str):
+            number = int(given["reduction"])
+            given["reduction"] = number if "backward" in self._function.__name__ else _REDUCTIONS[number]
         if "backward" in self._function.__name__:
             given = dict(sorted(given.items(), key=lambda item: not _GRADIENT.match(item[0])))
-        numbers = [key for key in given if self._spec.kinds[key] not in TENSORS and key != "other"]
-        numbers += [key for key in given if "Addc" in name and key.startswith("scalar") and key not in numbers]
+        numbers = [
+            key for key in given if (self._spec.kinds[key] not in TENSORS or key == "reduction") and key != "other"
+        ]
+        numbers += [
+            key for key in given if "Addc" in name and key.startswith(("scalar", "value")) and key not in numbers
+        ]
         named = {"value" if "Addc" in name else snake(key): given[key] for key in numbers}
+        if self._function.__name__.endswith("_loss") and "reduction" not in given:
+            named["reduction"] = "none"
         try:
             return self._function(*(given[key] for key in given if key not in numbers), **named)
         except (TypeError, RuntimeError):

@@ -72,6 +72,10 @@ class Axes:
     def counts_elements(self, symbol: str) -> bool:
         return re.search(_COUNT.format(re.escape(symbol)), self._section.prose) is not None
 
+    def counted(self) -> Node:
+        """The axes whose elements such a symbol counts."""
+        return self.implied() if self._named(_AXIS_NAMES) else EVERY_AXIS
+
     def _named(self, names: tuple[str, ...]) -> Param | None:
         found = [param for param in self._names.params.values() if fold(param.name).removesuffix("optional") in names]
         return found[0] if len(found) == 1 and found[0].role != "output" else None

@@ -12,13 +12,14 @@ from opspec.formula.entries import Entry, read_entries
 from opspec.formula.flow import Flow
 from opspec.formula.legends import commented_legends, stated_legends
 from opspec.formula.lowering import TOO_LARGE
-from opspec.formula.nodes import Symbol, Unread, walk
+from opspec.formula.nodes import Node, Op, Symbol, Unread, walk
 from opspec.formula.passages import Section
 from opspec.formula.program import Program, Step, inputs_read, live_steps, operations
 from opspec.formula.shapes import list_members, shaped_result, with_matrix_product, with_shapes
 from opspec.spec.model import OpSpec, Param
 
 _GRADIENT = re.compile("grad|backward|backprop", re.IGNORECASE)
+_ON_BITS = re.compile("bitwise|按位(?!置)", re.IGNORECASE)
 _BITWISE = ("invert", "bitor", "bitxor", "bitand")
 
 
@@ -42,6 +43,8 @@ def _compile(section: Section, spec: OpSpec) -> Program:
     is_in_place = spec.layer == "aclnn" and [params[key].role for key in held] == ["inout"]
     if is_in_place and {"y", "out"} & {step.target for step in flow.steps} - set(held.values()):
         raise Unread("cannot tell which formula gives the result of the in-place API")
+    if _ON_BITS.search(f"{spec.name} {section.prose}") and any(_is_logic(step.value) for step in steps):
+        raise Unread("the page speaks of bits, but the formula has a logical operator; write &, |, ⊕ or \\sim")
     steps = with_matrix_product(steps, spec, section.prose, flow.is_scalar)
     steps = with_shapes(steps, params, held)
     keeps = flow.names.key_of(flow.axes.keeps) if flow.axes.keeps else None
@@ -54,7 +57,7 @@ def _compile(section: Section, spec: OpSpec) -> Program:
 
 
 def _flow(section: Section, spec: OpSpec) -> Flow:
-    others = section.params - set(spec.kinds)
+    others = (section.params | {"selfRef"}) - set(spec.kinds)
     entries, ranges = read_entries(section, is_gradient=_GRADIENT.search(spec.name) is not None)
     entries = _without_those_for(others, entries)
     if all(entry.is_spare for entry in entries):
@@ -90,6 +93,10 @@ def _require_every_formula_used(flow: Flow, live: list[Step]) -> None:
     states = last.values() if any(param.role == "inout" for param in params.values()) else ()
     if idle := flow.sources() - {source for step in (*live, *states) for source in step.sources}:
         raise Unread("no output depends on this formula; if it is an alternative, say when it holds", min(idle).line)
+
+
+def _is_logic(node: Node) -> bool:
+    return isinstance(node, Op) and node.name in ("and", "or", "not")
 
 
 def _numbers(used: dict[str, Param], steps: list[Step]) -> list[str]:

@@ -16,6 +16,7 @@ _NO_BEARING = re.compile(r"uselocking|cubemathtype|(?:dst|out|output|y)?d?type|t
 _NEVER_IDLE = ("dim", "dims", "axes", "keepdim", "keepdims")
 _BROADCASTS = re.compile(r"broadcast|广播", re.IGNORECASE)
 _CHANNELS = re.compile(r"通道|channel|C ?[轴维]", re.IGNORECASE)
+_RIVAL_FORMATS = (("NCHW", "NHWC"), ("NCDHW", "NDHWC"), ("NCL", "NLC"))
 #: Operations that do not meet their operands element by element.
 _STRUCTURAL = ("at", "rows", "dim", "item", "last_axes", "sum_of_list")
 
@@ -48,6 +49,10 @@ def shape_checks(
     """NumPy would line up the last axes of a vector that the page means for the channels or the rows."""
     tensors = [key for key, param in used.items() if param.kind in TENSORS]
     names = {node.name for node in operations(steps)}
+    for node in operations(steps):
+        param = used.get(node.args[0].name) if node.name == "at" and isinstance(node.args[0], Var) else None
+        if param and len(node.args) > 3 and any({*pair} <= {*param.formats} for pair in _RIVAL_FORMATS):
+            raise Unread(f"{param.name} has several formats, and the formula's indices fit only one")
     if members and (shared := [key for key in tensors if key not in members]):
         yield check(op("single", *map(Var, shared)), f"the formula has no index on {used[shared[0]].name}")
     elif "@" in names:

@@ -84,8 +84,8 @@ class _Faults:
         self._values = dict(tensors)
         for key, param in program.params.items():
             if key not in tensors:  # An attribute is the case's to choose.
-                default = param.default
-                self._values[key] = span(default) if isinstance(default, float) and default else _FRACTION
+                tiny = param.default if isinstance(param.default, float) and 0 < param.default < _MARGIN else None
+                self._values[key] = span(tiny) if tiny else _FRACTION
         for step in program.steps:
             if step.target and step.sources:
                 value = self._of(step.value, set())

@@ -114,11 +114,13 @@ class Lowering:
         if self._scope.axes.counts_elements(use.name):
             first = next((p for p in params if p.kind is Kind.TENSOR and p.role != "output"), None)
             if first and not self.indices:
-                return op("count", self.lower(Symbol(first.name)), EVERY_AXIS)
+                return op("count", self.lower(Symbol(first.name)), self.lower(self._scope.axes.counted()))
         if symbol == Symbol("j") and any(p.role == "output" and "complex64" in p.dtypes for p in params):
             return Const(1j)
         if use.name.endswith("_bar") and not self.indices:
             return self._reduced("mean", Symbol(use.name.removesuffix("_bar")), None)
+        if param := self._names.param(use):
+            raise Unread(f"the formula reads the output {param.name} before anything gives it")
         hint = did_you_mean(use.name, (p.name for p in params)) or "; if it is one, add an 'opspec: symbol' comment"
         raise Unread(f"'{use.name[:40]}' is no parameter, and no formula defines it{hint}")
 
@@ -165,7 +167,7 @@ class Lowering:
 
     def _equal(self, left: Node, right: Node) -> Node:
         param = self._param(left)
-        if right == NOTHING and isinstance(left, Symbol):
+        if right in (NOTHING, Symbol("None"), Symbol("nullptr")) and isinstance(left, Symbol):
             variable = param and self._scope.read(self._names.use(left), asks_presence=True)
             return op("==", variable or self.lower(left), NOTHING)
         word = right.value if isinstance(right, Const) else right.name if isinstance(right, Symbol) else None

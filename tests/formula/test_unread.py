@@ -42,6 +42,8 @@ from tests.pages import line_of
         ("x >y", r"y = \begin{cases} 0, & otherwise \\ x, & x > 0 \end{cases}", "last row", "y ="),
         ("a b >y", "a和b是矩阵。\n\n$$y = a \\cdot b$$", "which products are matrix products", "y = a"),
         ("x >y", "$x$，" * 1001 + "\n\n$$y = x$$", "pieces of math", "$x$"),
+        ("x >y", "按位取反。\n\n$$y = \\lnot x$$", "speaks of bits", "y ="),
+        ("x >y", "y = x + y", "reads the output y", "y ="),
         ("x >y", r"y_i = x_{i+1}", "no range for i", "y_i"),
         ("x >y", "y = " + "(" * 100 + "x" + ")" * 100, "nested more than", "y ="),
         ("x >y", "y = " + "x + " * 900 + "x", "more than 200 operands", "y ="),

@@ -6,7 +6,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tests.formula.building import module_of, reference
+from opspec.formula.nodes import Unread
+from tests.formula.building import module_of, page, reference, source_of
 
 X = np.array([[-1.5, 0.25, 2.0], [0.5, -0.75, 1.0]])
 W = np.array([[0.5, 1.5, 0.75], [2.0, 1.25, 0.25]])
@@ -145,8 +146,17 @@ def test_where_the_axis_comes_from():
     close(by_attribute(X, axis=-1, keep_dims=True), (X * X).mean(1, keepdims=True))
     close(reference("x >y", f"$${squares}$$\n<!-- opspec: formula-axis -1 -->")(X), (X * X).mean(1))
     close(reference("x >y", f"$${squares}$$\n\n$i$遍历$x$的所有元素。")(X), (X * X).mean())
+    counted = reference("x @dim:INT64 >y", "$$y = \\sum x / N$$\n\n$N$为归约的元素个数。")
+    close(counted(X, dim=0), X.mean(0))
     scaled = reference("x gamma=shape与x需要norm的维度一致。 >y", r"y = (x - E[x]) \cdot \gamma")
     close(scaled(X, W[0]), (X - X.mean(1, keepdims=True)) * W[0])
+
+
+def test_indices_need_one_format():
+    text = page("x >y", r"y_c = \sum_{n,h,w} x_{n,c,h,w}")
+    assert "grid.over" in source_of(text.replace("| ND |", "| NCHW |"))
+    with pytest.raises(Unread, match="several formats"):
+        source_of(text.replace("| ND |", "| NCHW、NHWC |"))
 
 
 def test_lists_are_computed_member_by_member():
