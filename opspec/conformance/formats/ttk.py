@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
@@ -11,6 +10,7 @@ from itertools import accumulate
 from opspec.cases.case import Case, Suite
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.formats import FORMATS
+from opspec.conformance.convention import kernel_name
 from opspec.conformance.descriptions import Oracle, members, short_soc_name, storage_size, strides, tensors_in
 from opspec.conformance.formats.output import (
     Inexpressible,
@@ -30,7 +30,6 @@ from opspec.conformance.prototypes import c_params
 from opspec.conformance.tolerances import tolerance
 from opspec.cpp.spelling import snake_case
 from opspec.expr.types import TENSORS, Kind
-from opspec.sources.preprocessor import read_source
 from opspec.spec.call import Argument, Scalar, Tensor
 from opspec.spec.model import Param
 
@@ -39,8 +38,6 @@ _DTYPES = frozenset(
     {name for name, info in DTYPES.items() if info.in_acl and info.category != "other"} - {"float6_e3m2", "float6_e2m3"}
 )
 _SCALARS = (Kind.SCALAR, Kind.SCALAR_LIST)
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # As CANN's build has it: `avg_pool3_d`.
-_INTERFACE = re.compile(r'"opInterface\.value"\s*,\s*"(\w+)"')
 
 
 def write_aclnn(suite: Suite) -> Output:
@@ -51,9 +48,7 @@ def write_aclnn(suite: Suite) -> Output:
 
 
 def write_kernel(suite: Suite, layout: Layout) -> Output:
-    definition = layout.definition
-    named = _INTERFACE.search(read_source(definition.path) or "")
-    name = safe_name(named[1] if named else _WORD_START.sub("_", definition.name).lower())
+    name = safe_name(kernel_name(layout.definition))
     return _write(suite, "kernel", name, partial(_kernel_row, layout, name))
 
 
