@@ -1,8 +1,8 @@
 """Audit a built site against its tree: `python -m checks.site_audit TREE SITE`.
 
 The site takes its blocks from opspec's own reader, so the witness here is another one: markdown-it-py's rendering of
-each source page. Exits with 1 if the site breaks a link, loses a table, a level of a list or some text, shows under
-99.9% of the display formulas, or is too large.
+each source page. Exits with 1 if the site breaks a link, loses a table, a level of a list or some text, lets the
+product selector hide a label without its content, shows under 99.9% of the display formulas, or is too large.
 """
 
 import argparse
@@ -29,6 +29,7 @@ _INLINE_FORMULA = re.compile(r"\$[^$\n]+\$")
 _CHINESE = re.compile("[\u4e00-\u9fff]+")
 # The site puts current names in place of earlier ones.
 _PRODUCT_WORDS = re.compile("昇腾|^训练$|系列|产品|处理器|异构组件")
+_BLOCKS = ("details", "div", "h2", "h3", "h4", "h5", "h6", "li", "p", "td", "th", "tr")
 _LEAST_FORMULAS = 0.999
 _MOST_MEGABYTES = 80
 
@@ -41,6 +42,7 @@ class Survey(HTMLParser):
         self.links: list[str] = []
         self.loads: list[str] = []
         self.ids: set[str] = set()
+        self.marked: set[str] = set()  # The constraints that marks in the text name.
         self.tables = self.formulas = 0
         self.items: Counter[int] = Counter()  # List items at each depth or deeper.
         self.text: list[str] = []
@@ -51,6 +53,7 @@ class Survey(HTMLParser):
         values = {name: value or "" for name, value in attrs}
         self._open[tag] += 1
         self.ids.update(values[name] for name in ("id", "name") if name in values)
+        self.marked.update(name.partition("*")[0] for name in values.get("data-rules", "").split())
         if url := values.get("href") or values.get("src"):
             (self.links if tag == "a" else self.loads).append(url)
         if self._open["article"]:
@@ -89,6 +92,35 @@ class Witness(Survey):
                 anchor = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")
                 self.ids.add(f"{anchor}-{titles[anchor]}" if titles[anchor] else anchor)
                 titles[anchor] += 1
+
+
+class Labels(HTMLParser):
+    """Finds each text that ends in a colon and is for some products, while what follows it is for all."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.stranded: list[str] = []
+        self._scoped: list[bool] = []  # For each block that is open.
+        self._label = ""
+        self.feed(html.partition("<article")[2])
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _BLOCKS:
+            self._scoped.append("data-for" in dict(attrs))
+        if tag in ("h2", "summary"):
+            self._label = ""
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _BLOCKS and self._scoped:
+            self._scoped.pop()
+        if tag in ("td", "pre"):
+            self._label = ""
+
+    def handle_data(self, data: str) -> None:
+        if text := data.strip():
+            if self._label and not any(self._scoped):
+                self.stranded.append(self._label)
+            self._label = text if any(self._scoped) and text.endswith(("：", ":")) else ""
 
 
 def local_target(url: str, start: Path) -> tuple[Path, str] | None:
@@ -153,6 +185,8 @@ def audit(tree: Path, output: Path) -> bool:
     for page, name in site.files.items():
         file = output / name
         lost = [("lost link", url) for url in lost_links(tree / page, file, witnesses[file], built[file], site, output)]
+        lost += (("label hidden without its content", label) for label in Labels(read_text(file)).stranded)
+        lost += (("mark without its constraint", name) for name in sorted(built[file].marked - built[file].ids))
         for kind, detail in (*lost, *losses(witnesses[file], built[file])):
             faults[kind].append(f"{name}: {detail}")
     for kind, details in faults.items():

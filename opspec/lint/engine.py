@@ -81,7 +81,8 @@ def _check(
     disk: Disk, tree: Tree, selection: Selection, paths: list[str], track: Track | None, gather: Gather | None
 ) -> Iterable[Outcome | str]:
     from opspec.lint.checker import Checker
-    from opspec.tree.workers import parallel_map
+    from opspec.tree.workers import parallel_map, swept
 
-    outcomes = parallel_map(partial(Checker(disk, tree.settings, selection).check, gather=gather), paths)
+    check = partial(Checker(disk, tree.settings, selection).check, gather=gather)
+    outcomes = parallel_map(partial(swept, check), paths)
     return track(outcomes, len(paths)) if track else outcomes

@@ -1,16 +1,17 @@
 """What every page shares: the templates, the header, and the files that they load."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from msgspec import Struct
 
 from opspec.catalog.products import Product, Products
-from opspec.catalog.series import listed_as, listed_parts, with_relatives
+from opspec.catalog.series import listed_as, listed_parts
 from opspec.site.links import CATALOGUE, GUIDES, HEALTH, OWN_FOLDER
+from opspec.site.text.scope import Scope, scope_attribute
 from opspec.spec.model import OpSpec
 
 _HERE = Path(__file__).parent
@@ -35,11 +36,11 @@ class Frame(Struct, frozen=True):
             yield "guides", GUIDES, "指南", "Guides"
         yield "health", HEALTH, "健康度", "Health"
 
-    def short_name(self, product: str) -> str:
-        return self.catalog[product].short if product in self.catalog else product
+    def chips(self, products: Scope) -> Markup:
+        return _chips(self.catalog, products)
 
     def with_support(self, spec: OpSpec, supported: bool | None) -> list[str]:
-        return [product for product in self.catalog.ids if spec.supports(product) is supported]
+        return [product.id for product in self.products if spec.supports(product.id) is supported]
 
     def render(self, template: str, file: str, **context: object) -> bytes:
         """A whole page, to be stored as `file` of the reference."""
@@ -64,11 +65,30 @@ def equip(environment: jinja2.Environment) -> None:
     """Give an environment what the theme's templates rely on."""
     environment.autoescape = True
     environment.globals.update(
-        t=_in_both_languages, with_relatives=with_relatives, listed_as=listed_as, listed_parts=listed_parts
+        t=_in_both_languages, words=_words, scope=_scope, listed_as=listed_as, listed_parts=listed_parts
     )
+
+
+@cache
+def _scope(products: Scope) -> Markup:
+    """The product selector hides an element that is for other products."""
+    return Markup(scope_attribute(products))
+
+
+@cache
+def _chips(catalog: Products, products: Scope) -> Markup:
+    names = (catalog[product].short if product in catalog else product for product in products)
+    return Markup().join(Markup('<i class="chip">{}</i>').format(name) for name in names)
+
+
+@lru_cache(maxsize=4096)
+def _words(words: tuple[str, str]) -> Markup:
+    """Text about one page, in Chinese and in English."""
+    chinese, english = map(escape, words)
+    return chinese if chinese == english else Markup(f"<x-zh>{chinese}</x-zh><x-en>{english}</x-en>")
 
 
 @cache
 def _in_both_languages(chinese: str, english: str) -> Markup:
     """Interface text. The style sheet shows one language."""
-    return Markup("<x-zh>{}</x-zh><x-en>{}</x-en>").format(chinese, english)
+    return _words((chinese, english))

@@ -14,6 +14,8 @@ CATALOGUE = "index.html"
 OWN_FOLDER = "opspec-site"  # Assets, the search index and the pages that no author wrote.
 HEALTH = f"{OWN_FOLDER}/health.html"
 GUIDES = f"{OWN_FOLDER}/guides.html"
+FINDINGS = f"{OWN_FOLDER}/health"  # This and the next are folders.
+SEARCH = f"{OWN_FOLDER}/search"
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp")
 PICTURE_SUFFIXES = (*_PICTURES, ".svg")
@@ -90,12 +92,13 @@ class SiteMap:
 
 
 class LinkRewriter:
-    """Rewrites the links and images of one sanitised page, and notes the pictures that it needs."""
+    """Rewrites the links and images of one sanitised page, and notes the pages and pictures that they lead to."""
 
     def __init__(self, site: SiteMap, page: str) -> None:
         self._site = site
         self._page = page
         self.pictures: set[str] = set()
+        self.pages: set[str] = set()  # Those that it links to.
         self.looked_for_pictures = False  # If so, the result depends on more than the page and the map.
 
     def rewrite(self, clean: str) -> str:
@@ -111,6 +114,7 @@ class LinkRewriter:
         path = self._path(url)
         fragment = "".join(url.partition("#")[1:])
         if page := self._site.page_at(path):
+            self.pages.add(page)
             return self._relative(self._site.files[page]) + fragment
         if picture := self._publish(path):
             return picture

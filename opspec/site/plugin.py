@@ -27,9 +27,9 @@ from opspec.errors import OpspecError
 from opspec.files import display_path, relative_path
 from opspec.site.frame import equip
 from opspec.site.inputs.source import Progress, read_source
-from opspec.site.links import CATALOGUE, relative_url
+from opspec.site.links import CATALOGUE, SEARCH, relative_url
 from opspec.site.reference import Reference, Setting, build_reference
-from opspec.site.search import index_files, plain_text, search_entry
+from opspec.site.search import plain_text, search_entry
 
 THEME = "opspec"
 
@@ -41,6 +41,7 @@ class ReferenceConfig(Config):  # type: ignore[no-untyped-call]
     tree = config_options.Dir(exists=True, default=".")
     path = config_options.Type(str, default="reference")
     title = config_options.Type(str, default="Operator reference")
+    audit = config_options.Optional(config_options.File(exists=True))
     cache = config_options.Type(bool, default=True)
 
 
@@ -64,23 +65,27 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
             raise PluginError("opspec: `tree` lies inside `site_dir`, which MkDocs empties before each build")
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        taken = {file.dest_uri for file in files if file.inclusion is not InclusionLevel.EXCLUDED}
+
+        def write(name: str, content: bytes) -> None:
+            if (uri := self._uri(name)) in taken:
+                raise PluginError(f"opspec: {display_path(config.docs_dir)} also gives {uri}; change `path`")
+            self._write(config, name, content)
+            if not name.startswith(SEARCH):  # MkDocs needs to know only what a manual may link to.
+                files.append(self._file(config, name, Path(config.site_dir, uri)))
+
+        audit = Path(self.config.audit) if self.config.audit else None
         try:
-            source = read_source(Path(self.config.tree), cache=self.config.cache, progress=self.progress)
+            source = read_source(Path(self.config.tree), audit=audit, cache=self.config.cache, progress=self.progress)
             repo_url = config.repo_url or source.settings.site.repository
             setting = Setting(config.site_name, repo_url, self._manual_url(files), self._preview)
-            self.reference = build_reference(source, setting, cache=self.config.cache, progress=self.progress)
+            self.reference = build_reference(source, setting, write, cache=self.config.cache, progress=self.progress)
         except OpspecError as error:
             raise PluginError(str(error)) from None
         for problem in self.reference.problems:
             _log.warning(problem)
-        taken = {file.dest_uri for file in files if file.inclusion is not InclusionLevel.EXCLUDED}
-        if clash := next((name for name in self.reference.files if self._uri(name) in taken), None):
-            raise PluginError(f"opspec: {display_path(config.docs_dir)} also gives {self._uri(clash)}; change `path`")
-        self._add(files, config, self.reference.files.items())
         for picture in self.reference.pictures:
-            file = File.generated(config, self._uri(picture), abs_src_path=str(source.folder / picture))
-            file.inclusion = InclusionLevel.INCLUDED
-            files.append(file)
+            files.append(self._file(config, picture, source.folder / picture))
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         """Another theme gets a link to the reference, unless `nav` has one. Ours has it in its header."""
@@ -101,15 +106,16 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
         return _LINK_UP.sub(into_reference, markdown)
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        """The manual is rendered by now, and files are not yet copied: the time to make one index of both."""
+        """The manual is rendered by now: the time to make one index of both."""
         if config.theme.name == THEME:
             equip(env)
-        entries = self.reference.entries + [
-            search_entry(self._from_reference(file), plain_text(str(page.title)), plain_text(page.content or ""))
-            for file in files.documentation_pages()
-            if (page := file.page)
-        ]
-        self._add(files, config, index_files(entries, self.reference.frame.shards))
+        index = self.reference.index
+        for file in files.documentation_pages():
+            if page := file.page:
+                title, text = plain_text(str(page.title)), plain_text(page.content or "")
+                self._write(config, *index.add(search_entry(self._from_reference(file), title, text)))
+        for name, content in index.files():
+            self._write(config, name, content)
 
     def on_page_context(self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation) -> Any:
         if config.theme.name != THEME:
@@ -118,7 +124,8 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
         return {**context, "frame": self.reference.frame, "base": base, "tab": "manual"}
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
-        server.watch(self.config.tree)
+        for path in filter(None, (self.config.tree, self.config.audit)):
+            server.watch(path)
 
     def _uri(self, name: str) -> str:
         return posixpath.normpath(f"{self._folder}/{name}")
@@ -130,6 +137,11 @@ class ReferencePlugin(BasePlugin[ReferenceConfig]):  # type: ignore[no-untyped-c
         pages = sorted(files.documentation_pages(), key=lambda file: file.dest_uri != "index.html")
         return self._from_reference(pages[0]) if pages else None
 
-    def _add(self, files: Files, config: MkDocsConfig, contents: Iterable[tuple[str, bytes]]) -> None:
-        for name, content in contents:
-            files.append(File.generated(config, self._uri(name), content=content, inclusion=InclusionLevel.INCLUDED))
+    def _write(self, config: MkDocsConfig, name: str, content: bytes) -> None:
+        """Straight into the site, which MkDocs has emptied by now. It would hold each file in memory to the end."""
+        file = Path(config.site_dir, self._uri(name))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+
+    def _file(self, config: MkDocsConfig, name: str, source: Path) -> File:
+        return File.generated(config, self._uri(name), abs_src_path=str(source), inclusion=InclusionLevel.INCLUDED)

@@ -1,9 +1,9 @@
-"""The whole reference, as files."""
+"""The whole reference. Each file is written as soon as it is made, so that a large tree takes little memory."""
 
-import posixpath
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 
 from msgspec import Struct
@@ -11,17 +11,22 @@ from msgspec import Struct
 from opspec.errors import OpspecError
 from opspec.files import read_exact_text
 from opspec.site.frame import Frame, asset_files
-from opspec.site.inputs.operators import operators_by_page
+from opspec.site.inputs.operators import is_experimental
 from opspec.site.inputs.source import Progress, Source
-from opspec.site.links import CATALOGUE, GUIDES, HEALTH, SiteMap
+from opspec.site.links import CATALOGUE, GUIDES, SiteMap
 from opspec.site.pages.catalogue import catalogue_page
-from opspec.site.pages.health import health_page
-from opspec.site.pages.page import BuiltPage, PageBuilder
-from opspec.site.search import Entry, shard_count
-from opspec.tree.cache import Cache
-from opspec.tree.workers import parallel_map
+from opspec.site.pages.guides import guides_page
+from opspec.site.pages.health import HealthPages
+from opspec.site.pages.page import Abstract, BuiltPage, PageBuilder
+from opspec.site.plan import Plan
+from opspec.site.search import Index, shard_count
+from opspec.tree.cache import Cache, digest
+from opspec.tree.workers import parallel_map, swept
+
+Write = Callable[[str, bytes], None]  # Is given a file's path in the reference, and its content.
 
 _LIBRARIES = ("Jinja2", "math-core", "nh3", "Pygments")  # An upgrade, such as a fix to the sanitiser, must take effect.
+_PAGES_PER_CACHE = 1500  # A cache holds all its pages in memory.
 
 
 class Setting(Struct, frozen=True):
@@ -36,59 +41,71 @@ class Setting(Struct, frozen=True):
 class Reference(Struct, frozen=True):
     frame: Frame
     site: SiteMap
-    files: dict[str, bytes]  # All but the pictures and the search index, which a manual's pages join.
-    pictures: list[str]
-    entries: list[Entry]
+    pictures: list[str]  # These are still to be copied.
+    index: Index  # Its files are still to be written, as a manual's pages join it.
     problems: list[str]
 
 
-def build_reference(source: Source, setting: Setting, *, cache: bool, progress: Progress) -> Reference:
-    operators = operators_by_page(source.pages, source.specs)
-    guides = [page for page in source.pages if page not in operators]
-    frame = _frame(source, setting, has_guides=bool(guides))
-    site = SiteMap(source.folder, source.pages, source.repository(setting.repo_url), source.pictures)
-    builder = PageBuilder(frame, site, source.specs, operators)
-    built = _build_pages(builder, cache, progress)
-    files = dict(asset_files())
-    for page in built.values():
-        files.update(page.files)
-    files[CATALOGUE] = catalogue_page(builder, built)
-    files[HEALTH] = health_page(builder, built, source.faults)
-    if guides:
-        files[GUIDES] = _guides_page(builder, {page: built[page].title for page in guides})
-    pictures = sorted({picture for page in built.values() for picture in page.pictures})
-    return Reference(frame, site, files, pictures, [page.entry for page in built.values()], source.problems)
+def build_reference(source: Source, setting: Setting, write: Write, *, cache: bool, progress: Progress) -> Reference:
+    plan = Plan(source, setting.repo_url)
+    frame = _frame(plan, setting)
+    index = Index(frame.shards)
+    abstracts: dict[str, Abstract] = {}
+    pictures: set[str] = set()
+    linked: Counter[str] = Counter()
+    for page, built in progress(_built_pages(PageBuilder(frame, plan), cache), len(source.pages), label="rendering"):
+        for name, content in built.files.items():
+            write(name, content)
+        write(*index.add(built.entry, plan.names_of(page), experimental=is_experimental(page)))
+        abstracts[page] = built.abstract
+        pictures |= built.pictures
+        linked.update(built.links)
+    for number, page in enumerate(abstracts):
+        if page not in plan.operators:
+            index.promote(number, linked[page])
+    write(CATALOGUE, catalogue_page(frame, plan, abstracts))
+    if plan.guides:
+        write(GUIDES, guides_page(frame, plan, abstracts))
+    for files in (HealthPages(frame, plan, abstracts).files(), asset_files()):
+        for name, content in files:
+            write(name, content)
+    return Reference(frame, plan.site, sorted(pictures), index, source.problems)
 
 
-def _build_pages(builder: PageBuilder, cache: bool, progress: Progress) -> dict[str, BuiltPage]:
-    site = builder.site
-    salt = repr((builder.frame, site.files, site.repository, [version(library) for library in _LIBRARIES]))
-    store = Cache("site", site.root, BuiltPage, salt=salt, enabled=cache)
-    built: dict[str, BuiltPage] = {}
-    for page in site.files:
+def _built_pages(builder: PageBuilder, cache: bool) -> Iterator[tuple[str, BuiltPage]]:
+    site = builder.plan.site
+    salt = digest(repr((builder.frame, site.files, site.repository, list(map(version, _LIBRARIES)))).encode())
+    pages = list(site.files)
+    for number, start in enumerate(range(0, len(pages), _PAGES_PER_CACHE)):
+        store = Cache(f"site-{number}", site.root, BuiltPage, salt=salt, enabled=cache)
+        yield from _through_cache(builder, pages[start : start + _PAGES_PER_CACHE], store)
+        store.save()
+
+
+def _through_cache(
+    builder: PageBuilder, pages: Sequence[str], store: Cache[BuiltPage]
+) -> Iterator[tuple[str, BuiltPage]]:
+    """In the order of `pages`, so that a cached build equals a fresh one."""
+    keys: dict[str, bytes] = {}
+    for page in pages:
         with suppress(OpspecError):
-            if kept := store.get(page, builder.key(page, read_exact_text(site.root / page))):
-                built[page] = kept
-    stale = [page for page in site.files if page not in built]
-    results = progress(parallel_map(builder.build, stale), len(stale), label="rendering")
-    for result, page in zip(results, stale, strict=True):
-        built[page] = result
-        if result.key:
-            store.put(page, result.key, result)
-    store.save()
-    return {page: built[page] for page in site.files}
+            key = builder.key(page, read_exact_text(builder.plan.site.root / page))
+            if store.get(page, key):
+                keys[page] = key
+    fresh = parallel_map(partial(swept, builder.build), [page for page in pages if page not in keys])
+    for page in pages:
+        built = (page in keys and store.get(page, keys[page])) or next(fresh)
+        if built.key and page not in keys:
+            store.put(page, built.key, built)
+        yield page, built
+    next(fresh, None)  # Ends the workers.
 
 
-def _frame(source: Source, setting: Setting, has_guides: bool) -> Frame:
-    catalog = source.settings.catalog
-    listed = {product for specs in source.specs.values() for spec in specs for product in spec.products}
+def _frame(plan: Plan, setting: Setting) -> Frame:
+    catalog, pages = plan.source.settings.catalog, plan.source.pages
+    # A page without a spec adds no column for a product that it only refuses, as with 其他产品.
+    readings = (pages[page] for page in plan.operators)
+    listed = {product for each in readings for product, supported in each.products.items() if each.names or supported}
     products = [product for product in catalog if product.id in listed]
-    shards = shard_count(len(source.pages))
-    return Frame(setting.name, catalog, products, shards, setting.manual, has_guides, not setting.preview)
-
-
-def _guides_page(builder: PageBuilder, titles: Mapping[str, str]) -> bytes:
-    folders: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-    for page in sorted(titles, key=posixpath.split):
-        folders[posixpath.dirname(page)].append((builder.site.files[page], titles[page]))
-    return builder.frame.render("guides", GUIDES, tab="guides", folders=folders)
+    shards = shard_count(len(pages))
+    return Frame(setting.name, catalog, products, shards, setting.manual, bool(plan.guides), not setting.preview)

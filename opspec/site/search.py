@@ -4,18 +4,22 @@ Chinese has no spaces, so it is indexed by pairs of neighbouring characters, whi
 phrase. A name is indexed from each of its humps, so `RmsNorm` and `rms_norm` both find `aclnnAddRmsNorm`. Terms are
 spread over shards by how they start, and each page's text is a file of its own: a query loads one shard for each term
 and the text of the hits on show. The files are scripts, which a browser also loads from `file:` addresses.
+
+One more file lists the names of operators and APIs. They rank before any text, and answer a query with a typo.
 """
 
 import re
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import unescape
+from math import log2
 
 import msgspec
 from msgspec import Struct
 
-from opspec.site.links import OWN_FOLDER
+from opspec.site.links import SEARCH
 
 _HAN = "\u3400-\u9fff"
 _PAIR = re.compile(f"(?=([{_HAN}]{{1,2}}))")  # The last character of a run stands alone.
@@ -29,6 +33,8 @@ _WHOLE_TITLE_WEIGHT = 150
 _SUMMARY_WEIGHT = 8
 _PAGES_PER_SHARD = 4
 _MOST_SHARDS = 512
+_EXPERIMENTAL_SHARE = 0.5
+_WEIGHT_BITS = 10
 
 
 class Entry(Struct, frozen=True):
@@ -36,8 +42,48 @@ class Entry(Struct, frozen=True):
 
     url: str  # From the root of the reference.
     title: str
+    summary: str
     text: str
     weights: dict[str, int]
+
+
+class Index:
+    """Gathers the terms of one page after another. Only numbers are kept, so a large tree takes little memory."""
+
+    def __init__(self, shards: int) -> None:
+        self._shards = shards
+        self._pages = 0
+        self._postings: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))  # A page and a weight each.
+        self._names: list[tuple[str, int, int]] = []
+        self._factors: dict[int, float] = {}
+
+    def add(self, entry: Entry, names: Iterable[str] = (), *, experimental: bool = False) -> tuple[str, bytes]:
+        """Gives the page's own file, by its path in the reference. Pages are numbered from 0."""
+        number = self._pages
+        self._pages += 1
+        postings, shifted = self._postings, number << _WEIGHT_BITS
+        for term, weight in entry.weights.items():
+            postings[term].append(shifted | weight)
+        self._names += ((name, number, int(experimental)) for name in names)
+        if experimental:
+            self._factors[number] = _EXPERIMENTAL_SHARE
+        shown = {"url": entry.url, "title": entry.title, "summary": entry.summary, "text": entry.text}
+        return _script(f"page-{number}", shown | {"experimental": True} if experimental else shown)
+
+    def promote(self, number: int, links: int) -> None:
+        """Rank a guide by how many pages link to it. It explains the words, such as return codes, that they all use."""
+        if (factor := round(log2(links or 1) / 1.5, 1)) > 1:
+            self._factors[number] = factor
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """The files that need all pages."""
+        yield _script("names", {"names": self._names, "factors": self._factors})
+        sharded: list[list[str]] = [[] for _ in range(self._shards)]
+        for term in sorted(self._postings):
+            sharded[_shard_key(term) % self._shards].append(term)
+        for number, terms in enumerate(sharded):
+            listed = [(term, _steps(self._postings[term])) for term in terms]
+            yield _script(f"terms-{number}", {"pages": self._pages, "terms": listed})
 
 
 def plain_text(html: str) -> str:
@@ -52,28 +98,25 @@ def search_entry(url: str, title: str, text: str, *, summary: str = "", code: st
     for part, weight in ((summary, _SUMMARY_WEIGHT), (title, _TITLE_WEIGHT)):
         for term in _terms(part):
             weights[term] = weights.get(term, 0) + weight
-    for word in _WORD.findall(title):
-        for whole in _word_terms(word)[: 2 if word.startswith("aclnn") else 1]:  # With and without that prefix.
-            weights[whole] += _WHOLE_TITLE_WEIGHT
-    return Entry(url, title, f"{summary} {text}".lstrip(), weights)
+    words = (_word_terms(word)[: 2 if word.startswith("aclnn") else 1] for word in _WORD.findall(title))
+    for whole in set().union(*words):  # With and without that prefix.
+        weights[whole] += _WHOLE_TITLE_WEIGHT
+    return Entry(url, title, summary, text, weights)
 
 
 def shard_count(pages: int) -> int:
     return min(pages // _PAGES_PER_SHARD + 1, _MOST_SHARDS)
 
 
-def index_files(entries: Sequence[Entry], shards: int) -> Iterator[tuple[str, bytes]]:
-    """The files of the index, by their paths in the reference."""
-    postings: defaultdict[str, list[int]] = defaultdict(list)  # page, weight, page, weight, ...
-    for number, entry in enumerate(entries):
-        for term, weight in entry.weights.items():
-            postings[term] += (number, weight)
-        yield _script(f"page-{number}", {"url": entry.url, "title": entry.title, "text": entry.text})
-    sharded: list[dict[str, list[int]]] = [{} for _ in range(shards)]
-    for term in sorted(postings):
-        sharded[_shard_key(term) % shards][term] = postings[term]
-    for number, terms in enumerate(sharded):
-        yield _script(f"terms-{number}", {"pages": len(entries), "terms": list(terms.items())})
+def _steps(postings: Iterable[int]) -> list[int]:
+    """For each page, how far it lies from the one before, which takes fewer digits than its number; then its weight."""
+    listed: list[int] = []
+    last = 0
+    for posting in postings:
+        page, weight = divmod(posting, 1 << _WEIGHT_BITS)
+        listed += (page - last, weight)
+        last = page
+    return listed
 
 
 def _terms(text: str) -> Counter[str]:
@@ -97,4 +140,4 @@ def _shard_key(term: str) -> int:
 
 
 def _script(name: str, data: object) -> tuple[str, bytes]:
-    return f"{OWN_FOLDER}/search/{name}.js", b'opspecSearchData("%b",%b)' % (name.encode(), msgspec.json.encode(data))
+    return f"{SEARCH}/{name}.js", b'opspecSearchData("%b",%b)' % (name.encode(), msgspec.json.encode(data))

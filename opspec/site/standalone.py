@@ -28,6 +28,7 @@ class Options(Struct, frozen=True):
     title: str | None = None
     repo_url: str | None = None
     cache: bool = True
+    audit: Path | None = None
 
 
 def build_site(options: Options, output: Path, progress: Progress) -> Reference:
@@ -60,11 +61,14 @@ def serve_site(options: Options, port: int) -> None:
 def _configuration(options: Options, handler: logging.Handler) -> Iterator[str]:
     """The name of a passing `mkdocs.yml`. MkDocs' messages go to `handler`, and its failures become ours."""
     tree = require_folder(options.tree)
+    if options.audit and not options.audit.is_file():
+        raise OpspecError(f"{display_path(options.audit)}: no such file")
+    audit = options.audit and str(absolute(options.audit))
     settings = {
         "site_name": options.title or tree.name or "opspec",
         "repo_url": options.repo_url and public_address(options.repo_url),
         "theme": THEME,
-        "plugins": [{"opspec": {"tree": str(tree), "path": "", "cache": options.cache}}],
+        "plugins": [{"opspec": {"tree": str(tree), "path": "", "audit": audit, "cache": options.cache}}],
     }
     log = logging.getLogger("mkdocs")
     log.setLevel(logging.INFO)

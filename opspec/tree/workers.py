@@ -1,5 +1,6 @@
 """Spread work over the machine's cores."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -44,6 +45,13 @@ def parallel_map(
     size = max(1, min(max_chunk, len(items) // (workers * _CHUNKS_PER_WORKER)))
     chunks = [range(len(items))[start : start + size] for start in range(0, len(items), size)]
     return run_in_workers(function, items, chunks, workers)
+
+
+def swept(function: Callable[[Item], Result], item: Item) -> Result:
+    """`function(item)`. Its cyclic garbage is then collected at once, which is much cheaper than later."""
+    result = function(item)
+    gc.collect(0)
+    return result
 
 
 def tracked_map(function: Callable[[Item], Result], items: Sequence[Item], track: Track | None) -> Iterable[Result]:

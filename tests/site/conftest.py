@@ -1,11 +1,14 @@
 """A small tree with every kind of page, and its site."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
+import opspec
 from opspec.cli import main
+from tests.site.hard_tree import BLEND, write_hard_tree
 
 OPS = Path(__file__).parents[2] / "ops"
 
@@ -76,4 +79,17 @@ def built(tmp_path_factory):
     site = top / "team/ops"
     words = ["site", write_tree(top / "tree"), "-o", site, "--no-cache", "--repo-url", "https://git.invalid/ops.git"]
     assert main([str(word) for word in words]) == 0
+    return site
+
+
+@pytest.fixture(scope="session")
+def hard(built):
+    """The site of the hard pages, beside the other one. An audit report refutes the rule on the shape of `out`."""
+    top = built.parents[1]
+    tree, site, report = write_hard_tree(top / "hard-tree"), top / "team/hard", top / "audit.jsonl"
+    rule = next(rule for rule in opspec.load(tree / f"{BLEND}.md").rules if rule.expr == "shape(out) == shape(x)")
+    source = {"path": "hard-tree/mix/blend_norm/tests/case.cpp", "line": 7}
+    finding = {"doc": f"hard-tree/{BLEND}.md", "api": "aclnnBlendNorm", "kind": "refuted", "rule": rule.id}
+    report.write_text(json.dumps(finding | {"source": source}))
+    assert main([str(word) for word in ("site", tree, "-o", site, "--no-cache", "--audit", report)]) == 0
     return site

@@ -7,7 +7,6 @@ import sys
 import time
 from functools import partial
 from html import unescape
-from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -15,7 +14,6 @@ import pytest
 import opspec
 from checks.site_audit import audit
 from opspec.site.output import MANIFEST
-from tests.specs import make_spec
 
 SCALE = "quant/scale/index.html"
 
@@ -37,8 +35,10 @@ def test_the_audit_notices_damage(cli, tree, tmp_path, capsys):
     cli("site", tree, "-o", site)
     (site / "docs/figure.png").unlink()
     (site / SCALE).write_text(read(site / SCALE).replace("<table", "<div").replace("<li", "<p"), encoding="utf-8")
+    with (site / "docs/入门 指南.html").open("a", encoding="utf-8") as page:
+        page.write('<p data-for="ascend950">如下：</p><p>内容</p>')
     assert not audit(tree, site)
-    assert {"broken link", "lost table", "lost list nesting"} <= set(
+    assert {"broken link", "lost table", "lost list nesting", "label hidden without its content"} <= set(
         re.findall(r"(?m)^([\w ]+):", capsys.readouterr().out)
     )
 
@@ -134,6 +134,7 @@ def test_a_part_of_a_tree_is_a_site_too(cli, tree, tmp_path, part):
         (["."], "give -o DIR"),
         (["absent", "-o", "out"], "no such folder"),
         (["empty", "-o", "out"], "holds no Markdown pages"),
+        (["empty", "-o", "out", "--audit", "absent.jsonl"], "absent.jsonl: no such file"),
         (["--repo-url", "git@host:a/b", "-o", "out"], "must be a web address"),
     ],
 )
@@ -181,7 +182,8 @@ def test_the_preview_follows_edits_and_stops_on_ctrl_c(tree):
             server.kill()
 
 
-def test_a_cached_build_equals_a_fresh_one_after_any_change(cli, tree, tmp_path):
+def test_a_cached_build_equals_a_fresh_one_after_any_change(cli, tree, tmp_path, monkeypatch):
+    monkeypatch.setattr("opspec.site.reference._PAGES_PER_CACHE", 4)
     api = tree / "activation/log_softmax_grad/docs/aclnnLogSoftmaxBackward.md"
     changes = [
         lambda: (tree / "quant/scale/missing.png").write_bytes(b"\x89PNG"),
@@ -203,13 +205,3 @@ def test_a_page_whose_name_is_not_utf8_is_left_out(cli, tree, tmp_path):
     result = cli("site", tree, "-o", tmp_path / "site")
     assert "its name is not UTF-8" in result.err
     assert (tmp_path / "site/index.html").exists()
-
-
-def test_a_named_value_is_defined_once_and_rules_use_its_name(cli, tree, tmp_path, monkeypatch):
-    value = 'shape(x)[2] if layout == "<b>" else unknown()'
-    spec = make_spec("x layout:string", "N2 >= 1", "N2 <= 8", where={"N2": value})
-    monkeypatch.setattr("opspec.site.inputs.source._SPECS", SimpleNamespace(decode=lambda packed: [spec]))
-    assert cli("site", tree, "-o", tmp_path / "site", "--no-cache").status == 0
-    html = read(tmp_path / "site" / SCALE)
-    assert (html.count("shape(x)[2]"), html.count("N2 is dim 2 of x if"), html.count("取x的shape[2]")) == (1, 1, 1)
-    assert "N2 must be at most 8" in html and "&lt;b&gt;" in html

@@ -12,13 +12,15 @@ from opspec.site.links import LinkRewriter, Repository, SiteMap
 from opspec.site.text.content import render_content
 from opspec.site.text.formulas import formula_html
 from opspec.site.text.listings import listing_html
+from opspec.site.text.scope import Scopes
 
 PAGES = ["README.md", "a/op/README.md", "a/op/docs/aclnnA&aclnnB.md"]
 
 
 def render(text, root=Path("/nowhere"), repository=None, pictures=()):
     links = LinkRewriter(SiteMap(root, PAGES, repository, pictures), "a/op/README.md")
-    return render_content(parse_document(text), PRODUCTS, links).html.replace("\n", "")
+    document = parse_document(text)
+    return render_content(document, PRODUCTS, links, Scopes(document, PRODUCTS), {}).html.replace("\n", "")
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,9 @@ def render(text, root=Path("/nowhere"), repository=None, pictures=()):
             "x（aclTensor*）y（int*）",
         ),
         ("<table><tr><th>h</th></tr></table>\n- note", "</table></div><ul><li>note</li></ul>"),
-        ("<table><tr><th>h<th>i<tr><td rowspan=2>a<td>b<tr><td>c</table>", "<td>b</td></tr><tr><td>c</td></tr>"),
+        ("<table><tr><th>h<th>i<tr><td rowspan=2>a<td>b<tr><td>c</table>", '<tr data-continues=""><td>c</td></tr>'),
+        ("| h |\n|---|\n| a |", "<thead><tr><th>h</th></tr></thead><tbody><tr><td>a</td>"),
+        ("<table><tr><th rowspan=2>h<th>i<tr><td>a</table>", '<tbody><tr><th rowspan="2">h</th>'),
         ("<table><caption>表 1</caption><tr><th>h</th></tr></table>", "<caption>表 1</caption>"),
         ("| a |\n|---|\n| $|x|$ |", "<td><math>"),
         ("- a\n  <details>\n\n  - b\n  </details>\n- c", "</ul></details></li><li>c</li></ul>"),
@@ -70,6 +74,38 @@ def test_line_ends_and_a_byte_order_mark_change_nothing():
 )
 def test_parts_for_some_products_are_labelled(text, products):
     assert re.findall(r'data-for="([^"]*)"', render(text)) == products
+
+
+A2, A3, TABLE = "Atlas A2系列产品", "Atlas A3系列产品", "| a |\n|---|\n| b |"
+OPEN, CLOSE = '<!-- npu="910b" id1 -->', "<!-- end id1 -->"
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        (f"- {A2}：\n\n{TABLE}\n\n- {A3}：\n\n{TABLE}", ["li A2", "div A2", "li A3", "div A3"]),
+        (f"{A2}：\n\n```\nx\n```", ["p A2", "div A2"]),
+        (f"- x\n  - {A2}：\n\n{TABLE}", ["li A2", "div A2"]),
+        (f"- {A2}：\n  - 如下：\n\n{TABLE}", ["li A2", "div A2"]),
+        (f"{OPEN}\n- {A2}：\n{CLOSE}\n\n{TABLE}", ["li A2", "div A2"]),
+        (f"{OPEN}\n{A2}：\n\nx\n{CLOSE}\n\ny", ["p A2", "p A2"]),
+        (f"<details>\n\n- {A2}：\n\n{TABLE}\n\n</details>\n\nx", ["li A2", "div A2"]),
+        (f"- {A2}：\n\nx", []),
+        (f"- {A2}：\n\n{TABLE}\n\nx", []),
+        (f"- {A2}：见下表。\n\n{TABLE}", []),
+        (f"- {A2}：\n\n### x", []),
+        (f"{OPEN}\n## h\n\nx\n{CLOSE}\n\n## i", ["h2 A2", "p A2"]),
+        (f"{OPEN}\n## h\n\nx\n{CLOSE}\n\n### i\n\ny", ["p A2"]),
+        (f'{OPEN}\n<!-- npu="A3" id2 -->\nx\n<!-- end id2 -->\n\n{TABLE}\n{CLOSE}', ["p A3", "div A2"]),
+        (f"| a | {A2} | b |\n|-|-|-|\n| 1 | 2 | 3 |", ["col A2", "th A2", "td A2"]),
+        (f"| a | {A2}之外 | b |\n|-|-|-|\n| 1 | 2 | 3 |", []),
+        (f"<table><tr><th>a</th>{OPEN}<th>b</th>{CLOSE}<th>c</th></tr></table>", ["col A2", "th A2"]),
+        (f"| a | {A2} |\n|-|-|\n| 1 | 2 |", ["div A2", "col A2", "th A2", "td A2"]),
+    ],
+)
+def test_a_label_is_hidden_only_with_its_content(text, hidden):
+    scoped = re.findall(r'<(\w+)[^<>]* data-for="([^"]*)"', render(text))
+    assert [f"{tag} {PRODUCTS[product].short}" for tag, product in scoped] == hidden
 
 
 @pytest.mark.parametrize(
@@ -182,7 +218,7 @@ def test_highlighting_keeps_the_code(language):
 
 def test_cpp_is_highlighted():
     html = listing_html('return int8_t(1); // "if"', "C++")
-    assert re.findall(r'class="(\w+)">([^<]+)', html) == [
+    assert re.findall(r"class=(\w+)>([^<]+)", html) == [
         ("k", "return"),
         ("kt", "int8_t"),
         ("m", "1"),

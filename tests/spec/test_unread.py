@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from opspec.catalog.products import PRODUCTS
 from opspec.cpp.header import render
 from opspec.diff.gaps import PageGaps, gap_changes
-from opspec.site.cards.constraints import constraints_of
 from opspec.spec.coverage import Tally, clauses_by_page, tally
 from opspec.spec.files import dump_json
 from opspec.spec.model import OpSpec, Statement
@@ -33,8 +32,6 @@ def test_every_list_gives_the_context(cli, tmp_path):
     assert SHOWN in cli("coverage", file, "--unread").out
     assert cli("coverage", file, "--unread", "--format", "jsonl").rows[0]["scenario"] == "分页"
     assert SHOWN in render(spec, "AclnnA").text
-    [listed] = constraints_of(spec, "c", PRODUCTS)
-    assert (listed.param, listed.shown_on, listed.scenario) == ("size", ("ascend910b",), "分页")
 
 
 def test_a_long_scenario_keeps_its_ends():

@@ -28,6 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--repo-url", type=_address, metavar="URL", help="the repository, for links to files that the site lacks"
     )
+    parser.add_argument(
+        "--audit",
+        type=Path,
+        metavar="FILE",
+        help="mark the rules that this `opspec audit --format jsonl` report refutes",
+    )
     add_no_cache(parser)
 
 
@@ -36,14 +42,14 @@ def run(args: Namespace) -> int:
         raise OpspecError("give -o DIR to write the site, or --serve to preview it")
     from opspec.site.standalone import Options, build_site, serve_site
 
-    options = Options(args.tree, args.title, args.repo_url, args.cache)
+    options = Options(args.tree, args.title, args.repo_url, args.cache, args.audit)
     problems = []
     if args.output:
         reference = build_site(options, args.output, progress)
         problems = reference.problems
         for problem in problems:
             warn(problem)
-        note(f"Built {counted(len(reference.entries), 'page')}; open {display_path(args.output / 'index.html')}")
+        note(f"Built {counted(len(reference.site.files), 'page')}; open {display_path(args.output / 'index.html')}")
     if args.serve:
         serve_site(options, args.port)
     return BAD_INPUT if problems else CLEAN

@@ -2,87 +2,98 @@
 // This runs before the page is drawn, so that nothing flashes in the wrong state.
 "use strict";
 
-const preferences = (() => {
-  const root = document.documentElement;
-  const productStyle = document.head.appendChild(document.createElement("style"));
-  const all = (selector) => document.querySelectorAll(selector);
-
-  // A browser may refuse storage; the choice then lasts for this page.
-  function recall(name) {
+// A browser may refuse storage; a choice then lasts for this page.
+const storage = {
+  get(name) {
     try {
       return localStorage.getItem(`opspec-${name}`);
     } catch {
       return null;
     }
-  }
-
-  function remember(name, value) {
+  },
+  set(name, value) {
     try {
       localStorage.setItem(`opspec-${name}`, value);
     } catch {}
-  }
+  },
+};
 
-  function showLanguage(language) {
-    root.lang = language === "zh" ? "zh-CN" : "en";
-    for (const element of all("[data-label]")) {
-      const text = element.dataset[language === "zh" ? "zh" : "en"];
-      if (element.dataset.label) element.setAttribute(element.dataset.label, text);
-      else element.textContent = text;
-    }
-  }
+// The address wins over the remembered product. The empty id stands for all products.
+const product = (() => {
+  const root = document.documentElement;
+  const known = root.dataset.products.split(" ");
+  const style = document.head.appendChild(document.createElement("style"));
+  const selector = () => document.querySelector(".top select");
+  const named = (text) => known.find((id) => id.toLowerCase() === text?.trim().toLowerCase());
 
-  function showProduct(id) {
+  // Another site on the same host may have stored a product that this one does not know.
+  const remembered = () => named(storage.get("product")) ?? "";
+  const remember = (id) => storage.set("product", id);
+  const current = () => root.dataset.product;
+  const covers = (ids) => !ids || !current() || ids.split(" ").includes(current());
+
+  function show(id) {
     const listed = `~="${CSS.escape(id)}"`;
     root.dataset.product = id;
-    productStyle.textContent = id
+    style.textContent = id
       ? `[data-for]:not([data-for${listed}]) {display: none !important} [data-only${listed}] {display: block !important}`
       : "";
-    for (const select of all("[data-product-select]")) select.value = id;
-  }
-
-  function chooseProduct(id) {
-    remember("product", id);
-    showProduct(id);
+    if (selector()) selector().value = id;
     document.dispatchEvent(new Event("productchange"));
   }
 
-  // Another site on the same host may have stored a product that this one does not know.
-  function restoreProduct() {
-    const id = recall("product") ?? "";
-    showProduct([...all("[data-product-select] option")].some((option) => option.value === id) ? id : "");
+  function follow() {
+    const asked = address.get("product");
+    show(asked === null ? remembered() : (named(asked) ?? ""));
+    if (!selector()) return;
+    if (named(asked)) remember(current());
+    if (!asked || named(asked)) return notify();
+    notify(`地址中的产品“${asked}”不在本站中，现显示全部产品。`, `This site has no product "${asked}", so all products are shown.`);
+  }
+
+  function choose(id) {
+    remember(id);
+    address.replace({ product: id }, "");
+    follow();
+  }
+
+  follow();
+  // Deferred scripts run after this event.
+  document.addEventListener("readystatechange", () => {
+    follow();
+    selector()?.addEventListener("change", () => choose(selector().value));
+  }, { once: true });
+  addEventListener("popstate", follow);
+  addEventListener("pageshow", (event) => event.persisted && follow());
+
+  return { current, covers, remember, remembered, show };
+})();
+
+(() => {
+  const root = document.documentElement;
+
+  function showLanguage(language) {
+    root.lang = language === "zh" ? "zh-CN" : "en";
+    all("[data-label]").forEach(showLabel);
   }
 
   function toggleLanguage() {
     const language = root.lang === "en" ? "zh" : "en";
-    remember("language", language);
+    storage.set("language", language);
     showLanguage(language);
   }
 
   function toggleTheme() {
     root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
-    remember("theme", root.dataset.theme);
+    storage.set("theme", root.dataset.theme);
   }
 
-  const language = recall("language") ?? navigator.language.slice(0, 2);
-  root.dataset.theme = recall("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  const language = storage.get("language") ?? navigator.language.slice(0, 2);
+  root.dataset.theme = storage.get("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   showLanguage(language);
-  showProduct(recall("product") ?? "");
-
-  // Deferred scripts run after this event, and so see the restored product.
   document.addEventListener("readystatechange", () => {
     showLanguage(language);
-    restoreProduct();
     document.getElementById("os-language").addEventListener("click", toggleLanguage);
     document.getElementById("os-theme").addEventListener("click", toggleTheme);
-    for (const select of all("[data-product-select]")) {
-      select.addEventListener("change", () => chooseProduct(select.value));
-    }
   }, { once: true });
-  addEventListener("pageshow", (event) => {
-    if (!event.persisted) return;
-    restoreProduct();
-    document.dispatchEvent(new Event("productchange"));
-  });
-
-  return { chooseProduct };
 })();

@@ -1,43 +1,57 @@
 """The small marks in the author's text that say whether a sentence is checked."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from opspec.document.nodes import Cell, Item, Paragraph, Piece, Table
 from opspec.document.parse import Document, walk
-from opspec.site.cards.constraints import Constraint
-from opspec.site.text.inline import Edit
-from opspec.site.text.sanitize import Slots
+from opspec.site.text.scope import Scope, Scopes, scope_attribute, union
+from opspec.spec.model import OpSpec, Place
 
 
-def place_marks(
-    document: Document, constraints: Iterable[Constraint], slots: Slots
-) -> tuple[list[Edit], dict[str, str]]:
-    """A mark after each line, cell or list item that states constraints, and each constraint's first mark."""
-    places = [(constraint, place) for constraint in constraints for place in constraint.places]
-    pieces = _pieces_on(document, {place.line for _, place in places})
-    stated: defaultdict[int, dict[str, bool]] = defaultdict(dict)
-    first_marks: dict[str, str] = {}
-    for constraint, place in places:
-        if piece := _piece_with(place.text, pieces.get(place.line, [])):
-            stated[piece.end][constraint.id] = constraint.checked
-            first_marks.setdefault(constraint.id, f"os-mark-{piece.end}")
-    return [Edit(end, end, slots.hold(_mark(end, checks))) for end, checks in stated.items()], first_marks
+class Marks:
+    """Finds where a page states each constraint. A mark follows the line, cell or list item."""
 
+    def __init__(self, document: Document, scopes: Scopes, specs: Sequence[OpSpec]) -> None:
+        self._scopes = scopes
+        lines = {place.line for spec in specs for rule in spec.rules for place in rule.places}
+        self._pieces = _pieces_on(document, lines | {clause.line for spec in specs for clause in spec.unread})
+        self._stated: defaultdict[int, dict[str, Scope]] = defaultdict(dict)  # By offset, then by constraint id.
+        self._quoted: dict[tuple[int, str], int] = {}
 
-def _mark(offset: int, checks: dict[str, bool]) -> str:
-    kind, label = ("mark", "已校验 checked") if all(checks.values()) else ("mark unchecked", "未校验 not checked")
-    rules = escape(" ".join(checks))
-    return f'<button id="os-mark-{offset}" class="{kind}" data-rules="{rules}" title="{label}"></button>'
+    def products_at(self, place: Place) -> Scope:
+        """The products that the page speaks of in a place."""
+        piece = self._piece(place)
+        return self._scopes.noted(place.text) or (self._scopes.at(piece.start) if piece else ())
 
+    def add(self, constraint: str, shown_on: Scope, places: Iterable[Place], quoted: Sequence[Place]) -> None:
+        """`quoted` are the places that the constraint's entry quotes, in order."""
+        for place in places:
+            if piece := self._piece(place):
+                self._stated[piece.end][constraint] = shown_on
+                if place in quoted:
+                    self._quoted[piece.end, constraint] = quoted.index(place)
 
-def _piece_with(text: str, pieces: list[Piece]) -> Piece | None:
-    """The piece that is the text, or else holds it, or else is the longest part of it, or else ends the line."""
-    exact = (piece for piece in pieces if piece.text == text)
-    holding = (piece for piece in pieces if text in piece.text)
-    held = sorted((piece for piece in pieces if piece.text in text), key=lambda piece: -len(piece.text))
-    return next(exact, None) or next(holding, None) or next(iter(held + pieces[-1:]), None)
+    def html(self) -> dict[int, str]:
+        """Each mark by its offset. `card.js` colours it, and links to it from each quote that `ID*NUMBER` names."""
+        return {offset: self._mark(offset) for offset in self._stated}
+
+    def _mark(self, offset: int) -> str:
+        stated = self._stated[offset]
+        names = (f"{each}*{self._quoted[offset, each]}" if (offset, each) in self._quoted else each for each in stated)
+        scope = scope_attribute(union(stated.values()))
+        return f'<button class=mark data-rules="{escape(" ".join(names))}"{scope}></button>'
+
+    def _piece(self, place: Place) -> Piece | None:
+        """The piece that is the text, or else holds it, or else is the longest part of it, or else ends the line."""
+        text, pieces = place.text, self._pieces.get(place.line, [])
+        if len(pieces) < 2:
+            return next(iter(pieces), None)
+        exact = (piece for piece in pieces if piece.text == text)
+        holding = (piece for piece in pieces if text in piece.text)
+        held = (piece for piece in pieces if piece.text in text)
+        return next(exact, None) or next(holding, None) or max(held, key=lambda p: len(p.text), default=pieces[-1])
 
 
 def _pieces_on(document: Document, lines: set[int]) -> dict[int, list[Piece]]:

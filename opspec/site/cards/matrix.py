@@ -8,18 +8,22 @@ from msgspec import Struct
 from opspec.catalog.dtypes import DTYPES
 from opspec.catalog.series import with_relatives
 from opspec.expr.types import TENSORS, Kind
-from opspec.spec.dtypes import dtypes_on
+from opspec.site.cards.dtypes import doubted_dtypes, possible_dtypes
 from opspec.spec.model import OpSpec
 
 ANY_PRODUCT = ""
+DOUBT = "?"
 
 _TYPED = TENSORS | {Kind.SCALAR, Kind.SCALAR_LIST, Kind.DTYPE}
 _FAMILIES = ("float", "signed", "unsigned", "complex", "bool", "other")
+_MAIN_NAMES = ("self", "selfRef", "x", "input")
+
+Ticks = dict[str, bool]  # The dtypes that a parameter may have, and whether no unread clause puts that in doubt.
 
 
 class MatrixRow(Struct, frozen=True):
     products: tuple[str, ...]  # Empty if the page lists no supported product.
-    dtypes: frozenset[str]
+    ticks: frozenset[tuple[str, bool]]
 
 
 class MatrixGroup(Struct, frozen=True):
@@ -29,21 +33,36 @@ class MatrixGroup(Struct, frozen=True):
     rows: tuple[MatrixRow, ...]
 
 
+class MainInput(Struct, frozen=True):
+    """The parameter by whose dtypes the catalogue knows an operator."""
+
+    name: str
+    dtypes: dict[str, str]  # By supported product, or ANY_PRODUCT. They are spaced, and one in doubt ends in DOUBT.
+
+
 class Matrix(Struct, frozen=True):
     dtypes: list[str]
     groups: list[MatrixGroup]
-    inputs: dict[str, str]  # Supported product, or ANY_PRODUCT, to the dtypes of the input tensors, spaced.
+    main: MainInput
+    has_doubts: bool
 
 
 def dtype_matrix(spec: OpSpec) -> Matrix:
-    by_product = {product: dtypes_on(spec, product or None) for product in spec.supported or (ANY_PRODUCT,)}
+    by_product = {product: _ticks(spec, product or None) for product in spec.supported or (ANY_PRODUCT,)}
     names: defaultdict[tuple[MatrixRow, ...], list[str]] = defaultdict(list)
     for param in spec.params:
         if param.kind in _TYPED and (rows := _rows(param.name, by_product)):
             names[rows].append(param.name)
-    dtypes = in_order(dtype for rows in names for row in rows for dtype in row.dtypes)
+    ticks = {tick for rows in names for row in rows for tick in row.ticks}
     groups = [MatrixGroup(group, rows) for rows, group in names.items()]
-    return Matrix(dtypes, groups, _input_dtypes(spec, by_product))
+    main = _main_input(spec, by_product)
+    return Matrix(in_order(dtype for dtype, _ in ticks), groups, main, not all(sure for _, sure in ticks))
+
+
+def without_dtypes(products: dict[str, bool]) -> MainInput:
+    """For an operator whose page gives its products and no more."""
+    supported = with_relatives([product for product in products if products[product]])
+    return MainInput("", dict.fromkeys((*filter(lambda each: products.get(each, True), supported), ANY_PRODUCT), ""))
 
 
 def in_order(dtypes: Iterable[str]) -> list[str]:
@@ -53,27 +72,35 @@ def in_order(dtypes: Iterable[str]) -> list[str]:
 
 def _rank(dtype: str) -> tuple[int, int, str]:
     info = DTYPES[dtype]
-
     return _FAMILIES.index(info.category), -info.bits, dtype
 
 
-def _rows(name: str, by_product: dict[str, dict[str, tuple[str, ...]]]) -> tuple[MatrixRow, ...]:
-    products: defaultdict[frozenset[str], list[str]] = defaultdict(list)
-    for product, dtypes in by_product.items():
-        if name in dtypes:
-            products[frozenset(dtypes[name])].append(product)
-    return tuple(MatrixRow(tuple(filter(None, ids)), dtypes) for dtypes, ids in products.items())
+def _ticks(spec: OpSpec, product: str | None) -> dict[str, Ticks]:
+    doubted = doubted_dtypes(spec, product)
+    possible = possible_dtypes(spec, product)
+    return {name: {dtype: dtype not in doubted for dtype in dtypes} for name, dtypes in possible.items()}
 
 
-def _input_dtypes(spec: OpSpec, by_product: dict[str, dict[str, tuple[str, ...]]]) -> dict[str, str]:
-    """An operator without input tensors, such as a generator, is known by its outputs."""
+def _rows(name: str, by_product: dict[str, dict[str, Ticks]]) -> tuple[MatrixRow, ...]:
+    products: defaultdict[frozenset[tuple[str, bool]], list[str]] = defaultdict(list)
+    for product, ticks in by_product.items():
+        if name in ticks:
+            products[frozenset(ticks[name].items())].append(product)
+    return tuple(MatrixRow(tuple(filter(None, ids)), ticks) for ticks, ids in products.items())
+
+
+def _main_input(spec: OpSpec, by_product: dict[str, dict[str, Ticks]]) -> MainInput:
+    """An operator without input tensors, such as a generator, is known by its output."""
     tensors = [param for param in spec.params if param.kind in TENSORS]
-    names = [param.name for param in tensors if param.role != "output"] or [param.name for param in tensors]
-    taken = {
-        product: [dtype for name in names for dtype in dtypes.get(name, ())] for product, dtypes in by_product.items()
-    }
-    by_choice: defaultdict[str, list[str]] = defaultdict(list)  # The selector also offers a series and its parts.
-    for product, dtypes in taken.items():
+    tensors.sort(key=lambda param: (param.role == "output", param.optional, param.name not in _MAIN_NAMES))
+    name = tensors[0].name if tensors else ""
+    by_choice: defaultdict[str, Ticks] = defaultdict(dict)  # The selector also offers a series and its parts.
+    for product, ticks in by_product.items():
         for choice in (*with_relatives((product,)), ANY_PRODUCT):
-            by_choice[choice] += dtypes
-    return {product: " ".join(in_order(dtypes)) for product, dtypes in by_choice.items()}
+            taken = by_choice[choice]
+            taken.update({dtype: sure or taken.get(dtype, False) for dtype, sure in ticks.get(name, {}).items()})
+    return MainInput(name, {choice: _spelled(ticks) for choice, ticks in by_choice.items()})
+
+
+def _spelled(ticks: Ticks) -> str:
+    return " ".join(dtype if ticks[dtype] else dtype + DOUBT for dtype in in_order(ticks))

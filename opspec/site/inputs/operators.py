@@ -1,14 +1,18 @@
 """Groups a tree's pages by the operator that they belong to."""
 
+import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
+from pathlib import Path
 
 from msgspec import Struct
 
-from opspec.spec.model import OpSpec
+from opspec.site.inputs.reading import Reading
 
 _DOC_FOLDERS = ("docs", "doc")
+_SOURCE_FOLDERS = ("op_host", "op_kernel", "op_kernel_aicpu", "op_graph", "op_api")
+_SHARED_CODE = ("common", "3rd")  # These have an operator's subfolders too.
 
 
 class Operator(Struct, frozen=True):
@@ -24,33 +28,68 @@ class Operator(Struct, frozen=True):
         return folder == self.folder and name.lower() == "readme.md"
 
 
-def operators_by_page(pages: Iterable[str], specs: Mapping[str, Sequence[OpSpec]]) -> dict[str, Operator]:
-    """An operator is a folder with a spec. A page belongs to the nearest one above it; the rest are guides."""
-    folders = {_home(page) for page in specs}
-    members: defaultdict[str, list[str]] = defaultdict(list)
-    for page in pages:
+def is_experimental(page: str) -> bool:
+    """A tree keeps unreleased operators, and second versions of released ones, in a folder of this name."""
+    return "experimental" in page.split("/")[:-1]
+
+
+def operators_by_page(root: Path, readings: Mapping[str, Reading]) -> dict[str, Operator]:
+    """A page belongs to the nearest operator's folder above it; the rest are guides."""
+    folders = {_home(page) for page, reading in readings.items() if reading.names}
+    categories = {parent.as_posix() for folder in folders for parent in Path(f"/{folder}").parents}
+    for page, reading in readings.items():
         folder = _home(page)
-        while folder not in folders and "/" in folder:
-            folder = posixpath.dirname(folder)
-        if folder in folders:
-            members[folder].append(page)
+        is_free = _nearest(folder, folders) is None and f"/{folder}" not in categories
+        if is_free and (_holds_sources(root / folder) or (reading.products and _is_named_for(page, reading, folder))):
+            folders.add(folder)
+    members: defaultdict[str, list[str]] = defaultdict(list)
+    for page in readings:
+        if (nearest := _nearest(_home(page), folders)) is not None:
+            members[nearest].append(page)
     operators = [Operator(folder, members[folder]) for folder in sorted(members)]
     for operator in operators:
-        ranks = {page: (not operator.is_readme(page), page not in specs, page) for page in operator.pages}
+        ranks = {page: (not operator.is_readme(page), not readings[page].names, page) for page in operator.pages}
         operator.pages.sort(key=ranks.__getitem__)
     return {page: operator for operator in operators for page in operator.pages}
 
 
-def page_label(page: str, operator: Operator, specs: Sequence[OpSpec]) -> str:
+def page_label(page: str, operator: Operator, reading: Reading) -> str:
     """What a page is called among the other pages of its operator."""
-    if specs:
-        return " & ".join(spec.name for spec in specs)
-    if operator.is_readme(page) and operator.folder:
-        return "".join(word[:1].upper() + word[1:] for word in posixpath.basename(operator.folder).split("_"))
+    if reading.names:
+        return " & ".join(reading.names)
+    if page == operator.pages[0]:
+        return operator_name(operator, reading)
     inside = posixpath.splitext(page.removeprefix(f"{operator.folder}/"))[0]
     return inside.removeprefix("docs/")
+
+
+def operator_name(operator: Operator, first: Reading) -> str:
+    """For an operator without a spec of its own: its first page's title if that spells the folder's name."""
+    folder = posixpath.basename(operator.folder)
+    spelt = (word for word in first.title.split() if _folded(word) == _folded(folder))
+    return next(spelt, "") or "".join(word[:1].upper() + word[1:] for word in folder.split("_")) or first.title
 
 
 def _home(page: str) -> str:
     folder = posixpath.dirname(page)
     return posixpath.dirname(folder) if posixpath.basename(folder) in _DOC_FOLDERS else folder
+
+
+def _nearest(folder: str, folders: set[str]) -> str | None:
+    while folder not in folders and "/" in folder:
+        folder = posixpath.dirname(folder)
+    return folder if folder in folders else None
+
+
+def _holds_sources(folder: Path) -> bool:
+    names = (*_SOURCE_FOLDERS, f"{folder.name}.cpp")
+    return folder.name not in _SHARED_CODE and any(os.path.lexists(folder / name) for name in names)
+
+
+def _is_named_for(page: str, reading: Reading, folder: str) -> bool:
+    names = (posixpath.splitext(posixpath.basename(page))[0], *reading.title.split()[:1])
+    return _folded(posixpath.basename(folder)) in map(_folded, names)
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()

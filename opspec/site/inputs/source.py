@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from opspec.errors import OpspecError
 from opspec.files import display_path
 from opspec.lint.engine import lint_tree
-from opspec.lint.page import Page
+from opspec.lint.finding import Finding
+from opspec.site.inputs.reading import Reading, packed_reading
+from opspec.site.inputs.refutations import Refutation, read_refutations
 from opspec.site.links import PICTURE_SUFFIXES, Repository, public_address
-from opspec.site.pages.health import Fault
-from opspec.spec.model import OpSpec
 from opspec.tree.listing import PAGE_SUFFIXES
 from opspec.tree.pages import Tree, find_trees
 from opspec.tree.root import absolute, checkout_of, find_root
@@ -27,7 +27,7 @@ from opspec.tree.settings import Settings, load_settings
 Progress = Callable[..., Iterable[Any]]
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
-_SPECS = msgspec.json.Decoder(list[OpSpec])
+_READING = msgspec.msgpack.Decoder(Reading)
 
 
 class Source(Struct, frozen=True):
@@ -35,10 +35,10 @@ class Source(Struct, frozen=True):
 
     folder: Path
     settings: Settings
-    pages: list[str]
+    pages: dict[str, Reading]  # In order. That of a page which cannot be read is empty.
     pictures: list[str]  # Those that a page may publish by linking to them.
-    specs: dict[str, list[OpSpec]]
-    faults: list[Fault]
+    findings: dict[str, list[Finding]]  # By page, like the next.
+    refutations: dict[str, list[Refutation]]
     problems: list[str]
 
     def repository(self, url: str | None) -> Repository | None:
@@ -85,8 +85,10 @@ def _without(tree: Tree, unwanted: Callable[[str], bool]) -> Tree:
     return replace(tree, pages=pages, other_files=others)
 
 
-def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
+def read_source(path: Path, *, audit: Path | None, cache: bool, progress: Progress) -> Source:
     folder = require_folder(path)
+    root = find_root(folder)
+    refutations = read_refutations(audit, root, folder) if audit else {}
     found = visible_trees(folder, cache=cache)
     misnamed = [tree.path(page) for tree in found for page in tree.pages if _NOT_UTF8.search(page)]
     trees = [replace(tree, pages=[page for page in tree.pages if not _NOT_UTF8.search(page)]) for tree in found]
@@ -95,21 +97,17 @@ def read_source(path: Path, *, cache: bool, progress: Progress) -> Source:
         raise OpspecError(f"{display_path(folder)}: holds no Markdown pages")
     problems = [f"{display_path(path)}: left out, because its name is not UTF-8" for path in misnamed]
     pictures = [_inside(folder, tree, file) for tree in trees for file in tree.other_files]
-    source = Source(folder, load_settings(find_root(folder)), pages, pictures, {}, [], problems)
+    source = Source(folder, load_settings(root), dict.fromkeys(pages, Reading()), pictures, {}, refutations, problems)
     for tree in trees:
-        # The linter parses every page anyway, so the specs are taken from it rather than read a second time.
-        report = lint_tree(tree, cache=cache, track=partial(progress, label="reading"), gather=_packed_specs)
+        report = lint_tree(tree, cache=cache, track=partial(progress, label="reading"), gather=packed_reading)
         inside = {page: _inside(folder, tree, page) for page in tree.pages}
-        for page, packed in report.gathered.items():
-            if specs := _SPECS.decode(packed):
-                source.specs[inside[page]] = [replace(spec, doc=inside[page]) for spec in specs]
-        source.faults.extend(Fault(inside[each.path], each.rule, each.severity) for each in report.findings)
+        while report.gathered:
+            page, packed = report.gathered.popitem()
+            source.pages[inside[page]] = _READING.decode(packed)
+        for finding in report.findings:
+            source.findings.setdefault(inside[finding.path], []).append(finding)
         source.problems.extend(report.errors)
     return source
-
-
-def _packed_specs(page: Page) -> bytes:
-    return msgspec.json.encode(page.specs)
 
 
 def _inside(folder: Path, tree: Tree, page: str) -> str:

@@ -1,51 +1,73 @@
 """The first page: every operator and API against the products that support it."""
 
-import posixpath
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from opspec.site.cards.matrix import ANY_PRODUCT, in_order
-from opspec.site.inputs.operators import Operator
+from opspec.site.cards.matrix import ANY_PRODUCT, DOUBT, MainInput, in_order, without_dtypes
+from opspec.site.frame import Frame
+from opspec.site.inputs.operators import Operator, is_experimental, operator_name
 from opspec.site.links import CATALOGUE
-from opspec.site.pages.page import BuiltPage, PageBuilder
+from opspec.site.pages.page import Abstract
+from opspec.site.plan import Plan
 
 
 class Row(Struct, frozen=True):
     name: str
     file: str
     is_api: bool
-    summary: str
     products: dict[str, bool]
-    dtypes: dict[str, str]  # As `Matrix.inputs`.
+    main: MainInput
+
+    @property
+    def dtypes(self) -> dict[str, str | int]:
+        """`MainInput.dtypes`, with 0 for each product that has the same as ANY_PRODUCT, as most do."""
+        overall = self.main.dtypes[ANY_PRODUCT]
+        return {product: 0 if product and each == overall else each for product, each in self.main.dtypes.items()}
 
 
-def catalogue_page(builder: PageBuilder, built: Mapping[str, BuiltPage]) -> bytes:
-    operators = {operator.folder: operator for operator in builder.operators.values()}
-    groups = [(operator, list(_rows(operator, builder, built))) for operator in operators.values()]
-    specs = [spec for on_page in builder.specs.values() for spec in on_page]
-    return builder.frame.render(
+class Shelf(Struct, frozen=True):
+    """An operator's rows."""
+
+    operator: Operator
+    experimental: bool
+    summary: str
+    rows: list[Row]
+
+
+def catalogue_page(frame: Frame, plan: Plan, abstracts: Mapping[str, Abstract]) -> bytes:
+    operators = {operator.folder: operator for operator in plan.operators.values()}.values()
+    shelves = [
+        Shelf(each, is_experimental(each.pages[0]), _summary(each, plan), list(_rows(each, plan, abstracts)))
+        for each in operators
+    ]
+    specs = [spec for abstract in abstracts.values() for spec in abstract.specs]
+    dtypes = {dtype for spec in specs for dtype in spec.main.dtypes[ANY_PRODUCT].split()}
+    return frame.render(
         "catalogue",
         CATALOGUE,
         tab="operators",
-        groups=groups,
-        categories=sorted({operator.category for operator in operators.values()} - {""}),
-        dtypes=in_order(dtype for _, rows in groups for row in rows for dtype in row.dtypes[ANY_PRODUCT].split()),
-        apis=sum(spec.layer == "aclnn" for spec in specs),
-        rules=sum(len(spec.rules) for spec in specs),
+        shelves=sorted(shelves, key=lambda shelf: shelf.experimental),
+        categories=sorted({operator.category for operator in operators} - {""}),
+        dtypes=in_order(dtype.removesuffix(DOUBT) for dtype in dtypes),
+        apis=sum(spec.is_api for spec in specs),
+        rules=sum(spec.rules for spec in specs),
     )
 
 
-def _rows(operator: Operator, builder: PageBuilder, built: Mapping[str, BuiltPage]) -> Iterator[Row]:
-    """The operator, then its APIs. Where the README has no spec, the operator's row is a heading and no more."""
+def _summary(operator: Operator, plan: Plan) -> str:
+    return next(filter(None, (plan.source.pages[page].summary for page in operator.pages)), "")
+
+
+def _rows(operator: Operator, plan: Plan, abstracts: Mapping[str, Abstract]) -> Iterator[Row]:
+    """The operator, then its APIs. Where it has no spec of its own, its row has the products of its page, if any."""
     first = operator.pages[0]
-    specs = [
-        (page, spec, inputs)
-        for page in operator.pages
-        for spec, inputs in zip(builder.specs.get(page, ()), built[page].inputs, strict=True)
-    ]
-    if specs[0][1].layer == "aclnn":
-        name = built[first].title if operator.is_readme(first) else posixpath.basename(operator.folder) or first
-        yield Row(name, builder.site.files[first], False, specs[0][1].summary, {}, {ANY_PRODUCT: ""})
-    for page, spec, inputs in specs:
-        yield Row(spec.name, builder.site.files[page], spec.layer == "aclnn", spec.summary, spec.products, inputs)
+    specs = [(page, spec) for page in operator.pages for spec in abstracts[page].specs]
+    if not specs or specs[0][1].is_api:
+        reading = plan.source.pages[first]
+        products = reading.products if operator.is_readme(first) or not reading.names else {}
+        yield Row(
+            operator_name(operator, reading) or first, plan.site.files[first], False, products, without_dtypes(products)
+        )
+    for page, spec in specs:
+        yield Row(spec.name, plan.site.files[page], spec.is_api, spec.products, spec.main)

@@ -4,13 +4,11 @@ They come from `document`, so the site shows the lists and tables that the spec 
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
 from textwrap import dedent
 
-from opspec.document.inline import plain
 from opspec.document.nodes import Block, Fence, Heading, Item, Paragraph, Table
 from opspec.document.parse import Document
 from opspec.site.text.inline import InlineRenderer
@@ -21,7 +19,6 @@ from opspec.site.text.tables import table_html
 
 _HTML_BLOCK = re.compile(r"</?(?:blockquote|center|d[dlt]|details|div|figure|h[1-6r]|li|[ou]l|p|pre|summary)\b", re.I)
 _WRAPPER = re.compile(r"<(/?)(?:details|div|center)\b[^<>]*>", re.IGNORECASE)
-_DETAILS = re.compile(r"<details\b[^<>]*>(?:\s*<summary>((?:(?!</summary>).){0,400}))?", re.DOTALL)
 _QUOTED = re.compile(r"[ \t]*>")
 _QUOTE_SIGNS = re.compile(r"^[ \t]*> ?", re.MULTILINE)
 _PREFORMATTED = " " * 4
@@ -35,14 +32,13 @@ class BlockWriter:
         self._inline = inline
         self._scopes = scopes
         self._slots = slots
-        self._details_ends = [found.start() for found in re.finditer("</details>", document.masked)]
         self._depth = 0  # Of list items around the block being written.
         self._wrappers: list[int] = []  # The depth of each `<details>` or `<div>` that is open.
         self._closers: dict[int, str] = {}  # By depth; see `_hoisted`.
 
     def heading(self, heading: Heading, anchor: str) -> str:
         tag = f"h{max(heading.level, 2)}"  # The page's title is its only `h1`.
-        scope = scope_attribute(self._scopes.of_range(heading.start, heading.end))
+        scope = scope_attribute(self._scopes.of_heading(heading))
         return f'<{tag} id="{escape(anchor)}"{scope}>{self._inline.markdown(heading.start, heading.end)}</{tag}>'
 
     def blocks(self, blocks: list[Block], parent: Item | None = None) -> str:
@@ -78,10 +74,7 @@ class BlockWriter:
                 return self._paragraph(block)
 
     def _item(self, item: Item) -> str:
-        last: Block = item
-        while isinstance(last, Item) and last.children:
-            last = last.children[-1]
-        scope = scope_attribute(self._scopes.of_range(item.start, last.end, self._document.plain(item)))
+        scope = scope_attribute(self._scopes.of_block(item))
         self._depth += 1
         html = f"<li{scope}>{self._text(item)}{self.blocks(item.children, item)}</li>"
         self._depth -= 1
@@ -89,14 +82,14 @@ class BlockWriter:
 
     def _paragraph(self, paragraph: Paragraph) -> str:
         html = self._text(paragraph)
-        if html.startswith("<details") and (scope := self._details_scope(paragraph.start)):
+        scope = scope_attribute(self._scopes.of_block(paragraph))
+        if html.startswith("<details"):
             return html.replace("<details", f"<details{scope}", 1)
         if _HTML_BLOCK.match(html) or not html.strip():
             return html
         if not self._depth and self._indent(paragraph).startswith(_PREFORMATTED):
             html = html.replace("\n", "<br>")  # Meant as a listing or as text: either way its lines stay apart.
-        products = self._scopes.of_range(paragraph.start, paragraph.end, self._document.plain(paragraph))
-        return f"<p{scope_attribute(products)}>{html}</p>"
+        return f"<p{scope}>{html}</p>"
 
     def _text(self, block: Paragraph | Item) -> str:
         return _WRAPPER.sub(self._hoisted, self._inline.markdown(block.start, block.end))
@@ -110,19 +103,12 @@ class BlockWriter:
             return ""
         return tag[0]
 
-    def _details_scope(self, start: int) -> str:
-        opener = _DETAILS.match(self._document.masked, start)
-        index = bisect_left(self._details_ends, start)
-        if not opener or index == len(self._details_ends):
-            return ""
-        return scope_attribute(self._scopes.of_range(start, self._details_ends[index], plain(opener[1] or "")))
-
     def _listing(self, fence: Fence) -> str:
         code = self._document.text[fence.code.start : fence.code.end].replace("\r\n", "\n")
         if self._is_quoted(fence):
             code = _QUOTE_SIGNS.sub("", code)
         listing = self._slots.hold(listing_html(dedent(code), (fence.info.split() or [""])[0]))
-        return f"<div{scope_attribute(self._scopes.of_range(fence.start, fence.end))}>{listing}</div>"
+        return f"<div{scope_attribute(self._scopes.of_block(fence))}>{listing}</div>"
 
     def _indent(self, block: Block) -> str:
         line_start = self._document.line_starts[block.line - 1]

@@ -7,6 +7,7 @@ from math_core import LatexError, LatexToMathML
 
 # math-core recurses for each group and command; some thousand levels crash the process. A macro can add any number.
 _MOST_COMMANDS = 1000
+_FITS_A_PHONE = 12  # MathML does not wrap, so a longer inline formula gets a box that can scroll.
 _MACRO = re.compile(r"\\(?:[a-z]*command|[egx]?def|let)(?![a-zA-Z])")
 _CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
@@ -28,7 +29,9 @@ def formula_html(latex: str, *, display: bool) -> str:
     prepared = _REMAINDER.sub(r"\1\\%", _TAG.sub(r"\\qquad\\text{(\1)}", latex))
     mathml = _convert(_laid_out(prepared), display) or _convert(_laid_out(_lenient(prepared)), display)
     shown = mathml or f'<code class="tex">{escape(latex.strip())}</code>'
-    return f'<span class="formula">{shown}</span>' if display else shown
+    if display:
+        return f'<span class="formula">{shown}</span>'
+    return f'<span class="long">{shown}</span>' if mathml and len(latex) > _FITS_A_PHONE else shown
 
 
 def _convert(latex: str, display: bool) -> str | None:

@@ -45,10 +45,10 @@ _LONGEST_LEXED = 20_000  # Some of Pygments' patterns take quadratic time, so lo
 
 
 def listing_html(code: str, language: str) -> str:
-    """A code block, highlighted if the language is known."""
+    """A code block, highlighted if the language is known. Its tags are the shortest, as a site has many of them."""
     code, language = code.rstrip(), language.lower()
     if language in _CPP_NAMES:
-        html = _CPP.sub(lambda token: f'<span class="{token.lastgroup}">{token[0]}</span>', escape(code, quote=False))
+        html = _CPP.sub(lambda token: f"<i class={token.lastgroup}>{token[0]}</i>", escape(code, quote=False))
     else:
         html = _spans(code, _lexer(language) if len(code) <= _LONGEST_LEXED else None)
     return f'<pre class="codehilite"><code>{html}</code></pre>'
@@ -60,7 +60,7 @@ def _spans(code: str, lexer: Lexer | None) -> str:
     pieces = []
     for name, tokens in groupby(lexer.get_tokens_unprocessed(code + "\n"), key=lambda token: _class_of(token[1])):
         text = escape("".join(token[2] for token in tokens), quote=False)
-        pieces.append(f'<span class="{name}">{text}</span>' if name else text)
+        pieces.append(f"<i class={name}>{text}</i>" if name else text)
     before, _, after = "".join(pieces).rpartition("\n")  # The line end that lexers need is not the author's.
     return before + after
 

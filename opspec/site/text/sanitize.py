@@ -19,7 +19,7 @@ _TAGS = {
 }
 _KNOWN = _TAGS | set(INLINE_TAGS.split("|"))
 _NEVER_NESTED = {"br", "col", "hr", "img", "li", "p", "td", "th", "tr"}  # They are empty, or the next one ends them.
-_CELL = {"rowspan", "colspan", "align", "scope", "style"}
+_CELL = {"rowspan", "colspan", "align", "scope", "style", "data-columns"}
 _ATTRIBUTES = {
     "*": {"id", "title", "data-for"},
     "a": {"href", "name"},
@@ -33,6 +33,7 @@ _ATTRIBUTES = {
     "table": {"data-wide"},
     "td": _CELL,
     "th": _CELL,
+    "tr": {"data-continues"},
 }
 _OWN_ID_PREFIX = "os-"  # The theme's ids: a page must not stand in for one of them.
 # The look-ahead only saves time: it passes over the commonest tags.

@@ -1,45 +1,214 @@
 """Which products a part of a page is for, so that the product selector can hide it from the others."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from html import escape
+from typing import NamedTuple
 
 from opspec.catalog.products import Products
 from opspec.catalog.series import with_relatives
-from opspec.document.nodes import Marker
-from opspec.document.parse import Document
+from opspec.document.inline import plain
+from opspec.document.nodes import Block, Fence, Heading, Item, Marker, Paragraph, Row, Table
+from opspec.document.parse import Document, walk
+
+Scope = tuple[str, ...]  # Product ids. An empty one means every product.
 
 _NOTE_GOES_ON = re.compile(r"\s*(?:[:：]|$)")
+_DETAILS = re.compile(r"<details\b[^<>]*>(?:\s*<summary>((?:(?!</summary>).){0,400}))?", re.DOTALL)
 
 
-def scope_attribute(products: tuple[str, ...]) -> str:
+def scope_attribute(products: Scope) -> str:
     return f' data-for="{escape(" ".join(with_relatives(products)))}"' if products else ""
 
 
+def union(scopes: Iterable[Scope]) -> Scope:
+    """The scope of something that is wanted wherever one of these is."""
+    every = list(scopes)
+    return tuple(dict.fromkeys(product for scope in every for product in scope)) if all(every) else ()
+
+
+class _Range(NamedTuple):
+    start: int
+    end: int
+    products: Scope
+
+
+class _Nest:
+    """Ranges that may lie inside each other."""
+
+    def __init__(self, ranges: Iterable[_Range]) -> None:
+        self._ranges = sorted(ranges, key=lambda each: (each.start, -each.end))
+        self._starts = [each.start for each in self._ranges]
+        self._outer: list[int] = []
+        for index, each in enumerate(self._ranges):
+            self._outer.append(self._reaching(index - 1, each.end))
+
+    def around(self, start: int, end: int) -> Scope:
+        """The products of the innermost range around this one."""
+        index = self._reaching(bisect_right(self._starts, start) - 1, end)
+        return self._ranges[index].products if index >= 0 else ()
+
+    def _reaching(self, index: int, end: int) -> int:
+        while index >= 0 and self._ranges[index].end < end:
+            index = self._outer[index]
+        return index
+
+
 class Scopes:
-    """An empty answer means every product. When in doubt, text stays on show."""
+    """The scopes of one page. When in doubt, text stays on show."""
 
     def __init__(self, document: Document, products: Products) -> None:
+        self._document = document
         self._products = products
         self._markers = [
-            (marker.opener.start, marker.closer.end, self.of_marker(marker))
+            _Range(marker.opener.start, marker.closer.end, self.of_marker(marker))
             for marker in document.markers
             if marker.opener and marker.closer
         ]
+        self._marked = _Nest(self._markers).around
+        self._details_ends = [found.start() for found in re.finditer("</details>", document.masked)]
+        self._blocks: dict[int, _Range] = {}  # By `id`, as a table and its list item may start at one offset.
+        self._columns = {table.start: self._column_scopes(table) for table in document.tables}
+        for section in document.sections:
+            self._scope_blocks(list(walk(section.blocks)))
+        self._everything: _Nest | None = None
 
-    def of_marker(self, marker: Marker) -> tuple[str, ...]:
+    def of_marker(self, marker: Marker) -> Scope:
         return tuple(product.id for name in marker.products if (product := self._products.by_marker(name)))
 
-    def of_range(self, start: int, end: int, text: str = "") -> tuple[str, ...]:
-        """The products of the marker around a range, and those that its `text` is a note about."""
-        return tuple(dict.fromkeys(self._marked(start, end) + self._noted(text)))
+    def of_block(self, block: Block) -> Scope:
+        """For a paragraph that opens a `<details>`, that of the whole element."""
+        found = self._blocks.get(id(block))
+        return found.products if found else ()
 
-    def _marked(self, start: int, end: int) -> tuple[str, ...]:
-        index = bisect_left(self._markers, (start,)) - 1
-        return self._markers[index][2] if index >= 0 and end <= self._markers[index][1] else ()
+    def of_heading(self, heading: Heading) -> Scope:
+        """A heading goes only with all that stands under it."""
+        if not self._marked(heading.start, heading.end):
+            return ()
+        end = heading.end
+        for section in self._document.sections:
+            if section.heading and section.heading.start >= heading.start:
+                if section.heading is not heading and section.heading.level <= heading.level:
+                    break
+                end = _last_of(section.blocks[-1]).end if section.blocks else section.heading.end
+        return self._marked(heading.start, end)
 
-    def _noted(self, text: str) -> tuple[str, ...]:
+    def of_row(self, table: Table, row: Row) -> Scope:
+        if any(cell.rowspan > 1 for cell in row.cells):
+            return ()  # Hiding it would shift the cells of the rows below.
+        products = _joined(self._marked(row.start, row.cells[0].start), self.noted(row.cells[0].text))
+        return () if products == self.of_block(table) else products
+
+    def of_columns(self, table: Table) -> list[Scope]:
+        return self._columns[table.start]
+
+    def at(self, offset: int) -> Scope:
+        """The products that the text at an offset speaks of."""
+        self._everything = self._everything or _Nest((*self._markers, *self._blocks.values(), *self._in_tables()))
+        return self._everything.around(offset, offset)
+
+    def of_listing(self, offset: int) -> Scope:
+        """The products of what encloses a listing, or else the last that its section names before it."""
+        if products := self.at(offset):
+            return products
+        sections = self._document.sections
+        section = next((each for each in sections[::-1] if each.heading and each.heading.start < offset), sections[0])
+        before = (block for block in walk(section.blocks) if isinstance(block, Item | Paragraph) and block.end < offset)
+        texts = [section.heading.text if section.heading else "", *map(self._document.plain, before)]
+        return next(filter(None, map(self._named_in, reversed(texts))), ())
+
+    def noted(self, text: str) -> Scope:
+        """The products of a text that opens with their names and a colon, or is nothing but names."""
         leading, end = self._products.leading(text) if text else ((), 0)
         if not leading or not _NOTE_GOES_ON.match(text, end) or "其他产品" in text:
             return ()
-        return tuple(product for mention in self._products.find(text) for product in mention.ids)
+        return self._named_in(text)
+
+    def _named_in(self, text: str) -> Scope:
+        return _joined(*(mention.ids for mention in self._products.find(text)))
+
+    def _scope_blocks(self, blocks: list[Block]) -> None:
+        """`blocks` are those of one section, in page order, with the nested ones."""
+        texts = [self._document.plain(each) if isinstance(each, Item | Paragraph) else "" for each in blocks]
+        notes = list(map(self.noted, texts))
+        positions = {id(block): position for position, block in enumerate(blocks)}
+        for position, block in enumerate(blocks):
+            last = _last_of(block)
+            found = self._details(block) or self._own_range(block, last.end, notes[position])
+            if found.products and found.end == last.end and isinstance(block, Item | Paragraph):
+                after = positions[id(last)] + 1
+                following = ((blocks[at], texts[at], notes[at]) for at in range(after, len(blocks)))
+                found = self._with_content(found, texts[after - 1], bool(notes[position]), following)
+            if found.products and id(block) not in self._blocks:
+                self._blocks[id(block)] = found
+
+    def _own_range(self, block: Block, end: int, noted: Scope) -> _Range:
+        products = _joined(self._marked(block.start, end), noted)
+        if isinstance(block, Table) and not products:
+            products = union(self._columns[block.start][1:])  # Its first column alone would say nothing.
+        return _Range(block.start, end, products)
+
+    def _with_content(
+        self, label: _Range, last_text: str, is_note: bool, following: Iterator[tuple[Block, str, Scope]]
+    ) -> _Range:
+        """A label whose content is not nested under it goes with that content, or else stays on show.
+
+        Tables and listings up to the next label are surely its own. Where its text would end is not known.
+        """
+        content: list[Block] = []
+        for block, text, noted in following:
+            if noted or (isinstance(block, Paragraph) and self._document.raw(block).startswith("</details>")):
+                break
+            if text or isinstance(block, Table | Fence):
+                content.append(block)
+            if text:
+                break
+        has_colon = last_text.endswith((":", "："))
+        introduces = has_colon or (is_note and bool(content) and isinstance(content[0], Table | Fence))
+        if not introduces or (content and self._marked(label.start, content[0].end)):
+            return label
+        if not (has_colon and content and isinstance(content[-1], Table | Fence)):
+            return label._replace(products=())
+        for block in content:
+            products = self._marked(block.start, block.end) or label.products
+            self._blocks[id(block)] = _Range(block.start, block.end, products)
+        return label._replace(products=_joined(label.products, *map(self.of_block, content)))
+
+    def _details(self, block: Block) -> _Range | None:
+        opener = _DETAILS.match(self._document.masked, block.start) if isinstance(block, Paragraph) else None
+        if not opener:
+            return None
+        index = bisect_left(self._details_ends, block.start)
+        if index == len(self._details_ends):
+            return _Range(block.start, block.end, ())
+        end = self._details_ends[index]
+        return _Range(block.start, end, _joined(self._marked(block.start, end), self.noted(plain(opener[1] or ""))))
+
+    def _column_scopes(self, table: Table) -> list[Scope]:
+        """A column is for the products that its head names, or for those of a marker around the head alone."""
+        scopes: list[Scope] = [()] * max(len(row.cells) for row in table.rows)
+        for row in table.rows[: table.header_rows]:
+            shared = self._marked(row.start, row.start)
+            for column, cell in enumerate(row.cells):
+                marked = self._marked(cell.start, cell.end)
+                scopes[column] = _joined(() if marked == shared else marked, self.noted(cell.text)) or scopes[column]
+        return scopes if len(set(scopes)) > 1 else [()] * len(scopes)
+
+    def _in_tables(self) -> Iterator[_Range]:
+        for table in self._document.tables:
+            for row in table.rows[table.header_rows :]:
+                of_row = self.noted(row.cells[0].text)
+                for cell, of_column in zip(row.cells, self.of_columns(table), strict=False):
+                    if (of_column or of_row) and cell.colspan <= 1:
+                        yield _Range(cell.start, cell.end, of_column or of_row)
+
+
+def _joined(*scopes: Scope) -> Scope:
+    return tuple(dict.fromkeys(product for scope in scopes for product in scope))
+
+
+def _last_of(block: Block) -> Block:
+    while isinstance(block, Item) and block.children:
+        block = block.children[-1]
+    return block

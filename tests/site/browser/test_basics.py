@@ -1,53 +1,21 @@
-"""The site in headless Chromium, served under a sub-path."""
-
-import os
-import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+"""The site of plain pages, served under a sub-path."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 SCALE = "quant/scale/index.html"
 ROWS = "#os-catalogue tbody tr:visible a"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
-expect.set_options(timeout=20_000)
 
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def address(built):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=built.parents[1])) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/team/ops/"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+@pytest.fixture
+def address(server):
+    return f"{server}team/ops/"
 
 
 @pytest.fixture
-def page(browser, address, built):
-    """Fails its test on a script error or a request that leaves the site."""
-    context = browser.new_context(base_url=address, locale="en-US", color_scheme="light", bypass_csp=True)
-    page = context.new_page()
-    page.requests, errors = [], []
-    page.on("request", lambda request: page.requests.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    context.close()
-    assert not errors
-    assert all(url.startswith((address, built.as_uri())) for url in page.requests)
+def page(open_site, address):
+    """Without the security policy, so that the sanitiser alone is tested."""
+    return open_site(address, bypass_csp=True)
 
 
 def test_the_filter_narrows_the_catalogue_and_stays_in_the_address(page, address):
@@ -106,7 +74,7 @@ def test_search_loads_only_what_a_query_needs_and_works_by_keyboard(page, addres
     page.keyboard.insert_text("第一步")
     expect(page.locator(".hit mark").first).to_have_text("第一步")
     loaded = [url.rpartition("/")[2][:4] for url in page.requests if "/search/" in url]
-    assert loaded == ["term", "term"] + ["page"] * page.locator(".hit").count()
+    assert loaded == ["name", "term", "term"] + ["page"] * page.locator(".hit").count()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("入门")
@@ -127,7 +95,7 @@ def test_constraints_are_marked_in_the_text_and_listed(page):
     page.keyboard.press("Escape")
     expect(page.locator("article li", has_text="无人能懂").locator(".mark.unchecked")).to_be_visible()
     page.get_by_role("tab").first.press("ArrowRight")
-    expect(page.locator(".card .unchecked", has_text="无人能懂")).to_contain_text("not checked")
+    expect(page.locator(".card .unread", has_text="无人能懂")).to_contain_text("not checked")
     expect(page.locator(".card .checked").first).to_be_visible()
 
 
@@ -151,13 +119,3 @@ def test_pages_fit_a_phone(page):
     ):
         page.goto(file)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, file
-
-
-def test_the_site_works_from_a_folder_with_its_security_policy_on(browser, built):
-    page = browser.new_page()
-    page.goto((built / "index.html").as_uri())
-    page.fill("[name=name]", "ftrl")
-    expect(page.locator(ROWS)).to_have_text(["ApplyFtrl"])
-    page.fill("#os-query", "伪量化")
-    expect(page.locator(".hit b")).to_have_text(["Scale"])
-    page.close()
