@@ -54,8 +54,12 @@ def read_atk(collector: Collector, text: str) -> None:
     api_named = cache(collector.api)
 
     @cache
-    def plan(api: str, signature: _Signature, classes: tuple[str | None, ...]) -> dict[int, Param]:
-        return _plan(api_named(api), signature, changes_of(executors, classes))
+    def plan(api: str, signature: _Signature, classes: tuple[str | None, ...]) -> tuple[dict[int, Param], list[str]]:
+        """With the parameters whose shape is not the one that the case gives."""
+        spec, changes = api_named(api), changes_of(executors, classes)
+        params, order = _plan(spec, signature, changes), list(spec.kinds)
+        places = ((each.name, signature[at][0], {at, order.index(each.name)}) for at, each in params.items())
+        return params, [name for name, own, positions in places if changes.reshapes(own, positions)]
 
     position, line = 0, 1
     for raw in cases:
@@ -65,9 +69,11 @@ def read_atk(collector: Collector, text: str) -> None:
             case = _case(raw)
             if _ABNORMAL.search(case.api_type or "") and not case.expected_error_msg:
                 raise NotRead("the case may be meant to fail")
-            api = "aclnn" + (case.aclnn_name or collector.path.parent.name).removeprefix("aclnn")
-            params = plan(api, tuple(map(_signature, case.inputs)), (case.api_type, case.aclnn_api_type))
+            api = case.aclnn_name or collector.path.parent.name
+            api = api if api.startswith("acl") else f"aclnn{api}"
+            params, reshaped = plan(api, tuple(map(_signature, case.inputs)), (case.api_type, case.aclnn_api_type))
             given = {param.name: _argument(case.inputs[index], param) for index, param in params.items()}
+            given |= {name: _without_shape(given[name]) for name in reshaped}
             bound = by_name(api_named(api), given)
             collector.add(bound, "atk", line, f"case {case.id}", succeeds=not case.expected_error_msg)
 
@@ -153,6 +159,10 @@ def _argument(given: _Entry | list[_Entry], param: Param) -> Argument:
         return Scalar(value if isinstance(value, int | float) else None, dtype)
     is_text = given.dtype in ("string", "torch_dtype") and value not in _NO_DATA
     return value if isinstance(value, int | float) or (is_text and isinstance(value, str)) else Unknown()
+
+
+def _without_shape(argument: Argument) -> Argument:
+    return Tensor(None, argument.dtype, None) if isinstance(argument, Tensor) else Unknown()
 
 
 def _one_value(values: Any) -> Any:

@@ -83,3 +83,23 @@ def test_what_is_not_read_is_counted_by_cause(folder):
     assert folder.causes(FILE, cases([X], api_type="blend_abn")) == [(2, "the case may be meant to fail")]
     assert folder.causes(FILE, "[{") == [(1, "the file is not a JSON list of cases")]
     assert folder.causes(FILE, cases([X], aclnn_name="Other")) == [(2, "no page describes what it calls")]
+
+
+@pytest.mark.parametrize(
+    ("code", "has_shape", "has_dtype"),
+    [
+        ("old = data.args[0]; data.args[0] = old", True, True),
+        ("if self.device in ['cpu', 'npu']: data.args[0] = 1", True, True),
+        ("if self.device == 'pyaclnn': data.args[0] = 1", False, False),
+        ("self.kind = data.args[0].dtype; data.args[0] = torch.ones(size, dtype=self.kind).npu()", False, True),
+        ("data.args[0] = made.to(data.args[0].dtype)", False, True),
+        ("data.args[0] = made.to(data.args[1].dtype)", False, False),
+        ("kind = data.args[0].dtype; kind = torch.int8; data.args[0] = made.to(kind)", False, False),
+        ("data.args[0] = made.to(data.args[0].dtype); data.args[0] = other", False, False),
+    ],
+)
+def test_what_a_replacement_keeps_is_known(folder, code, has_shape, has_dtype):
+    executor = f"@register('mine')\nclass Mine:\n    def init_by_input_data(self, data):\n        {code}\n"
+    folder.write("tests/st/aclnnBlend/executor_aclnnBlend.py", executor)
+    (call,) = folder.calls(FILE, cases([X, BIAS, ALPHA, DIMS, MODE], aclnn_api_type="mine"))
+    assert (call.args["self"].shape is not None, call.args["self"].dtype is not None) == (has_shape, has_dtype)

@@ -40,8 +40,10 @@ _READING_METHOD = re.compile(r"size|empty|length|c_str|find|count|Get\w+")
 
 def guard(node: Node, scope: Scope, code: Code) -> Code:
     is_loop = node.type in _LOOPS
+    written: set[tuple[Variable, str]] | None = None
 
     def run(frame: Frame) -> Value:
+        nonlocal written
         state = frame[RUN]
         depth = len(state.stack)
         try:
@@ -54,7 +56,8 @@ def guard(node: Node, scope: Scope, code: Code) -> Code:
             cause = str(error) if isinstance(error, Undecided) else "a value is used in a way that is not modelled"
             state.pass_over(cause)
             del state.stack[depth:]
-            jump = _pass_over(node, scope, frame, Unknown(cause))
+            written = set(_written(node, scope)) if written is None else written
+            jump = _pass_over(node, scope, frame, Unknown(cause), written)
         if jump is RETURN and _MAY_HAVE_RETURNED in frame:
             frame[RESULT] = _only_statuses(frame[RESULT], frame[_MAY_HAVE_RETURNED])
         if state.last_call and state.attempts and state.has_finished():
@@ -72,8 +75,8 @@ def _only_statuses(result: Value, why: Unknown) -> Value:
     return result if isinstance(result, Status) else why
 
 
-def _pass_over(node: Node, scope: Scope, frame: Frame, why: Unknown) -> Value:
-    for variable, field in set(_written(node, scope)):
+def _pass_over(node: Node, scope: Scope, frame: Frame, why: Unknown, written: set[tuple[Variable, str]]) -> Value:
+    for variable, field in written:
         try:
             place = variable.place(scope)(frame)
             if field and isinstance(whole := place.get(), Instance) and field in whole.fields:
