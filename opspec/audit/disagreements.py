@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from opspec.audit.bench import Bench, Trial
-from opspec.audit.clauses import clause_for, promises_null_status
+from opspec.audit.clauses import check_of, clause_for, promises_null_status
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Finding, Kind, Line
 from opspec.audit.values import Change, has_empty, in_words
@@ -65,6 +65,8 @@ def _shareable(change: Change) -> str | None:
     _, aspect, value = change
     if aspect == "rank":
         return "rank limit" if int(value) > _MAX_RANK else "rank 0" if value == "0" else None
+    if value == "null":
+        return "null"
     return f"{aspect} {value}" if aspect in ("dtype", "format") else aspect if aspect in ("empty", "strides") else None
 
 
@@ -140,11 +142,16 @@ class Disagreements:
         rejection = self._bench.rejections.get(site)
         check = f"{rejection.function}: {rejection.condition or rejection.message}" if rejection else source.text
         key = _common_cause(changes) or check
-        message = f"the wrapper rejects {in_words(changes) or 'a call'}, which the page's rules allow: {logged}"
+        what = in_words(changes) or "a call"
+        message = f"the wrapper rejects {what}, which the page's rules allow: {logged}"
         finding = self._cause("code-rejects", key, message, found, site, shows).finding
-        if clause := clause_for(spec, trial, changes, rejection.condition if rejection else source.text):
+        condition = rejection.condition if rejection else source.text
+        if clause := clause_for(spec, trial.soc, check_of(spec, trial, changes, condition)):
             page = Line(spec.doc, clause.line, shortened(clause.text))
-            return Cause(replace(finding, page=page, unread=clause.text), changes)
+            message = (
+                f"the wrapper rejects {what}; the page seems to say so, in words that opspec does not read: {logged}"
+            )
+            return Cause(replace(finding, message=message, page=page, unread=clause.text), changes)
         return Cause(replace(finding, page=self._place_for(changes[0], trial.soc) if changes else None), changes)
 
     def _place_for(self, change: Change, soc: str | None) -> Line:

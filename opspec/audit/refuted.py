@@ -40,6 +40,8 @@ def refuted_finding(spec: OpSpec, refutation: Refutation, excerpts: Excerpts) ->
     else:
         demand = describe(rule.tree) if rule else "no dim may be negative"
         call = f"with {', '.join(refutation.dtypes)}" if refutation.dtypes else "that breaks this"
+    if refutation.only_empty and refutation.rule != UNSUPPORTED_PRODUCT:
+        call = "that breaks this, with an empty tensor,"
     return Finding(
         kind="refuted",
         message=f"{demand}, but {_SOURCES[refutation.kind]} expects a call {call} to succeed",

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Line, Witness
-from opspec.audit.values import is_complete, size_of
+from opspec.audit.values import has_empty, is_complete, size_of
 from opspec.cpp.selection import Refuted
 from opspec.errors import OpspecError
 from opspec.evidence.model import ON_DEVICE, Observed
@@ -40,6 +40,7 @@ class Refutation(Struct, frozen=True):
     counts: dict[str, int]  # of the refuting calls, by kind
     products: dict[str, Line]  # those that a refuting call is known to run on, each with such a call
     dtypes: tuple[str, ...]  # that the calls have and a plain list of dtypes lacks
+    only_empty: bool  # Every call has an empty tensor, for which a wrapper may skip its checks.
 
 
 class Testimony(Struct, frozen=True):
@@ -140,13 +141,21 @@ def _refutation(spec: OpSpec, rule: str, breaches: list[_Breach], excerpts: Exce
     def rank(breach: _Breach) -> tuple[object, ...]:
         call = breach.call
         masked = breach.mask not in (None, rule)
-        return masked, call.kind not in ON_DEVICE, len(breach.rules), size_of(call.args), str(call.path), call.line
+        return (
+            masked,
+            has_empty(call.args),
+            call.kind not in ON_DEVICE,
+            len(breach.rules),
+            size_of(call.args),
+            str(call.path),
+            call.line,
+        )
 
     def place(breach: _Breach) -> Line:
         call = breach.call
         line = excerpts.at(Site(call.path, call.line))
-        # A whole case file can be one line.
-        return replace(line, text=shortened(call.name)) if call.kind == "atk" else line
+        # Every test makes its call in the same words, and a whole case file can be one line.
+        return replace(line, text=shortened(call.name)) if call.name else line
 
     ranked = sorted(breaches, key=rank)
     best = ranked[0]
@@ -158,7 +167,8 @@ def _refutation(spec: OpSpec, rule: str, breaches: list[_Breach], excerpts: Exce
         best.call.kind,
         dict(Counter(breach.call.kind for breach in breaches).most_common()),
         {soc: place(firsts[soc]) for soc in sorted(filter(None, firsts))},
-        _unlisted_dtypes(spec, rule, breaches),
+        _unlisted_dtypes(spec, rule, [breach for breach in breaches if not has_empty(breach.call.args)]),
+        all(has_empty(breach.call.args) for breach in breaches),
     )
 
 

@@ -20,12 +20,12 @@ class Change(NamedTuple):
 
 
 def in_words(found: Sequence[Change]) -> str:
-    """`x and out of rank 9, dim = 2`."""
+    """`x and out with rank 9, dim = 2`."""
     names: dict[tuple[str, str], list[str]] = {}
     for param, aspect, value in found:
         names.setdefault((aspect, value), []).append(param)
     phrases = [
-        _PHRASES.get(aspect, "{0} of {1} {2}").format(" and ".join(", ".join(params).rsplit(", ", 1)), aspect, value)
+        _PHRASES.get(aspect, "{0} with {1} {2}").format(" and ".join(", ".join(params).rsplit(", ", 1)), aspect, value)
         for (aspect, value), params in names.items()
     ]
     return ", ".join(phrases[:_LISTED]) + ", …" * (len(phrases) > _LISTED)

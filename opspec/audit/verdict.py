@@ -14,6 +14,7 @@ from opspec.sources.language.values import Site
 from opspec.wrapper.rejections import Rejection
 
 _MOST_UNDECIDED = 0.2
+_LISTED = 6
 _BY_VALUE = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT)
 _NULL_TESTS = frozenset({"nullptr", "IsNullptr"})
 
@@ -30,7 +31,7 @@ def verdict_on(
     if not reasons and deferred and any(trial.reaches_generated_code for trial in agreed):
         reasons.append("the wrapper leaves rules to a function that the build generates, so they cannot be compared")
     if not reasons and (untried := _untried(bench, refuted)):
-        reasons.append(f"the wrapper's answer is not known for any call that breaks {', '.join(untried)}")
+        reasons.append(f"the wrapper's answer is not known for any call that breaks {_located(bench, untried)}")
     lines: dict[Site, str] = {}
     for site, why in _lines_to_keep(bench, refuted):
         lines.setdefault(site, why)
@@ -48,9 +49,18 @@ def _obstacles(bench: Bench, findings: Sequence[Finding], excerpts: Excerpts) ->
         yield f"the wrapper cannot be followed at {line.path}:{line.line}: {cause}"
     elif lacking := [soc for soc in bench.spec.targets if not any(each.agreed and each.soc == soc for each in trials)]:
         where = ", ".join(soc or "any product" for soc in lacking)
-        yield f"no call was found that both the page and the wrapper accept on {where}"
+        sites = Counter(each.outcome.site for each in valid if each.rejected and each.soc in lacking)
+        lines = [excerpts.at(site) for site, _ in sites.most_common(1) if site]
+        why = "".join(f"; most fail at {line.path}:{line.line}" for line in lines)
+        yield f"no call was found that both the page and the wrapper accept on {where}{why}"
     if unchecked := [rule for finding in findings if finding.kind == "code-accepts" for rule in finding.rules]:
-        yield f"the generated check would reject calls that the wrapper accepts: {', '.join(unchecked)}"
+        yield f"the generated check would reject calls that the wrapper accepts: {_located(bench, unchecked)}"
+
+
+def _located(bench: Bench, ids: Sequence[str]) -> str:
+    lines = {rule.id: rule.line for rule in bench.spec.rules}
+    listed = ", ".join(f"{each} (line {lines[each]})" if lines.get(each) else each for each in ids[:_LISTED])
+    return listed + (f" and {len(ids) - _LISTED} more" if len(ids) > _LISTED else "")
 
 
 def _untried(bench: Bench, refuted: Collection[str]) -> list[str]:

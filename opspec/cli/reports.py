@@ -63,13 +63,13 @@ def _page_details(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.rules:
         yield "rule", ", ".join(finding.rules)
     if finding.evidence:
-        yield "calls", ", ".join(f"{count:,} {kind}" for kind, count in finding.evidence.items())
+        yield "evidence", ", ".join(counted(count, f"{kind} call") for kind, count in finding.evidence.items())
     if finding.products:
         yield "products", ", ".join(finding.products)
 
 
 def _code_details(finding: Finding) -> Iterator[tuple[str, str]]:
-    yield "code", _located(finding.source)
+    yield "call" if finding.kind == "refuted" else "code", _located(finding.source)
     yield from (("also", _located(line)) for line in finding.also[:_MORE_LINES])
     if len(finding.also) > _MORE_LINES:
         yield "also", counted(len(finding.also) - _MORE_LINES, "more line")
@@ -98,6 +98,10 @@ def totals(reports: Sequence[Report], hidden: int) -> str:
     calls = f"{counted(sum(report.calls for report in reports), 'call')} of the tree"
     found = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind])
     lines = [f"Audited {scope}, with {calls}: {found or 'no findings'}."]
+    if unread := sum(bool(finding.unread) for report in reports for finding in report.findings):
+        lines.append(
+            f"For {unread:,} of the code-rejects, the page seems to state the check in words that opspec does not read."
+        )
     if answers:
         words: dict[Answer, str] = ANSWERS | {"keep-lines": "safe if some lines stay"}
         lines.append(f"Verdicts: {', '.join(f'{answers[each]:,} {words[each]}' for each in words if answers[each])}.")

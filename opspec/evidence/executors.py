@@ -87,7 +87,9 @@ class _Method:
 
     def _is_input(self, node: ast.expr, key: object) -> bool:
         node = self._meant(node)
-        return key is not None and isinstance(node, ast.Subscript) and _is_holder(node.value) and _key(node.slice) == key
+        return (
+            key is not None and isinstance(node, ast.Subscript) and _is_holder(node.value) and _key(node.slice) == key
+        )
 
     def _keeps_dtype(self, node: ast.expr, key: object) -> bool:
         """As `torch.ones(size, dtype=old.dtype).npu()` and `new.to(old.dtype)` do."""

@@ -137,6 +137,13 @@ def operator(node: Node) -> str:
     return _SYNONYMS.get(token.type, token.type)
 
 
+def bare(node: Node) -> Node:
+    """An expression without the brackets around it."""
+    while node.type == "parenthesized_expression":
+        node = node.named_children[0]
+    return node
+
+
 def child(node: Node, field: str) -> Node:
     """A part that the grammar requires."""
     return node.child_by_field_name(field) or node.children[-1]

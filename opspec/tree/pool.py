@@ -4,6 +4,7 @@ The standard pools cannot: `Pool` waits for ever on a worker that was killed, an
 `ProcessPoolExecutor` makes its thread hang or print a traceback. Here each worker has its own pipe, and no thread.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -74,6 +75,7 @@ def _send_next(pipe: Connection, unsent: Iterator[range]) -> None:
 def _serve(function: Callable[[Any], Any], items: Sequence[Any], pipe: Connection, parents_end: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent alone answers Ctrl-C.
     os.environ["OPSPEC_JOBS"] = "1"  # The other cores are taken.
+    gc.freeze()  # To look for garbage among what it has inherited would be slow, and would copy that memory.
     parents_end.close()  # Or this worker would never see its parent go.
     # Unwinding removes any half-written file. `os._exit` then skips the clean-up that the signal could interrupt.
     try:

@@ -107,9 +107,7 @@ def call_expression(node: Node, scope: Scope) -> Code:
     callee, nodes = syntax.child(node, "function"), syntax.children(node, "arguments")
     if callee.type == "field_expression":
         return _method_call(callee, Arguments(nodes, scope), scope)
-    bare = callee
-    while bare.type == "parenthesized_expression":
-        bare = bare.named_children[0]
+    bare = syntax.bare(callee)
     if bare.type == "primitive_type":
         return _construction(typenames.resolve(bare, scope), Arguments(nodes, scope))
     if bare.type not in typenames.NAMES:

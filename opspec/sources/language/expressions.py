@@ -259,7 +259,7 @@ def _unary(node: Node, scope: Scope) -> Code:
 
 
 def _pointer(node: Node, scope: Scope) -> Code:
-    operand = child(node, "argument")
+    operand = syntax.bare(child(node, "argument"))
     if syntax.operator(node) == "*":
         pointer, what = expression(operand, scope), text(operand)
         kind = type_of_code(pointer)
@@ -355,9 +355,7 @@ def _literal_of_type(node: Node, scope: Scope) -> Code:
 
 
 def _sizeof(node: Node, scope: Scope) -> Code:
-    operand = node.named_children[-1]
-    while operand.type == "parenthesized_expression":
-        operand = operand.named_children[0]
+    operand = syntax.bare(node.named_children[-1])
     if node.children[1].type == "...":
         pack = scope.names.get(text(operand))
         if type(pack) is Pack and AUTO in pack:

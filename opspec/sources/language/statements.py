@@ -390,8 +390,7 @@ def _return(node: Node, scope: Scope) -> Code:
 
 def is_fixed(node: Node, scope: Scope) -> bool:
     """Whether an expression is a literal or a constant of the library."""
-    while node.type == "parenthesized_expression":
-        node = node.named_children[0]
+    node = syntax.bare(node)
     simple = node.named_child_count == 0 or node.type == "qualified_identifier"
     return simple and expressions.is_constant(expressions.expression(node, scope))
 
