@@ -1,5 +1,6 @@
 """How TTK calls a reference: an operator's in the order of its definition, and an API's in that of its page."""
 
+import re
 from pathlib import Path
 
 from opspec.conformance.layout import Layout, layout_of
@@ -7,7 +8,17 @@ from opspec.conformance.results import output_names
 from opspec.formula.convention import Convention
 from opspec.formula.program import Program
 from opspec.sources.find import operator_folder
+from opspec.sources.model import Definition
+from opspec.sources.preprocessor import read_source
 from opspec.spec.model import OpSpec
+
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # As CANN's build has it: `avg_pool3_d`.
+_INTERFACE = re.compile(r'"opInterface\.value"\s*,\s*"(\w+)"')
+
+
+def kernel_name(definition: Definition) -> str:
+    named = _INTERFACE.search(read_source(definition.path) or "")
+    return named[1] if named else _WORD_START.sub("_", definition.name).lower()
 
 
 def convention_of(spec: OpSpec, layout: Layout | None) -> Convention:
@@ -15,7 +26,7 @@ def convention_of(spec: OpSpec, layout: Layout | None) -> Convention:
     if layout:
         keywords = {position.slot.name: position.param for position in layout.attrs if position.param}
         return Convention(
-            layout.definition.path.stem.removesuffix("_def").removesuffix("_aicpu"),
+            kernel_name(layout.definition),
             [position.param for position in layout.inputs],
             keywords | {name: name for name in attrs if name in layout.unplaced},
             {slot.name: slot.default for slot in layout.definition.attrs if slot.default is not None},
