@@ -108,8 +108,10 @@ class Counterpart(Reference):
         numbers += [
             key for key in given if "Addc" in name and key.startswith(("scalar", "value")) and key not in numbers
         ]
-        named = {"value" if "Addc" in name else snake(key): given[key] for key in numbers}
-        if self._function.__name__.endswith("_loss") and "reduction" not in given:
+        named = {snake(key): given[key] for key in numbers}
+        if "Addc" in name:
+            named = {"value": float(given[numbers[0]])}
+        if self._function.__name__.endswith("_loss") and "reduction" not in self._spec.kinds:
             named["reduction"] = "none"
         try:
             return self._function(*(given[key] for key in given if key not in numbers), **named)

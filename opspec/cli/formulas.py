@@ -6,14 +6,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from opspec.audit.finding import Report
+from opspec.audit.references import compare_references
 from opspec.cli.output import counted, note, one_line, progress
 from opspec.files import display_path
 from opspec.spec.model import OpSpec
 
 
 def with_formula_findings(root: Path, specs: list[OpSpec], reports: list[Report], *, cache: bool) -> list[Report]:
-    from opspec.audit.references import compare_references  # It needs NumPy.
-
     results = compare_references(root, specs, cache=cache, track=partial(progress, label="Comparing formulas"))
     paired = [(spec, result) for spec, result in zip(specs, results, strict=True) if result]
     for spec, result in paired:

@@ -47,8 +47,11 @@ class Plugins:
         self._members: dict[str, Member | None] = {}
 
     def declares(self, member: str) -> bool:
-        """Whether some file may give it."""
-        return any(self._candidates(_SPEC)) or any(self._candidates(_REGISTRIES[member]))
+        return self.file_of(member) is not None
+
+    def file_of(self, member: str) -> Path | None:
+        """The first file that may give it."""
+        return next(self._candidates(_SPEC), None) or next(self._candidates(_REGISTRIES[member]), None)
 
     def get(self, member: str) -> Member | None:
         """`golden`, `compare` and so on. Raises `Unsupported` if its file cannot be imported."""

@@ -21,7 +21,7 @@ _HELPER = re.compile(r"(?<![\w.])_[A-Za-z]\w*")
 _WIDENED_IN_A_LINE = 4
 
 
-def golden_text(references: Sequence[tuple[Program, Convention]]) -> str:
+def golden_text(references: Sequence[tuple[Program, Convention]], *, with_data: bool = True) -> str:
     tables: dict[str, dict[str, dict[str, str]]] = {"__golden__": {}, "__input__": {}}
     lines: list[str] = []
     taken: set[str] = set()
@@ -32,7 +32,7 @@ def golden_text(references: Sequence[tuple[Program, Convention]]) -> str:
         taken.add(name)
         writer = _Writer(program, convention)
         mode = "aclnn" if program.spec.layer == "aclnn" else "kernel"
-        for role, body in (("golden", list(writer.golden())), ("input", list(writer.data()))):
+        for role, body in (("golden", list(writer.golden())), ("input", list(writer.data() if with_data else ()))):
             if body:
                 tables[f"__{role}__"].setdefault(mode, {})[convention.name] = f"{name}_{role}"
                 lines += ["", "", *writer.head(f"{name}_{role}"), *body]

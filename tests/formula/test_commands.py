@@ -40,6 +40,17 @@ def test_a_hand_written_file_is_kept(cli):
     assert GOLDEN.read_bytes() == before
 
 
+def test_plugins_of_other_names_are_not_hidden(cli):
+    GOLDEN.rename(GOLDEN.with_name("spec.py"))
+    (row, _) = cli("gen", "reference", FOLDER, "-o", ".", "--format", "jsonl").rows
+    assert row["kept"].endswith("spec.py")
+    assert not GOLDEN.exists()
+    beside_input = Path("ops/optim/apply_ftrl/tests/assets/golden.py")
+    beside_input.unlink()
+    cli("gen", "reference", "ops/optim", "-o", ".")
+    assert "__input__" not in beside_input.read_text("utf-8")
+
+
 def test_a_generated_file_is_renewed_until_it_is_edited(cli):
     GOLDEN.unlink()
     cli("gen", "reference", FOLDER, "-o", ".")

@@ -12,7 +12,6 @@ from opspec.audit import baseline, records
 from opspec.audit.engine import audit_tree
 from opspec.audit.finding import Report
 from opspec.cli import BAD_INPUT, CLEAN, FINDINGS
-from opspec.cli.formulas import with_formula_findings
 from opspec.cli.inputs import load_operators
 from opspec.cli.options import add_format, add_no_cache, add_paths
 from opspec.cli.output import counted, inert, note, print_json_lines, progress, warn
@@ -46,6 +45,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if (args.diff and args.format != "text") or (args.verdicts and args.format not in ("text", "jsonl")):
         raise OpspecError(f"{'--diff' if args.diff else '--verdicts'} cannot go with --format {args.format}")
+    if args.references:  # It needs NumPy, so a user without it hears before the long part.
+        from opspec.cli.formulas import with_formula_findings
     loaded = load_operators(args.paths, cache=args.cache)
     reports, hidden = [], 0
     for root, specs in loaded.by_tree.items():

@@ -11,6 +11,7 @@ from opspec.cli.options import add_format, add_no_cache, add_output, add_paths
 from opspec.cli.output import counted, note, one_line, print_json_lines, progress, warn
 from opspec.conformance.convention import generated_convention
 from opspec.conformance.formats.export import place_in_tree
+from opspec.conformance.plugins import Plugins
 from opspec.errors import OpspecError, origin_of
 from opspec.files import display_path, read_bytes, relative_path, write_if_changed
 from opspec.formula.golden import golden_text
@@ -31,6 +32,17 @@ class _Outcome(NamedTuple):
     cause: str | None = None  # why it is unread
 
 
+class _Job(NamedTuple):
+    specs: list[OpSpec]  # of one operator
+    file: Path
+
+
+class _Done(NamedTuple):
+    text: str
+    outcomes: list[_Outcome]
+    rival: Path | None  # a hand-written reference of another name
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     add_paths(parser, "pages or folders")
     add_format(parser, "text", "jsonl")
@@ -41,27 +53,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     loaded = load_operators(args.paths, cache=args.cache)
     asked = {(spec.doc, spec.name) for spec in loaded.specs}
-    folders = _by_folder(loaded.specs, args)
+    place = place_in_tree(args.output)
+    jobs = [
+        _Job(specs, args.output / f"{relative_path(folder, find_root(folder))}/{_FILE}".removeprefix(place))
+        for folder, specs in _by_folder(loaded.specs, args).items()
+    ]
     tally: Counter[str] = Counter()
-    errors = list(loaded.errors)
-    place, written = place_in_tree(args.output), set[Path]()
-    compiled = progress(parallel_map(_compile, list(folders.values())), len(folders), "Compiling formulas")
-    for (text, outcomes), folder in zip(compiled, folders, strict=True):
-        file = args.output / f"{relative_path(folder, find_root(folder))}/{_FILE}".removeprefix(place)
+    written: set[Path] = set()
+    for done, job in zip(progress(parallel_map(_compile, jobs), len(jobs), "Compiling formulas"), jobs, strict=True):
+        outcomes = [each for each in done.outcomes if (each.spec.doc, each.spec.name) in asked]
+        tally.update("unread" if each.cause else "compiled" for each in outcomes)
         try:
-            if text and file in written:
-                raise OpspecError(f"{display_path(file)}: two trees have this operator; give each its own -o DIR")
-            is_kept = _write(file, text, args.output, tally)
-            written.update([file] if text else [])
+            kept = _write(job.file, done, args.output, written, tally)
         except OpspecError as error:
-            errors.append(str(error))
+            tally["errors"] += 1
             warn(str(error))
             continue
-        for outcome in (each for each in outcomes if (each.spec.doc, each.spec.name) in asked):
-            tally["unread" if outcome.cause else "compiled"] += 1
-            _print(outcome, display_path(file), is_kept, args.format)
+        for outcome in outcomes:
+            _print(outcome, display_path(kept or job.file), kept is not None, args.format)
     note(_summary(tally, len(asked)))
-    return BAD_INPUT if errors else FINDINGS if tally["unread"] else CLEAN
+    return BAD_INPUT if loaded.errors or tally["errors"] else FINDINGS if tally["unread"] else CLEAN
 
 
 def _by_folder(specs: list[OpSpec], args: Namespace) -> dict[Path, list[OpSpec]]:
@@ -76,9 +87,9 @@ def _by_folder(specs: list[OpSpec], args: Namespace) -> dict[Path, list[OpSpec]]
     return {folder: sorted(own.values(), key=lambda spec: (spec.doc, spec.line)) for folder, own in folders.items()}
 
 
-def _compile(specs: list[OpSpec]) -> tuple[str, list[_Outcome]]:
+def _compile(job: _Job) -> _Done:
     programs, outcomes = [], []
-    for spec in specs:
+    for spec in job.specs:
         try:
             if program := program_for(spec):
                 programs.append((program, generated_convention(program)))
@@ -87,21 +98,30 @@ def _compile(specs: list[OpSpec]) -> tuple[str, list[_Outcome]]:
             outcomes.append(_Outcome(spec, fault.line, fault.cause))
         except Exception as fault:  # A bug that one odd formula reaches must not cost the references of the others.
             outcomes.append(_Outcome(spec, spec.line, f"a bug in opspec ({origin_of(fault)}); please report it"))
-    return golden_text(programs) if programs else "", outcomes
+    # In the tree, a second plugin for the same operator could hide the first from TTK.
+    is_in_tree = absolute(job.file) == operator_folder(Path(job.specs[0].doc)) / _FILE
+    plugins = [Plugins(program.spec) for program, _ in programs if is_in_tree]
+    rival = next(filter(None, (each.file_of("golden") for each in plugins)), None)
+    with_data = not any(each.declares("customize_inputs") for each in plugins)
+    return _Done(golden_text(programs, with_data=with_data) if programs else "", outcomes, rival)
 
 
-def _write(file: Path, text: str, root: Path, tally: Counter[str]) -> bool:
-    """Whether a hand-written file stands in the way."""
+def _write(file: Path, done: _Done, root: Path, written: set[Path], tally: Counter[str]) -> Path | None:
+    """The hand-written file that stands in the way, if there is one."""
     exists = file.exists()
-    if exists and not is_generated(read_bytes(file).decode("utf-8-sig", "replace").replace("\r\n", "\n")):
-        tally["kept"] += bool(text)
-        return True
-    if text:
+    is_foreign = exists and not is_generated(read_bytes(file).decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+    if is_foreign or done.rival:
+        tally["kept"] += bool(done.text)
+        return file if is_foreign else done.rival
+    if done.text and file in written:
+        raise OpspecError(f"{display_path(file)}: two trees have this operator; give each its own -o DIR")
+    if done.text:
+        written.add(file)
         tally["files"] += 1
-        tally["changed"] += write_if_changed(file, text, root=root)
+        tally["changed"] += write_if_changed(file, done.text, root=root)
     elif exists:
         warn(f"{display_path(file)} is out of date, as its formula can no longer be read; fix that, or delete the file")
-    return False
+    return None
 
 
 def _print(outcome: _Outcome, file: str, is_kept: bool, output_format: str) -> None:
