@@ -1,5 +1,6 @@
 """From the outline of a page to its spec."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -12,15 +13,17 @@ from opspec.errors import did_you_mean
 from opspec.extract.merge.comments import Comments
 from opspec.extract.merge.statements import statements_of
 from opspec.extract.merge.weighing import Weighing
-from opspec.extract.outline import DEMAND, Outline, Source
+from opspec.extract.outline import DEMAND, SIZE, Outline, Source
 from opspec.extract.semantics.context import Context
-from opspec.extract.semantics.findings import Clause
+from opspec.extract.semantics.findings import Clause, Scope
 from opspec.extract.semantics.matmuls import read_matmuls
 from opspec.extract.semantics.reader import Reader
 from opspec.extract.structure.series import with_series
 from opspec.extract.tables.columns import COLUMNS, read_columns
 from opspec.extract.tables.reading import read_grids
 from opspec.spec.model import Diagnostic, OpSpec
+
+_EXAMPLE = re.compile("例|假设|比如")
 
 
 def assemble(outline: Outline, products: Products) -> OpSpec:
@@ -71,9 +74,12 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
 def _keep_only_demands(clauses: list[Clause]) -> None:
     """Outside the usual sections, a phrase without a word of demand explains a formula or gives an example."""
     for clause in clauses:
+        tells_size = SIZE.search(clause.text) and not _EXAMPLE.search(clause.passage.text)
         clause.phrases = [phrase for phrase in clause.phrases if DEMAND.search(phrase.text)]
         for phrase in clause.phrases:
             phrase.strangers = []  # formulas have names of their own
+        if tells_size and not any(phrase.findings or phrase.gaps for phrase in clause.phrases):
+            clause.phrase(Scope()).leave("it tells a size where the page describes what the operator computes")
 
 
 def _stale_names(clauses: list[Clause], page: Context) -> Iterator[Diagnostic]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply, negate, one_of
 from opspec.expr.nodes import Compare, Const, Dtype, Expr, Implies, conjuncts
-from opspec.expr.types import Kind
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.merge.listings import listed_names
 from opspec.extract.merge.switches import with_unused_outputs_freed
 from opspec.extract.outline import Source
@@ -18,10 +18,11 @@ from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import options_of
 from opspec.extract.semantics.findings import Finding
-from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds, is_call
+from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds, is_call, name_in
 from opspec.extract.semantics.usage import topics
 
 _DEMANDS_OF_SCENARIO = re.compile(r"支持([^，,。]{1,40}场景)[，,].{0,4}满足.{0,6}$")
+_GROUP = re.compile(r"(?!.*量化).*(?:组|相关)")
 _ONE_OF = re.compile(
     r"满足(?:下列|以下|如下|下面)?(?:\w{0,4}条件(?:之一|中的?任?意?一[个条种]?)|任意?一[个条种]?(?:条件)?)\W*$"
 )
@@ -34,15 +35,37 @@ def with_cases_resolved(findings: list[Finding], cases: Cases, page: Context) ->
         for group in cases.groups.values()
         for found, condition in (*_by_rank(group, findings, cases, page), *_by_dtype(group, findings, cases, page))
     }
+    told |= dict.fromkeys(_mere_titles(findings, cases), TRUE)
     for finding in findings:
         _keep_in_scenario(finding)
         if any(holds(condition, CASE) for condition in finding.scope.conditions):
             conditions = (cases.resolved(condition) for condition in finding.scope.conditions)
-            kept = (_told(found, told, finding) for found in conditions if found != TRUE)
+            meant = (_told(found, told, finding) for found in conditions if not _only_files(found, finding, page))
+            kept = (found for found in meant if found != TRUE)
             finding.scope = replace(finding.scope, conditions=tuple(kept))
         if holds(finding.claim, CASE):
             finding.claim = cases.resolved(finding.claim)
     with_unused_outputs_freed(findings, page)
+
+
+def _mere_titles(findings: list[Finding], cases: Cases) -> Iterator[Expr]:
+    """A plain noun names a case only if the page says something else of the same thing under another."""
+    said: dict[Expr, set[Hashable]] = {}
+    for finding in findings if cases.titles else ():
+        for condition in finding.scope.conditions:
+            if holds(condition, CASE):
+                said.setdefault(condition, set()).add(_about(finding) or finding.claim)
+    for title in cases.titles:
+        if all(said.get(title, set()).isdisjoint(about) for other, about in said.items() if other != title):
+            yield title
+
+
+def _only_files(condition: Expr, finding: Finding, page: Context) -> bool:
+    """Under `Mask参数组`, what is said of the shape or dtype of an optional tensor holds wherever it is given."""
+    if not _GROUP.fullmatch(name_in(condition, CASE) or "") or holds(finding.claim, "present"):
+        return False
+    owners = [page.param_of(operand.owner) for operand in finding.subjects]
+    return bool(owners) and all(param and param.kind in TENSORS and param.name in page.optional for param in owners)
 
 
 def _keep_in_scenario(finding: Finding) -> None:

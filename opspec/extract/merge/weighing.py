@@ -21,7 +21,7 @@ from opspec.extract.semantics.claims import Restated
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import add_implied_layouts
 from opspec.extract.semantics.expansion import Expansion, preconditions
-from opspec.extract.semantics.findings import UNTOLD_CASE, Clause, Finding, Scope
+from opspec.extract.semantics.findings import EMPTY_AXIS, PERVERSE, UNTOLD_CASE, Clause, Finding, Scope
 from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.placeholders import LETTER, holds, is_call
 from opspec.extract.semantics.plausibility import (
@@ -61,6 +61,7 @@ class Weighing:
         for finding in findings:
             is_permission = finding.force in ("permit", "addition")
             (permissions if is_permission else rules).extend(self._candidates(finding, is_permission))
+        rules = _without_special_cases(rules)
         self._leave_unused_definitions(findings)
         rules = [rule for rule in Precedence(rules, page).applied(permissions) if self._is_told(rule)]
         contradictions = Contradictions(rules, page)
@@ -244,11 +245,25 @@ class Weighing:
         return arguments(entry.claim)[:1] == (name,) and any((name, topic) in topics for topic in wanted)
 
 
+def _without_special_cases(rules: list[Candidate]) -> list[Candidate]:
+    """In `m为0，k不为0`, the first phrase shows that the clause describes a special case, and so does the second."""
+    kept = []
+    for rule in rules:
+        phrase = rule.phrases[0]
+        beside = (other for other in phrase.clause.phrases if other.scope == phrase.scope)
+        is_soft = rule.force in ("bare", "stated") and not phrase.scope.failure and isinstance(rule.claim, Compare)
+        if is_soft and any(gap.reason in (PERVERSE, EMPTY_AXIS) for other in beside for gap in other.gaps):
+            rule.leave(PERVERSE)
+        else:
+            kept.append(rule)
+    return kept
+
+
 def _doubt(claim: Expr, conditions: tuple[Expr, ...], finding: Finding, is_permission: bool) -> str:
     """Why the claim cannot be what the page means, if so."""
     is_unheard_of = is_never_demanded(claim) and not _is_firm_ban(finding)
     if not is_permission and (is_unheard_of or (not conditions and _is_perverse(claim, finding))):
-        return "as read, it would reject every ordinary call"
+        return PERVERSE
     if is_circular(claim) or any(map(is_circular, conditions)) or answers_its_condition(claim, conditions):
         return "it is not clear what this is said of"
     if finding.force in ("bare", "stated") and not finding.scope.failure and fixes_contents(claim):

@@ -42,7 +42,7 @@ def adjective_claim(word: str, operand: Operand, frame: Frame, denied: bool) -> 
         public = apply("is_public", apply("format", tensor_of(operand, frame)))
         return Not(public) if word == "private" else public
     kind = page.kind(operand.owner or operand.value)
-    if operand.about not in ("", "shape", "dims", "member"):
+    if operand.about not in ("", "shape", "dims", "member") or (operand.about and operand.owner is None):
         raise NotRead
     if kind not in TENSORS:
         if word == "empty" and (kind in LISTS or kind is Kind.STRING):

@@ -1,15 +1,23 @@
 """Where an axis such as `C` or `H` lies in a tensor whose shape is not written, going by the formats of its row."""
 
 import re
+from collections.abc import Sequence
 
 from opspec.catalog.formats import FORMATS
-from opspec.expr.build import apply, one_of
-from opspec.expr.nodes import Arg, Const, Expr, Format, IfElse, Index
+from opspec.expr.build import all_of, apply, one_of
+from opspec.expr.nodes import Arg, Arith, Compare, Const, Expr, Format, IfElse, Index, ListOf, Slice
+from opspec.expr.types import Kind
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.placeholders import NotRead
+from opspec.extract.semantics.spellings import IMAGE_LAYOUTS
 
-_CHANNELS_LAST = re.compile("N(?:L|D?HW)C")
+_CHANNELS_LAST = re.compile(r"NLC|HWC|[HWL]\w{0,4}[,、] ?C\b|[Ww]idth, ?[Cc]hannel", re.ASCII)
+_CHANNELS_FIRST = re.compile(r"N\W{0,2}C\W{0,2}(?:D\w{0,4}\W{0,2})?H", re.ASCII)
+_LISTED_AXES = re.compile(r"在([NCDHWL](?:[、和与][NCDHWL])*)维度?上的")
+_PER_AXIS = re.compile(r"(?i)stride|dilation|rate|size|kernel|window")
+_FILTER = re.compile(r"(?i)filter|weight|kernel")
 _DEFAULT_AXES = {"N": 0, "C": 1}  # of a tensor whose row names no such format
+_SPATIAL_AXES = {"D": -3, "H": -2, "W": -1}
 _REORDERS = ("trans", "perm", "adj")
 
 
@@ -24,6 +32,8 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
     lettered = lettered_formats(name, page)
     spelt = [fmt for fmt in lettered if letter in fmt]
     shape = apply("shape", tensor)
+    if not _FILTER.search(name) and (dim := _by_attribute(shape, apply("rank", tensor), letter, page)):
+        return dim
     chosen_by_attribute = any("format" in param.lower() or "layout" in param.lower() for param in page.params)
     if len(letter) != 1 or (chosen_by_attribute and (not spelt or "ND" in page.formats.get(name, ()))):
         raise unplaced
@@ -32,6 +42,8 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
     if not spelt or (unbatched and letter == "N"):
         if _CHANNELS_LAST.search(page.names.texts.get(name, "")):
             raise unplaced
+        if letter in _SPATIAL_AXES and not lettered and _is_channels_first(page):
+            return Index(shape, Const(_SPATIAL_AXES[letter]))
         counts_columns = letter == "N" and "矩阵乘" in page.text
         if letter not in _DEFAULT_AXES or unbatched or name in page.matrices or counts_columns:
             raise unplaced
@@ -61,3 +73,63 @@ def shared_axis(tensor: Expr, page: Context) -> Expr:
     if not isinstance(tensor, Arg) or tensor.name not in factors or len(factors) < 2 or not is_plain or is_reordered:
         raise NotRead("it is not clear which axis the product sums over")
     return Index(apply("shape", tensor), Const(-1 - factors.index(tensor.name)))
+
+
+def _format_attribute(page: Context) -> tuple[Arg, list[str]] | None:
+    """The one string parameter that says how images are laid out, and its values."""
+    found = [(name, words) for name, words in page.names.options.items() if "format" in name.lower()]
+    layouts = [word for word in found[0][1] if word in IMAGE_LAYOUTS] if len(found) == 1 else []
+    return (Arg(found[0][0]), layouts) if layouts else None
+
+
+def _by_attribute(items: Expr, size: Expr, letter: str, page: Context) -> Expr | None:
+    """The item for an axis, in a shape or a list that has one for each letter of the attribute's value."""
+    if (found := _format_attribute(page)) is None:
+        return None
+    dim: Expr = apply("unknown")
+    for word in (word for word in reversed(found[1]) if letter in word):
+        chosen = all_of([Compare("==", found[0], Const(word)), Compare("==", size, Const(len(word)))])
+        dim = IfElse(chosen, Index(items, Const(word.index(letter))), dim)
+    return dim if isinstance(dim, IfElse) else None
+
+
+def _is_channels_first(page: Context) -> bool:
+    """Whether the page spells the axes of an image, and never with the channels last."""
+    return _CHANNELS_FIRST.search(page.text) is not None and not _CHANNELS_LAST.search(page.text)
+
+
+def element_for_axis(items: Arg, letter: str, page: Context) -> Expr:
+    """The H of `stride` or of `inputSize`: where its description puts it, or else where its length does."""
+    size = apply("len", items)
+    named = _LISTED_AXES.search(page.names.texts[items.name])
+    order = re.findall("[A-Z]", named[1]) if named else []
+    if letter in order:
+        return Index(items, Const(order.index(letter)))
+    if len(letter) != 1 or letter not in "NCDHW" or order or not _PER_AXIS.search(items.name):
+        raise NotRead(f"the page does not say which element of {items.name} is for {letter}")
+    images = [tensor for tensor in page.tensors("input") if lettered_formats(tensor.name, page)][:1]
+    value = _by_attribute(items, size, letter, page) or apply("unknown")
+    for word in (word for word in ("NCDHW", "NCHW", "DHW", "HW") if letter in word):
+        chosen = [Compare("==", size, Const(len(word)))]
+        if word[0] == "N" and not _is_channels_first(page):
+            if not images or _format_attribute(page) or page.kind(images[0]) is not Kind.TENSOR:
+                continue
+            chosen.append(Compare("==", apply("format", images[0]), Format(word)))
+        value = IfElse(all_of(chosen), Index(items, Const(word.index(letter))), value)
+    if not isinstance(value, IfElse):
+        raise NotRead(f"the page does not say which element of {items.name} is for {letter}")
+    return value
+
+
+def product_shape(factors: Sequence[Expr], page: Context) -> Expr:
+    """That of `a@b`, where both are plain matrices or batches of them."""
+    ranks = [page.ranks_of(factor) for factor in factors]
+    is_plain = all(page.formats.get(getattr(factor, "name", ""), {"ND"}) <= {"ND"} for factor in factors)
+    is_reordered = any(word in name.lower() for name in page.params for word in _REORDERS)
+    if len(factors) != 2 or not all(found and min(found) >= 2 for found in ranks) or is_reordered or not is_plain:
+        raise NotRead("it is not clear what shape the product has")
+    left, right = (apply("shape", factor) for factor in factors)
+    matrix = ListOf((Index(left, Const(-2)), Index(right, Const(-1))))
+    if ranks == [{2}, {2}]:
+        return matrix
+    return Arith("+", apply("broadcast", *(Slice(shape, None, Const(-2)) for shape in (left, right))), matrix)

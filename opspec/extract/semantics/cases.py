@@ -4,7 +4,21 @@ import re
 from collections.abc import Hashable, Sequence
 
 from opspec.expr.build import all_of, any_of, apply, negate, one_of
-from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Expr, Not, Or, SetOf, arguments, map_children, walk
+from opspec.expr.nodes import (
+    And,
+    Apply,
+    Arg,
+    Compare,
+    Const,
+    Dtype,
+    Expr,
+    Not,
+    Or,
+    SetOf,
+    arguments,
+    map_children,
+    walk,
+)
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
@@ -31,12 +45,15 @@ _FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "be
 _PAGED = re.compile(r"(?:paged?attention|pa)组?")
 # Titles that only sort a page's constraints, and name no case.
 _NEUTRAL = re.compile(
-    r"(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|该?表示|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
+    r"计算|该?表示|(?:[\w.]+)?会?按照?如下的?规则(?:进行)?更新|整数型|各?(?:产品型号)?支持的?(?:数据类型|dtype)|(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
     r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:dtype|shape|和|组合)*|.*(?:根据|随).*(?:不同|变化).*"
 )
 _JOINTS = ("and", "or", "slash")
 _LAYOUT_WORD = re.compile(r"(?i)(?:input_?)?layout")
 _TRANSPOSED = re.compile(r"([a-z0-9]*)为?([不非]?)转置")
+_BEFORE_DTYPES = re.compile(r"(?:(?:量化)?(?:目[的标]|输[入出])?(?:数据)?(?:类型|dtype)?[为是])?")
+_AFTER_DTYPES = re.compile(r"(?:数据)?(?:类型)?(?:输[入出])?(?:路径|场景下?|情况下)?")
+_OF_RESULT = re.compile("目[的标]|输出")
 _UNSPELT = re.compile(r"[-_ ]")
 
 
@@ -53,10 +70,17 @@ def label_of(tokens: Tokens) -> tuple[str, bool]:
     return (name[1:], not denied) if name.startswith("非") else (name or spelling(tokens), denied)
 
 
+def label_of_case(condition: Expr) -> tuple[str, bool]:
+    """The same for a condition that is one case, or its opposite."""
+    denied = isinstance(condition, Not)
+    return name_in(condition.operand if isinstance(condition, Not) else condition, CASE) or "", denied
+
+
 class Cases:
     def __init__(self, page: Context) -> None:
         self._page = page
         self._outputs = {tensor.name for tensor in page.tensors("output")} - page.optional
+        self.titles: set[Expr] = set()  # the cases that may be mere titles
         self._meanings: dict[tuple[str, bool], list[Expr]] = {}
         self.groups: dict[
             tuple[Hashable, tuple[Expr, ...]], list[Expr]
@@ -87,7 +111,7 @@ class Cases:
         if joints and not outside_brackets(core, ("or",)):
             pieces = [piece for piece, _ in cut(tokens, joints) if piece]
             return all_of(self.condition(piece, subjects, memory)[0] for piece in pieces)
-        if option := self._option(core, subjects):
+        if option := self._option(core, subjects) or self._dtypes(tokens):
             return option
         lists = outside_brackets(core, ("and", "or"))
         if lists and not joints and all(t.kind not in ("is", "compare", "not", "non", "has", "give") for t in core):
@@ -136,6 +160,20 @@ class Cases:
         chosen = one_of(Arg(owner), map(Const, words))
         return negate(chosen) if denied else chosen
 
+    def _dtypes(self, tokens: Tokens) -> Expr | None:
+        """`INT4场景` and `目的类型为INT4时` do not say whose dtype it is, so every tensor that can have it must."""
+        page = self._page
+        first = next((at for at, token in enumerate(tokens) if token.kind == "dtype"), len(tokens))
+        lead, rest = spelling(tokens[:first]), tokens[first:]
+        names = frozenset(token.value for token in rest if token.kind == "dtype")
+        tail = spelling([token for token in rest if token.kind not in ("dtype", "and", "or", "slash")])
+        if not names or not _BEFORE_DTYPES.fullmatch(lead) or not _AFTER_DTYPES.fullmatch(tail):
+            return None
+        role = "output" if _OF_RESULT.search(lead + tail) else "input" if "输入" in lead + tail else ""
+        tensors = [t for t in page.tensors(role) if t.name not in page.optional and page.kind(t) is Kind.TENSOR]
+        owners = [tensor for tensor in tensors if names < page.dtypes.get(tensor.name, frozenset())]
+        return all_of(one_of(apply("dtype", owner), map(Dtype, names)) for owner in owners) if owners else None
+
     def owner_of(self, words: Sequence[str], subjects: Sequence[Operands]) -> str | None:
         """The string parameter that has all these values. Of several, the one that is named after the subject."""
         owners = [name for name, known in self._page.names.options.items() if words and set(words) <= set(known)]
@@ -175,7 +213,7 @@ class Cases:
     def _is_title(self, tokens: Tokens) -> bool:
         """`参数S1的支持情况` says what its items are about, and `表示隐藏层大小` what a letter means."""
         is_support = spelling(tokens).endswith(("支持情况", "支持情况差异"))
-        return is_support or (tokens[0].kind == "means" and tokens[-1].kind == "property")
+        return is_support or (tokens[0].kind == "means" and all(t.kind not in ("scenario", "when") for t in tokens))
 
     def _transposes(self, word: str, subjects: Sequence[Operands]) -> Expr | None:
         tensors = [name for found in subjects[:1] for o in found if o.owner for name in arguments(o.owner)]

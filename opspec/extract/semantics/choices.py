@@ -9,6 +9,7 @@ from opspec.extract.semantics.frame import Frame
 from opspec.extract.semantics.placeholders import NotRead
 from opspec.extract.syntax import nodes as n
 
+BOTH = ("和", "与", "及", "以及", "、")
 _ORDERINGS = (">", "<", ">=", "<=")
 
 
@@ -73,7 +74,18 @@ def sharing_words(options: Sequence[n.Option]) -> list[n.Option]:
         elif at and is_ordering(options[0]) and isinstance(first, n.Compared) and not is_literal:
             changed = replace(quality, op=first.op)
         shared[at] = replace(option, qualities=(changed, *option.qualities[1:]))
-    return shared
+    return _sharing_property(shared)
+
+
+def _sharing_property(options: list[n.Option]) -> list[n.Option]:
+    """In `等于a和b的长度`, the length is that of both."""
+    nouns = [getattr(option.qualities[0], "bound", None) for option in options]
+    *names, last = (noun.steps if isinstance(noun, n.Noun) else () for noun in nouns)
+    is_of_last = len(last) > 1 and last[0].kind == "name" and options[-1].joint in BOTH
+    if not is_of_last or not all(len(steps) == 1 and steps[0].kind == "name" for steps in names):
+        return options
+    shared = [replace(option.qualities[0], bound=n.Noun((*steps, *last[1:]))) for option, steps in zip(options, names, strict=False)]
+    return [*(replace(o, qualities=(q, *o.qualities[1:])) for o, q in zip(options, shared, strict=False)), options[-1]]
 
 
 def _is_factor(literal: n.Literal, last: n.Divisible) -> bool:

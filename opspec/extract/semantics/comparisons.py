@@ -28,6 +28,7 @@ from opspec.expr.nodes import (
 from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics.arithmetic import fitting, is_finite, whole
 from opspec.extract.semantics.context import MAX_RANK
+from opspec.extract.semantics.enumerators import has_dtype_numbered, names_dtype
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import AXIS, EACH, LETTER, NotRead, each, holds, is_call, name_in
@@ -126,6 +127,8 @@ def equal(left: Operand, right: Operand, frame: Frame) -> Expr:
     if isinstance(right.value, (Const, Dtype, Format)):
         return _equals_literal(left, right.value, frame)
     for some, whole_shape in ((left, right), (right, left)):
+        if some.about == "dtype" and page.kind(whole_shape.value) is Kind.INT and names_dtype(whole_shape, page):
+            return has_dtype_numbered(some, whole_shape.value, page)
         if some.about in ("tail", "prefix", "head", "rest"):
             return _equals_some_dims(some, whole_shape, frame)
         if _is_axis(some) and whole_shape.about == "axis" and not _is_sized(whole_shape):

@@ -53,6 +53,10 @@ class Context:
     def param_of(self, node: Expr | None) -> Param | None:
         return self.params[node.name] if type(node) is Arg else None
 
+    def is_argument(self, word: str) -> bool:
+        """Whether a word names a parameter, or a letter of the page's shapes."""
+        return word.isascii() and (self.names.param(word) is not None or word in self.written_letters)
+
     def ranks_of(self, tensor: Expr | None) -> frozenset[int]:
         """Empty if they are not known."""
         return self.ranks.get(tensor.name, frozenset()) if type(tensor) is Arg else frozenset()

@@ -139,8 +139,13 @@ def _embedded(wording: Wording, body: n.Embedded) -> list[Said]:
         raise NotRead  # the verb and these options are one claim
     if not verb.words & {"meet", "support", "has", "ban", "waive"} or "is" in verb.words:
         raise NotRead
-    if "loosely" in verb.words and not ("must" in body.inner[0].marks and getattr(inner, "subjects", None)):
+    is_formula = isinstance(inner, n.Chain) or getattr(inner, "subjects", None)
+    if "loosely" in verb.words and not ("must" in body.inner[0].marks and is_formula):
         raise NotRead  # `shape要求rank(a) = rank(b)` only says what the formula is about
+    if "range" in verb.words and not isinstance(inner, n.Chain):
+        raise NotRead  # only `取值范围为0 < k <= 8` is a formula
+    if "range" in verb.words:
+        return read_claims(body.inner, frame)
     subject = tuple(terms.operands(body.subjects, frame)) if body.subjects else frame.subject
     if body.subjects and any(isinstance(item, n.Literal) for item in body.subjects.items):
         raise NotRead  # `INT8仅支持x为3维` names a case

@@ -20,6 +20,7 @@ from opspec.expr.nodes import (
 from opspec.expr.types import LISTS, TENSORS, Kind
 from opspec.extract.semantics import relations, terms
 from opspec.extract.semantics.blankets import reached
+from opspec.extract.semantics.choices import is_one_of
 from opspec.extract.semantics.claims import Force, Restated, Said, Wording
 from opspec.extract.semantics.comparisons import TRUE, compared, either
 from opspec.extract.semantics.context import Context
@@ -79,6 +80,9 @@ def read_described(wording: Wording, body: n.Described) -> Said:
         force = "permit"  # `含inf`
     mood = wording.mood(force)
     _check_verb(wording, body, force)
+    is_form = is_one_of(getattr(first, "quality", first), "empty", "contiguous", "scalar")
+    if force == "permit" and is_form and not body.subjects and not frame.subject:
+        return Said(TRUE, force)  # `支持空Tensor`, of no argument in particular
     subjects = _named_last(wording, body) or wording.subjects(body.subjects)
     if mood == "condition" and not body.subjects and _is_foreign_dtype(first, subjects[0], wording.page):
         raise NotRead  # `INT8：…` in the cell of a tensor that is never INT8
@@ -90,8 +94,8 @@ def read_described(wording: Wording, body: n.Described) -> Said:
         subjects = [
             _values_of(o) if o.about not in ("axis", "each", "value") or frame.memory.fixed else o for o in subjects
         ]
-    if body.subjects and "/" in body.subjects.joints and "formula" in wording.marks:
-        raise NotRead  # `a/b <= 64` divides
+    if body.subjects and "/" in body.subjects.joints and _may_divide(subjects, wording):
+        raise NotRead
     if "has" in verb.words and "offered" not in wording.marks:
         subjects = [_contained(subject, body, frame) for subject in subjects]
     if "means" in verb.words and not all(is_call(o.value, LETTER) or o.about in ("each", "shape") for o in subjects):
@@ -137,6 +141,15 @@ def read_described(wording: Wording, body: n.Described) -> Said:
     return Said(rule, force, tuple(subjects))
 
 
+def _may_divide(subjects: list[Operand], wording: Wording) -> bool:
+    """`a/b <= 64`, `a/b最多为8` and `M/tp的范围` are about a quotient, and not about both."""
+    if "formula" in wording.marks or len(subjects) != 2:
+        return "formula" in wording.marks
+    top, bottom = (operand.value for operand in subjects)
+    is_number = isinstance(bottom, Arg) and wording.page.kind(bottom) is Kind.INT
+    return is_number and (is_call(top, LETTER) or bool(subjects[1].limit))
+
+
 def _count_given(wording: Wording, body: n.Described) -> Said | None:
     """`a和b最多传入一个`."""
     match body.options:
@@ -169,7 +182,7 @@ def _named_last(wording: Wording, body: n.Described) -> list[Operand]:
 def _check_verb(wording: Wording, body: n.Described, force: Force) -> None:
     """Some options say nothing without a verb, or without a subject."""
     first, words = body.options[0].qualities[0], body.verb.words
-    if (words and not words & _COPULAS) or words >= {"at", "support"}:  # `在支持的类型里` points at the table
+    if (words and not words & _COPULAS) or words >= {"at", "support"} or "pick" in words:
         raise NotRead
     is_value = isinstance(first, n.Compared) and not first.op
     is_offer = "offered" in wording.marks
@@ -260,6 +273,8 @@ def _presence(wording: Wording, body: n.Described) -> Said:
     ):
         raise NotRead
     force = wording.force(verb)
+    if "needs" in verb.words and (force != "demand" or body.subjects):
+        raise NotRead  # only `需要此参数` asks for it
     if "has" in verb.words and not body.subjects and force == "stated" and wording.frame.mood == "requirement":
         raise NotRead  # `上界，不包含`
     names = [name for operand in subjects for name in arguments(operand.value)]

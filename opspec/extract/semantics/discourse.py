@@ -25,22 +25,27 @@ from opspec.extract.semantics.framing import (
     enter_thereupon,
     is_error,
     note_legend,
+    note_numbered_names,
     only_names_attribute,
+    restate_case,
 )
 from opspec.extract.semantics.headings import (
     announces_list,
     ends_in_colon,
+    may_be_topic,
     names_feature,
     only_announces,
     only_describes,
     take_topic,
 )
+from opspec.extract.semantics.legends import NO_OTHERS
 from opspec.extract.semantics.nouns import ForSibling, whole
 from opspec.extract.semantics.phrases import Meaning, meaning_of
-from opspec.extract.semantics.placeholders import NotRead, case
+from opspec.extract.semantics.placeholders import CASE, NotRead, case, is_call
 from opspec.extract.semantics.recording import lift_limits, look_back, record
 from opspec.extract.semantics.stock import stock_claims
 from opspec.extract.semantics.unread import leave_unread
+from opspec.extract.semantics.unused import read_unused
 from opspec.extract.syntax import sentences
 from opspec.extract.syntax.sentences import MAX_CLAUSE, Part, end_of
 from opspec.extract.text.clauses import cut, outside_brackets
@@ -86,7 +91,7 @@ def _next_clause(flow: Flow, clause: sentences.Clause) -> None:
     if not clause.tied:
         flow.carried = any(not level.frames for level in conditions.levels)
         flow.previous, flow.sentence = flow.sentence, []
-        flow.memory.excepted = ()
+        flow.memory.excepted, flow.has_named = (), False
         if flow.base.subject:
             flow.subject = ()
 
@@ -114,11 +119,15 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
                 phrase.withdraw(MAY_BE_EXCEPTED)
     for at, part in enumerate(parts):
         after = parts[at + 1] if at + 1 < len(parts) else None
+        if part is flow.passed_over:
+            continue
         part = _without_own_name(flow, part)
         flow.contrasts |= part.link == "but"
         flow.skips |= part.link == "example" or flow.base.illustrates
         if flow.skips or (at and parts[at - 1].leads_in and any(t.kind == "default" for t in parts[at - 1].tokens)):
             flow.skips |= part.role == "condition"  # `默认值：缺省时…`
+            if flow.base.illustrates and part.role == "phrase" and remarks.is_firm(part.tokens):
+                clause.phrase(flow.scope(), flow.written(part)).leave("it stands under an example or a piece of advice")
             continue
         is_title = leads_in and after is None
         flow.supposes &= part.link not in ("then", "so")
@@ -128,6 +137,8 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
                 enter_products(flow, part, starts_clause=at == 0)
             case "condition" if after is None and not leads_in and flow.base.failure:
                 _phrase(flow, part, None, clause)
+            case "phrase" | "label" | "condition" if part.link == "thatis" and restate_case(flow, part, is_title):
+                pass
             case "condition" if only_names_attribute(flow, part):
                 pass
             case "condition" if after and after.role == "label" and announces_list(after.tokens):
@@ -259,6 +270,8 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
             frames=part.role != "topic",
         )
         level = flow.conditions.levels[-1] if flow.conditions.levels else None
+        if level and is_call(level.condition, CASE) and may_be_topic(tokens, flow.page):
+            flow.shared.cases.titles.add(level.condition)
         if (
             level
             and values_in(level.condition)
@@ -289,6 +302,10 @@ def _phrase(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
         return False
     if _UNSUPPORTED.fullmatch(spelling(tokens)) and _bans_value(flow, part, clause):
         return True
+    if read_unused(flow, part, after, clause) or note_numbered_names(flow, part, clause):
+        return True
+    if NO_OTHERS.fullmatch(spelling(tokens)) and (flow.previous or flow.sentence or flow.conditions.levels):
+        return True  # It closes the list before it.
     if part.link == "or" and flow.base.failure:
         flow.conditions.end_guards()
     if remarks.advises(tokens) and not flow.base.failure:
@@ -301,7 +318,7 @@ def _phrase(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
     text = flow.plain(tokens)
     if flow.passage.subject in flow.page.optional and _MAY_BE_LEFT_OUT.fullmatch(text):
         return False
-    if stock := stock_claims(text, flow.scope(), flow.page):
+    if stock := stock_claims(text, flow.base.subject or flow.topic, flow.page):
         phrase = flow.begin(part, clause)
         for claim, force in stock[1]:
             phrase.find(claim, force, stock[0])
@@ -385,19 +402,24 @@ def _in_pieces(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bo
         enter_condition(flow, Part("condition", tokens[:start], part.start, tokens[start - 1].end), starts_clause=True)
         _phrase(flow, Part("phrase", tokens[start:], tokens[start].start, part.end), after, clause)
         return True
-    if _ends_in_shape(flow, tokens, start):
+    if start := _start_of_form(flow, tokens, start):
         _phrase(flow, Part("phrase", tokens[start:], tokens[start].start, part.end), after, clause)
         return True
     return False
 
 
-def _ends_in_shape(flow: Flow, tokens: Tokens, start: int) -> bool:
-    """`候选框[N, 4]`, at the start of a tensor's description."""
-    is_first = flow.passage.source is Source.DESCRIPTION and not flow.sentence and not flow.previous
-    is_bracket = start > 0 and (tokens[start].value, tokens[-1].value) == ("[", "]")
-    has_letter = any(token.kind == "name" and token.text.isupper() for token in tokens[start:])
-    is_noun = all(token.kind in ("unknown", "role", "tensor", "value") for token in tokens[:start])
-    return is_first and is_bracket and has_letter and is_noun
+def _start_of_form(flow: Flow, tokens: Tokens, bracket: int) -> int:
+    """Where the shape or the rank starts, in the description `候选框[N, 4]` or `图像的四维Tensor`. Else 0."""
+    if flow.passage.source is not Source.DESCRIPTION or flow.sentence or flow.previous or not flow.passage.subject:
+        return 0
+    kinds = [token.kind for token in tokens]
+    if kinds[-3:] == ["number", "dim", "tensor"]:
+        start = len(tokens) - 3
+    elif (tokens[bracket].value, tokens[-1].value) == ("[", "]") and any(t.text.isupper() for t in tokens[bracket:]):
+        start = bracket
+    else:
+        return 0
+    return start if set(kinds[:start]) <= {"unknown", "role", "tensor", "value", "means"} else 0
 
 
 def _gives_dtype(part: Part) -> bool:

@@ -33,7 +33,7 @@ from opspec.expr.types import TENSORS
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.declarations import Layout, has_rank, layout_of, options_of, selectors
-from opspec.extract.semantics.findings import Finding, Gap, Scope
+from opspec.extract.semantics.findings import EMPTY_AXIS, Finding, Gap, Scope
 from opspec.extract.semantics.layouts import counted_heads
 from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.placeholders import (
@@ -67,7 +67,7 @@ class Expansion:
                 continue
             try:
                 if _empties_an_axis(stated) and not finding.scope.conditions:
-                    raise NotRead("it may only allow an empty axis")
+                    raise NotRead(EMPTY_AXIS)
                 yield from list(self._finished(stated, finding.scope))
             except NotRead as error:
                 finding.leave(error.reason or "it makes no sense for these kinds of argument")

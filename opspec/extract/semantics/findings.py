@@ -13,6 +13,8 @@ from opspec.extract.semantics.frame import Operands
 # Reasons that several steps give for leaving a phrase unread.
 MAY_BE_EXCEPTED = "the words after it may make an exception"
 LOST_OPTION = "it is one of several alternatives, and not all of them were understood"
+PERVERSE = "as read, it would reject every ordinary call"
+EMPTY_AXIS = "it may only allow an empty axis"
 UNTOLD_CASE = "it holds in a case that cannot be told from the arguments"
 
 

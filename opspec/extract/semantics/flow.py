@@ -62,6 +62,8 @@ class Flow:
         self.supposes = False  # a 假设 has come, and no 则 yet
         self.in_lost_option = False  # the rest of the clause belongs to an alternative that gives no rule
         self.is_english = False
+        self.has_named = False  # a phrase of this sentence has named something, so the next is not about everything
+        self.passed_over: Part | None = None  # the next part, if it has been read with the last one
         self.expects_value = False  # after a label such as `取值范围：`
 
     def scope_for_children(self) -> Scope:
@@ -89,11 +91,16 @@ class Flow:
             return [()]
         own = self.base.subject or self.topic
         conditions = [level.subjects for level in reversed(self.conditions.levels) if level.subjects]
-        found = list(dict.fromkeys(filter(None, [self.subject, own, *conditions[: not own]])))
-        if self.passage.subject and self.subject and self.subject[0].owner not in (None, Arg(self.passage.subject)):
-            return [*found[:1], ()] if self.subject_is_named else [*found[1:], found[0]]
+        found = list(dict.fromkeys(filter(None, [self.subject, own, *conditions[: not own and not self.subject]])))
+        owners = [operand.owner for operand in self.base.subject]
+        if owners and self.subject and self.subject[0].owner not in (None, *owners):
+            if not self.subject_is_named:
+                return [*found[1:], found[0], ()]
+            if self.passage.subject:
+                return [*found[:1], ()]
         everything = tuple(Operand(tensor, owner=tensor, blanket=True) for tensor in self.page.tensors())
-        return [*found, everything] if found and not own and not self.subject else found or [(), everything]
+        is_general = not own and not self.subject and not self.has_named
+        return [*found, *[everything] * is_general, ()] if found else [(), *[everything] * is_general]
 
     def enter(self, level: Level, part: Part, starts_clause: bool) -> None:
         conditions = self.conditions
@@ -115,5 +122,6 @@ class Flow:
     def begin(self, part: Part, clause: Clause) -> Phrase:
         phrase = clause.phrase(self.scope(), self.written(part))
         self.sentence.append(phrase)
+        self.has_named |= part.tokens[0].kind == "name"
         self.conditions.is_open = self.expects_value = False
         return phrase

@@ -59,6 +59,7 @@ class Frame(Struct):
     choices: frozenset[str] = frozenset()  # the ambiguous words to take in their second sense
     asked: set[str] = set()
     used: set[Aside] = set()  # the asides that have become part of the claim
+    strangers: list[str] = []  # names in a list of parameters that are none
     gaps: list[tuple[str, str]] = []  # text that was passed over, and why
 
     def second_sense(self, ambiguity: str) -> bool:

@@ -7,24 +7,26 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, negate
-from opspec.expr.nodes import Expr, Slice, conjuncts
-from opspec.expr.types import TENSORS
+from opspec.expr.nodes import And, Arg, Const, Expr, Or, arguments, conjuncts
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics import terms
-from opspec.extract.semantics.cases import label_of, values_in
+from opspec.extract.semantics.cases import label_of, label_of_case, values_in
 from opspec.extract.semantics.conditions import Level
+from opspec.extract.semantics.declarations import has_rank, layout_of
 from opspec.extract.semantics.findings import Clause
 from opspec.extract.semantics.flow import Flow
-from opspec.extract.semantics.frame import Operand
 from opspec.extract.semantics.headings import take_topic
 from opspec.extract.semantics.legends import Entry
 from opspec.extract.semantics.nouns import whole
 from opspec.extract.semantics.phrases import first_meaning
 from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds
+from opspec.extract.semantics.steps import position_of
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.clauses import outside_brackets
 from opspec.extract.text.lexer import OTHER_PRODUCTS, THIS_PRODUCT
 from opspec.extract.text.tokens import Tokens, marks_of, spelling
 
+_WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _ERROR_CODE = re.compile(r"(?:返回|报错)(?:错误码)?(?:\d{6}|ACLNN_ERR\w+)")
 
 
@@ -87,6 +89,25 @@ def enter_condition(flow: Flow, part: Part, starts_clause: bool, frames: bool = 
     )
 
 
+def restate_case(flow: Flow, part: Part, frames: bool) -> bool:
+    """`若采用合轴，即(T, H)` and `按行切分场景，即mode为0场景` say which calls a case is made of."""
+    levels, page = flow.conditions.levels, flow.page
+    if not flow.conditions.is_open or not levels or not holds(levels[-1].condition, CASE):
+        return False
+    level = levels[-1]
+    named = (page.names.param(word) for word in _WORD.findall(level.label))
+    subject = tuple(whole(name) for name in named if name and page.kinds[name] is Kind.TENSOR)[:1]
+    condition = flow.shared.cases.condition(part.tokens, [subject], flow.memory)[0]
+    if holds(condition, CASE) or not arguments(condition) or isinstance(level.condition, (And, Or)):
+        return False
+    if (layout := layout_of(condition)) and layout.rank:
+        flow.shared.cases.define(*label_of_case(level.condition), has_rank(layout.tensor, layout.rank))
+    else:
+        flow.shared.cases.define(*label_of_case(level.condition), condition)
+    level.condition, level.frames = condition, level.frames or frames or part.leads_in
+    return True
+
+
 def _spells_out(flow: Flow, title: Level, part: Part, condition: Expr) -> bool:
     """In `量化场景quantMode为0时`, the mode says which case it is."""
     listed = next(filter(None, map(values_in, conjuncts(condition))), None)
@@ -103,8 +124,8 @@ def enter_exception(flow: Flow, part: Part) -> None:
         found = []
     if found and all(not o.about and o.owner and flow.page.kind(o.owner) in TENSORS for o in found):
         flow.memory.excepted = tuple(operand.value for operand in found)
-    elif found and all(operand.at is not None for operand in found):
-        flow.memory.axes = flow.memory.left_out = tuple(map(axes_of, found))
+    elif found and None not in (axes := tuple(position_of(operand, frame) for operand in found)):
+        flow.memory.axes = flow.memory.left_out = axes
     else:
         condition = flow.shared.cases.condition(part.tokens, flow.subjects(), flow.memory)[0]
         flow.enter(Level(negate(condition), flow.written(part)), part, starts_clause=False)
@@ -122,9 +143,23 @@ def enter_legend(flow: Flow, part: Part, after: Part | None, clause: Clause) -> 
     note_legend(flow, condition, after, clause, flow.written(part))
 
 
+def note_numbered_names(flow: Flow, part: Part, clause: Clause) -> bool:
+    """`最近邻（0）、双线性（1）` is a legend too, with the values in brackets."""
+    subject, inner = flow.passage.subject, [aside.inner for token in part.tokens for aside in token.asides]
+    numbers = [words[0].value for words in inner if len(words) == 1 and words[0].value.isdigit()]
+    is_denied = any(token.kind in ("not", "non", "compare") for token in part.tokens)
+    if subject is None or flow.page.kinds[subject] is not Kind.INT or len(numbers) < max(len(inner), 2) or is_denied:
+        return False
+    scope = flow.scope()
+    scope = replace(scope, enumerates=scope.enumerates or any(t.kind == "support" or t.text == "选择" for t in part.tokens))
+    values = tuple(Const(int(number)) for number in numbers)
+    flow.shared.legends.append(Entry(Arg(subject), values, clause.phrase(scope, flow.written(part)), scope))
+    return True
+
+
 def _is_added(flow: Flow, part: Part) -> bool:
-    """`也可以取-1表示…`."""
-    return flow.even[: part.start].rstrip().endswith(("也可以取", "也可以为", "也可以是", "也可取", "也可为", "也支持"))
+    """`也可以取-1表示…`, `或者取-1表示…`."""
+    return part.link == "or" or flow.even[: part.start].rstrip().endswith(("也可以取", "也可以为", "也可以是", "也可取", "也可为", "也支持"))
 
 
 def note_legend(flow: Flow, condition: Expr, gloss: Part | None, clause: Clause, text: str) -> None:
@@ -172,6 +207,9 @@ def enter_thereupon(flow: Flow, part: Part) -> None:
     if last and last.findings and last.findings[-1].force in ("permit", "addition"):
         level = Level(last.findings[-1].claim, flow.written(part))
     elif flow.conditions.levels or flow.start.conditions:
+        outer = flow.conditions.levels[:1]
+        if "场景" in part.tokens[0].text and not flow.sentence and outer and outer[0].frames and "场景" in outer[0].label:
+            flow.conditions.end_sentence()  # it is the one that the page calls a 场景
         return
     elif last and last.findings and not last.gaps:
         level = Level(all_of(finding.claim for finding in last.findings), flow.written(part))
@@ -184,10 +222,6 @@ def enter_thereupon(flow: Flow, part: Part) -> None:
         level = Level(case(last.text if last else part.tokens[0].text), flow.written(part))
     flow.conditions.is_open = True
     flow.enter(level, part, starts_clause=False)
-
-
-def axes_of(operand: Operand) -> Expr | None:
-    return operand.value if isinstance(operand.value, Slice) and operand.at is not None else operand.at
 
 
 def is_error(tokens: Tokens) -> bool:

@@ -17,6 +17,8 @@ from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import Tokens, marks_of, spelling
 
+_IN_TOPICS = ("unknown", "name", "property", "dims", "value", "limit", "relation", "heading", "range", "role", "tensor", "support", "rest", "and", "aligned")
+_TOPIC_END = re.compile("(?:规模|保护|性|量)$")
 _FEATURE = re.compile(
     "量化|训练|推理|转置|[动静]态|确定性|图|融合|稀疏|[增全]量|[正反前后]向|专家|压缩|[单多双][卡核层向]|特殊|异常|不"
 )
@@ -126,6 +128,13 @@ def names_feature(tokens: Tokens, page: Context) -> bool:
         return True
     return _FEATURE.search(spelling(tokens)) is not None or any(
         t.kind == "name" and not page.names.param(t.text) for t in tokens
+    )
+
+
+def may_be_topic(tokens: Tokens, page: Context) -> bool:
+    """Whether a title, such as `窗口尺寸`, is a plain noun that may only say what its text is about."""
+    return not names_feature(tokens, page) and all(token.kind in _IN_TOPICS for token in tokens) and (
+        tokens[-1].kind != "unknown" or _TOPIC_END.search(tokens[-1].text) is not None
     )
 
 

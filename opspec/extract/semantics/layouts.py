@@ -9,7 +9,7 @@ from opspec.expr.nodes import Arg, Compare, Const, Expr, Not, arguments
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.names import folded
-from opspec.extract.semantics.shapes import IMAGE_LAYOUTS, spelt_axes
+from opspec.extract.semantics.spellings import IMAGE_LAYOUTS, spelt_axes
 
 _PAGED_LAYOUT = re.compile(r"PA_\w+|BBND|BNBD|BBH")
 _CAPITALS = re.compile(r"\b[A-Z]{3,4}(?:_[A-Z]{3,4})?\b", re.ASCII)

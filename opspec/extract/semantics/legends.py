@@ -17,6 +17,8 @@ _OPEN_ENDED = re.compile(
     r"其[他它余]的?(?:取?值|情况|数|[表代为则:：])|非0|非零|[大小]于|[正负]数|[<>≤≥]|否则|\d ?[~-] ?\d"
 )
 
+NO_OTHERS = re.compile(r"不支持其[他它余]的?(?:取?值|数据类型|类型|格式|长度)|其[他它余]的?(?:取?值|长度)均?暂?不支持")
+
 
 class Entry(Struct):
     param: Arg
@@ -38,13 +40,15 @@ def add_enumerations(
     for param, found in lists.items():
         values = {value for entry in found for value in entry.values}
         text = page.names.texts[param.name] + "".join(entry.phrase.clause.passage.text for entry in found)
-        is_announced = any(entry.scope.enumerates for entry in found)
+        is_announced = any(entry.scope.enumerates for entry in found) or NO_OTHERS.search(text) is not None
         is_switch = _CHOOSES.search(param.name + text[:30]) and not _OPEN_ENDED.search(text)
-        if len(values) < 2 or page.kind(param) not in (Kind.INT, Kind.STRING) or any(e.scope.conditions for e in found):
+        if len(values) < 2 or page.kind(param) not in (Kind.INT, Kind.STRING, Kind.SCALAR) or any(e.scope.conditions for e in found):
             continue
         if param.name in page.limited and not is_announced:
             continue
         if not is_announced and not is_switch:
+            if not _OPEN_ENDED.search(text):
+                found[0].phrase.leave("it explains some values, and does not say whether there are others")
             continue
         values.update(value for owner, more in mentioned if owner == param for value in more)
         default = page.params[param.name].default

@@ -30,7 +30,7 @@ from opspec.expr.nodes import (
 from opspec.expr.types import Kind
 from opspec.extract.semantics import layouts
 from opspec.extract.semantics.arithmetic import whole
-from opspec.extract.semantics.axes import axis_by_format, lettered_formats, shared_axis
+from opspec.extract.semantics.axes import axis_by_format, element_for_axis, lettered_formats, shared_axis
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import Declaration, Layout, declarations_in
@@ -49,8 +49,15 @@ from opspec.extract.semantics.places import (
     usable,
     written_places,
 )
-from opspec.extract.semantics.shapes import IMAGE_LAYOUTS, spelt_axes
-from opspec.extract.semantics.spellings import SYNONYMS, axis_in, one_letter, other_spellings, role_and_axis
+from opspec.extract.semantics.spellings import (
+    IMAGE_LAYOUTS,
+    SYNONYMS,
+    axis_in,
+    one_letter,
+    other_spellings,
+    role_and_axis,
+    spelt_axes,
+)
 
 _RANK_WORDS = ("rank", "dimnum", "ndim")
 _MAX_DEPTH = 6  # of definitions
@@ -199,9 +206,15 @@ class Letters:
             is_distinct = key in self._places and other in self._places and len(key) == 1
             if not is_distinct and (found := self._usable(self._places.get(other, ()), scope)):
                 return self._value(name, found, scope, depth)
-        if key in self._places:
+        if key in self._places and not (self._is_image(self.page.tensors("input")[:1]) and key in tuple("NCDHW")):
             raise NotRead(f"it is not clear what {name} is here")
         return self._unwritten(name)
+
+    def _is_image(self, tensors: Sequence[Expr]) -> bool:
+        """Whether the formats of each say where its axes are, and no shape of its own says otherwise."""
+        own = [layout for found in self.declarations if found.tensor in tensors for layout in found.layouts]
+        is_lettered = all(lettered_formats(getattr(tensor, "name", ""), self.page) for tensor in tensors)
+        return bool(tensors) and is_lettered and all(name_in(layout.dims[0], LETTER) in ("N", "C") for layout in own if layout.dims)
 
     def _likely_axes(self, key: str, subject: Expr | None, places: list[Place]) -> Iterator[tuple[Expr, str]]:
         """On an attention page, the axes that a letter names before any other tensor's shape does."""
@@ -224,7 +237,7 @@ class Letters:
         if inputs and self._is_head_dim(inputs[0], name):
             return Index(apply("shape", inputs[0]), Const(-1))
         if inputs and len(name) == 1 and any(name in fmt for fmt in lettered_formats(inputs[0].name, self.page)):
-            return axis_by_format(inputs[0], name, self.page)
+            return self._named(name, axis_by_format(inputs[0], name, self.page))
         raise NotRead(f"no shape or sentence of the page says what {name} is")
 
     def _is_head_dim(self, tensor: Expr, key: str) -> bool:
@@ -270,7 +283,11 @@ class Letters:
             return Index(apply("shape", tensor), Const(-1))
         if name == "reduce":
             return shared_axis(tensor, self.page)
-        if any(found.tensor == tensor for found in self.declarations) or self.page.kind(tensor) is not Kind.TENSOR:
+        if isinstance(tensor, Arg) and self.page.kind(tensor) is Kind.INT_LIST and len(key) == 1:
+            return self._named(called, element_for_axis(tensor, key, self.page))
+        name = "C" if one_letter(key) == "C" else name
+        is_written = any(found.tensor == tensor for found in self.declarations) and not self._is_image([tensor])
+        if is_written or self.page.kind(tensor) is not Kind.TENSOR:
             if is_implied and self.is_bound(name) and not self._roles["query"]:
                 return self._letter(name, scope, depth)
             raise NotRead(f"the shape of {getattr(tensor, 'name', 'it')} has no axis {name}")
@@ -281,7 +298,7 @@ class Letters:
             self.is_bound(name) and not lettered_formats(getattr(tensor, "name", ""), self.page) and name != "C"
         ):
             raise NotRead(f"the page does not say which axis of {getattr(tensor, 'name', 'it')} is {name}")
-        return axis_by_format(tensor, name, self.page)
+        return self._named(called, axis_by_format(tensor, name, self.page))
 
     def _usable(self, places: Sequence[Place], scope: Scope) -> list[Place]:
         return usable(places, scope, self.page) if places else []
@@ -305,9 +322,12 @@ class Letters:
             value = IfElse(either(conditions), self.resolved(branch, scope, depth + 1), value)
         if source is None and holds(value, "shape", "len") | isinstance(value, IfElse) and not isinstance(value, Index):
             value = whole(value) if self.page.kind(whole(value)) is Kind.INT else value
-        return self._named(name, value) if isinstance(value, IfElse) else value
+        return self._named(name, value)
 
-    def _named(self, name: str, value: Expr) -> Named:
+    def _named(self, name: str, value: Expr) -> Expr:
+        """A value with branches gets a name, so that a message need not spell them out."""
+        if not isinstance(value, IfElse):
+            return value
         if value not in self._names:
             taken = {named.name for named in self._names.values()} | set(self.page.params)
             while name in taken:

@@ -6,19 +6,21 @@ from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply, negate
 from opspec.expr.nodes import (
+    Arg,
     CompareOp,
     Const,
     Dtype,
     arguments,
 )
-from opspec.expr.types import Kind
 from opspec.extract.semantics import relations, terms
 from opspec.extract.semantics.adjectives import adjective_claim
 from opspec.extract.semantics.claims import Force, Restated, Said, Wording
 from opspec.extract.semantics.comparisons import TRUE, compared, either
 from opspec.extract.semantics.descriptions import EITHER
+from opspec.extract.semantics.enumerators import names_dtype
+from opspec.extract.semantics.frame import Operand
 from opspec.extract.semantics.loops import looped
-from opspec.extract.semantics.placeholders import NotRead
+from opspec.extract.semantics.placeholders import LETTER, NotRead, name_in
 from opspec.extract.syntax import nodes as n
 
 
@@ -34,6 +36,9 @@ def read_related(wording: Wording, body: n.Related) -> Said:
     elif force == "offer" and not negated and ("may" in wording.marks or (body.with_implied and not body.members)):
         force = "permit"
     mood = wording.mood(force)
+    if relation == "broadcast" and negated and "support" in verb.words and not body.members and mood == "requirement":
+        names = tuple(tensor.name for tensor in wording.page.tensors())
+        return Said(TRUE, "stated", (), (Restated(names, "shape"),) * (len(wording.page.tensors("input")) > 1))
     is_bare = not body.members and (not verb.words or "support" in verb.words)
     if (is_bare or ("support" in verb.words and negated)) and relation in ("broadcast", "promote", "cast"):
         raise NotRead("it does not say what this is related to")
@@ -45,7 +50,11 @@ def read_related(wording: Wording, body: n.Related) -> Said:
         raise NotRead("it does not say what this is the same as")  # `rank与每维大小均相同`
     subjects = tuple(column[0] for column in columns)
     frame.memory.mentioned = tuple(dict.fromkeys(o.owner for column in columns for o in column if o.owner))
-    gives_dtype = any(wording.page.kind(o.value) is Kind.DTYPE and not o.about for o in columns[0])
+    gives_dtype = any(names_dtype(operand, wording.page) for operand in columns[0])
+    if len({operand.owner or operand.value for column in columns for operand in column}) == 1 and (
+        (echo := _echo(columns, wording)) and negated == (mood == "failure") and mood != "condition"
+    ):
+        return Said(TRUE, "stated", subjects, echo)
     if relation == "match" and not gives_dtype:
         names = tuple(name for owner in frame.memory.mentioned for name in arguments(owner))
         return Said(TRUE, "stated", subjects, tuple(Restated(names, column[0].about) for column in columns))
@@ -67,6 +76,18 @@ def read_related(wording: Wording, body: n.Related) -> Said:
     if guards:
         raise NotRead
     return Said(holds_for_all if negated == (mood == "failure") else negate(holds_for_all), force, subjects)
+
+
+def _echo(columns: list[list[Operand]], wording: Wording) -> tuple[Restated, ...]:
+    """`k轴相等`, and a row that relates its parameter to itself by a typo, point at rules that stand elsewhere."""
+    first, page = columns[0][0], wording.page
+    names = tuple(tensor.name for tensor in page.tensors())
+    if name_in(first.value, LETTER) in page.written_letters and len(columns[0]) == 1:
+        return (Restated(names, "axis"),)
+    is_repeated = all(len(column) > 1 and len({operand.value for operand in column}) == 1 for column in columns)
+    if is_repeated and isinstance(first.owner, Arg) and page.params[first.owner.name].role == "inout":
+        return (Restated((first.owner.name,), "dtype"),)
+    return ()
 
 
 def read_converted(wording: Wording, body: n.Converted) -> Said:

@@ -12,7 +12,9 @@ from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics.frame import Frame, Operand, Operands
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import NotRead, letter
+from opspec.extract.semantics.spellings import SYNONYMS
 from opspec.extract.semantics.steps import follow
+from opspec.extract.structure.words import folded
 from opspec.extract.syntax import nodes as n
 
 Steps = tuple[n.Step, ...]
@@ -67,7 +69,7 @@ def owners_of(noun: n.Noun, frame: Frame) -> tuple[list[Operand] | None, Steps]:
 
 
 def _with_axis(word: str, frame: Frame) -> tuple[str, n.Step] | None:
-    """`self_H` is an axis of `self`, and `strideH` the last element but one of `stride`."""
+    """`self_H` is an axis of `self`, and `strideH` an element of `stride`."""
     page, split = frame.page, _WITH_AXIS.fullmatch(word)
     param = split and (page.names.param(split[1]) or page.names.param(split[1] + "s"))
     if not split or not param or word in page.written_letters:
@@ -75,19 +77,15 @@ def _with_axis(word: str, frame: Frame) -> tuple[str, n.Step] | None:
     axis = split[2].lstrip("_").upper()
     if page.kinds[param] is Kind.TENSOR and split[2][0] == "_" and len(split[1]) > 2 - (param == split[1]) * 2:
         return (param, n.Step("letter", axis)) if not page.names.param("query") else None
-    is_channels_last = any(fmt.endswith("C") and len(fmt) > 2 for formats in page.formats.values() for fmt in formats)
-    if (
-        page.kinds[param] is not Kind.INT_LIST
-        or "pad" in param
-        or axis in "NC"
-        or (is_channels_last and "output" not in param)
-    ):
-        return None
-    return param, n.Step("ordinal", "back", (n.Literal("number", str(max("WHD".find(axis), 0) + 1)),), "value")
+    return (param, n.Step("letter", axis)) if page.kinds[param] is Kind.INT_LIST and "pad" not in param else None
 
 
 def _is_axis_of_another(param: str, steps: Steps, at: int, has_owner: bool, frame: Frame) -> bool:
     """`dim` in `x的dim维`, and in `dim维的大小` said in the cell of a tensor."""
+    word = steps[at + 1].token if at + 1 < len(steps) and steps[at + 1].kind in _AXIS_WORDS else None
+    is_elsewhere = has_owner or any(operand.owner != Arg(param) for operand in frame.subject)
+    if param in ("dim", "axis") and frame.page.kinds[param] is Kind.TENSOR and word and not word.marks and is_elsewhere:
+        raise NotRead("it names an axis by the contents of a tensor")
     if not is_axis_name(param) or frame.page.kinds[param] not in (Kind.INT, Kind.INT_LIST):
         return False
     if has_owner:
@@ -146,6 +144,8 @@ def _unnamed(steps: Steps, frame: Frame) -> tuple[list[Operand] | None, Steps]:
             return [Operand(frame.memory.shape, "shape")], steps[2:]
         if first.value:
             raise NotRead("it is not clear which one is meant")
+        if any(operand.blanket for operand in frame.subject):
+            raise NotRead("it is not clear which one is meant")
         return _owners(frame.subject), steps[1:]
     if "both" in kinds and len(frame.memory.mentioned) > 1:
         return [Operand(owner, owner=owner) for owner in frame.memory.mentioned], rest
@@ -165,14 +165,17 @@ def _unnamed(steps: Steps, frame: Frame) -> tuple[list[Operand] | None, Steps]:
     if (
         kinds & {"role", "tensor"}
         and own
-        and not (kinds & {"rest", "quantifier"} and "role" in kinds)
+        and not (kinds & {"rest", "quantifier"} and ("role" in kinds or own[0].blanket))
         and len(roles) < 2
     ):
         guarded = [replace(o, guard=_guard(lead, o.value, frame)) if isinstance(o.value, Arg) else o for o in own]
         return guarded, (*(step for step in lead if step.kind in ("quantifier", "tensor")), *rest)
-    if "role" in kinds or ("tensor" in kinds and not frame.subject):
+    if "role" in kinds or ("tensor" in kinds and all(operand.blanket for operand in frame.subject)):
         page.count_sweep()
         members = [arg for arg in page.tensors(role) if arg not in excepted]
+        lists = [arg for arg in page.tensors("input") if page.kind(arg) is Kind.TENSOR_LIST]
+        if "role" not in kinds and len(lists) == 1 and any(step.token and "各" in step.token.text for step in lead):
+            members = lists  # `各Tensor` are those of the list
         members = [arg for arg in members if not arg.name.lower().endswith("shape")] or members  # those hold no data
         if not members:
             raise NotRead("it is not clear which arguments are meant")
@@ -228,11 +231,14 @@ def groups_of(nouns: Sequence[n.Noun | Operand], frame: Frame) -> list[Group]:
             groups.append(Group([noun], [()]))
             is_open = False
             continue
-        owners, steps = owners_of(_rank_as_letter(noun, frame), frame)
+        owners, steps = owners_of(_layout_as_property(_rank_as_letter(noun, frame), frame), frame)
         last = groups[-1] if groups else None
         if owners is None and not steps:
             raise NotRead
-        if owners is None and is_letter(steps):
+        if owners is None and _is_unknown_name(steps, frame) and (is_open or _names_tensor(nouns[at + 1 : at + 2], frame)):
+            frame.strangers.append(steps[0].value)  # The others of its list are still meant.
+            owners, steps = [], steps[1:]
+        elif owners is None and is_letter(steps):
             goes_on = last and last.aspects and _ends_in_letter(last.aspects[-1]) and last.owners
             if not (goes_on and last and last.owners[0].owner) and not (last is None and _are_axes(nouns[at:], frame)):
                 owners, steps = _letter(steps)
@@ -253,8 +259,21 @@ def groups_of(nouns: Sequence[n.Noun | Operand], frame: Frame) -> list[Group]:
             groups.append(Group(owners, [steps] * bool(steps)))
         is_open = not groups[-1].aspects and (not owners or owners[0].owner is not None)
     if not any(group.owners or group.implied for group in groups):
-        raise ForSibling
+        words = (step.value for noun in nouns if isinstance(noun, n.Noun) for step in noun.steps if step.kind == "name")
+        is_foreign = any(map(frame.page.names.is_foreign, words))
+        raise ForSibling if is_foreign else NotRead("it is not clear what this is said of")
     return [group for group in groups if group.owners or group.implied]
+
+
+def _is_unknown_name(steps: Steps, frame: Frame) -> bool:
+    word = steps[0].value
+    return steps[0].kind == "name" and word not in frame.page.letters and folded(word) not in SYNONYMS
+
+
+def _names_tensor(nouns: Sequence[n.Noun | Operand], frame: Frame) -> bool:
+    """Whether the first is just the name of a tensor, as in the middle of a list of them."""
+    steps = nouns[0].steps if nouns and isinstance(nouns[0], n.Noun) else ()
+    return len(steps) == 1 and frame.page.kinds.get(frame.page.names.param(steps[0].value) or "") in TENSORS
 
 
 def _rank_as_letter(noun: n.Noun, frame: Frame) -> n.Noun:
@@ -263,6 +282,14 @@ def _rank_as_letter(noun: n.Noun, frame: Frame) -> n.Noun:
     word = step.token.text if step.token and step.value == "rank" and not more else ""
     is_letter = word.isascii() and word and (word.lower() == "dimnum" or not of_tensor)
     return n.Noun((n.Step("name", word, token=step.token),)) if is_letter else noun
+
+
+def _layout_as_property(noun: n.Noun, frame: Frame) -> n.Noun:
+    """On a page without such an attribute, a tensor's `layout` is its format or its written shape."""
+    *owner, last = noun.steps
+    if last.kind != "name" or last.value.lower() != "layout" or frame.page.names.options or frame.page.names.param(last.value):
+        return noun
+    return n.Noun((*owner, n.Step("property", "shape" if frame.second_sense("layout") else "format")))
 
 
 def _implied(steps: Steps, frame: Frame) -> list[Operand]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of
-from opspec.expr.nodes import Expr, conjuncts
+from opspec.expr.nodes import Expr, Implies, Or, conjuncts
 from opspec.extract.semantics.claims import Said
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
@@ -29,6 +29,7 @@ class Meaning(Struct):
     said: list[Said]
     used: set[Aside]
     gaps: list[tuple[str, str]]
+    strangers: list[str]
     is_ambiguous: bool = False
 
 
@@ -93,7 +94,8 @@ def meaning_of(
             found: list[tuple[list[Said], Frame]] = []
             for claims in tier:
                 try:
-                    found += _senses(read_claims, claims, Frame(page, mood, subject, aspect, memory))
+                    senses = _senses(read_claims, claims, Frame(page, mood, subject, aspect, memory))
+                    found += (sense for sense in senses if not sense[1].strangers or _can_spare(sense[0], mood))
                 except NotRead as error:
                     failure = max(failure, error, key=_helpfulness)
             if any(one.claim != TRUE or one.restated for said, _ in found for one in said):
@@ -104,6 +106,12 @@ def meaning_of(
         if isinstance(failure, Circular):
             break
     raise failure
+
+
+def _can_spare(said: list[Said], mood: Mood) -> bool:
+    """Whether the claims hold of each subject by itself, so that one which is no parameter can be left out."""
+    parts = (part for one in said for part in conjuncts(one.claim))
+    return mood != "condition" and not any(isinstance(part, (Or, Implies)) or holds(part, "promote", "broadcast") for part in parts)
 
 
 def _helpfulness(error: NotRead) -> tuple[bool, ...]:
@@ -149,7 +157,7 @@ def _agreed(found: list[tuple[list[Said], Frame]], mood: Mood, memory: Memory) -
         setattr(memory, field, getattr(frame.memory, field))
     parts = [[part for one in reading for part in conjuncts(one.claim)] for reading, _ in found]
     if all(set(reading) == set(parts[0]) for reading in parts[1:]):
-        return Meaning(said, frame.used, frame.gaps)
+        return Meaning(said, frame.used, frame.gaps, frame.strangers)
     if any(one.force in ("permit", "addition") for reading, _ in found for one in reading):
         raise NotRead("it is not clear whether this allows or demands")
     shared = [part for part in parts[0] if all(part in reading for reading in parts[1:])]
@@ -158,4 +166,4 @@ def _agreed(found: list[tuple[list[Said], Frame]], mood: Mood, memory: Memory) -
         claim = all_of([part for reading in parts for part in reading])
     else:
         claim = all_of([*shared, *[either(_weakest(list(map(all_of, rests)), frame.page))] * all(rests)])
-    return Meaning([replace(said[-1], claim=claim, restated=())], frame.used, frame.gaps, is_ambiguous=True)
+    return Meaning([replace(said[-1], claim=claim, restated=())], frame.used, frame.gaps, frame.strangers, is_ambiguous=True)

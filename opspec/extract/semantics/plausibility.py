@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from opspec.expr.nodes import (
     Apply,
     Arg,
+    Arith,
     Compare,
     Const,
     Dtype,
@@ -106,6 +107,8 @@ def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
             return True
         case Not(Apply("present")):
             return not is_firm
+        case Compare("!=", Arith("%", _, Const(int(modulus))), Const(0)):
+            return modulus > 2 and not is_firm and not among_failures
         case Not(Apply("broadcastable" | "promotable" | "castable" | "broadcasts_to")):
             return True
         case Compare(">" | ">=", Apply("rank"), Const(int(rank))):

@@ -7,12 +7,13 @@ from typing import cast
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply, implies, negate
-from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Expr, Format, ListOf, Neg
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Expr, Format, Index, ListOf, Neg, arguments
 from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics import terms
 from opspec.extract.semantics.adjectives import adjective_claim, family_claim
 from opspec.extract.semantics.arithmetic import number
 from opspec.extract.semantics.choices import (
+    BOTH,
     as_rank,
     has_word,
     is_compared,
@@ -28,7 +29,8 @@ from opspec.extract.semantics.comparisons import TRUE, between, compared, either
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, holds
-from opspec.extract.semantics.shapes import channels_first, spelt_axes, spelt_shape, word_of, written_shape
+from opspec.extract.semantics.shapes import channels_first, spelt_shape, word_of, written_shape
+from opspec.extract.semantics.spellings import spelt_axes
 from opspec.extract.semantics.steps import tensor_of
 from opspec.extract.semantics.units import SHAPE_LIKE, divisibility, in_unit
 from opspec.extract.syntax import nodes as n
@@ -77,6 +79,9 @@ class Qualities:
         claims = [self._option(option, operand) for option in options]
         if len(options) > 1 and all(is_limit(o) and o.joint not in _ALTERNATIVES for o in options):
             return either(claims) if self._verb.negated else all_of(claims)
+        is_equal_to_all = getattr(first, "op", "") == "==" and options[-1].joint in BOTH[:-1]
+        if is_equal_to_all and all(len(arguments(claim)) > 1 for claim in claims):
+            return all_of(claims)
         return self._with_asides(options, claims, operand)
 
     def _divides(self, before: n.Option, after: n.Option, operand: Operand) -> bool:
@@ -389,6 +394,8 @@ class Qualities:
         kind = self._page.kind(operand.value)
         is_numbers = not any(isinstance(item, n.Literal) and item.kind != "number" for item in values)
         if kind is Kind.INT_LIST and not self._ranged and bracket.opener != "{" and closed[0] == closed[1]:
+            if any(map(word_of, values)) and self._is_alone:
+                return _named_elements(values, operand, frame)
             listed = [terms.value(item, frame) for item in values]
             if not all(isinstance(item, Const) for item in listed) or (len(listed) == 2 and listed[0] != listed[1]):
                 raise NotRead("it may be the list itself, or a range")
@@ -455,6 +462,20 @@ class Qualities:
         if of.about not in ("dims", "rank"):
             raise NotRead
         return axis_in_range(operand, tensor_of(of, self._frame), self._frame)
+
+
+def _named_elements(items: Sequence[n.Term], operand: Operand, frame: Frame) -> Expr:
+    """`[1, stride_h, stride_w, 1]` names the elements of a list that is so long, and fixes some of them."""
+    words, page = [word_of(item) for item in items], frame.page
+    is_plain = all(word or isinstance(item, n.Literal) for word, item in zip(words, items, strict=True))
+    if not is_plain or any(map(page.names.param, filter(None, words))) or (len(items) == 2 and not all(words)):
+        raise NotRead("it may be the list itself, or a range")
+    fixed = [
+        Compare("==", Index(operand.value, Const(at)), terms.value(item, frame))
+        for at, (word, item) in enumerate(zip(words, items, strict=True))
+        if not word or "out" in word.lower()
+    ]
+    return implies(Compare("==", apply("len", operand.value), Const(len(items))), all_of(fixed)) if fixed else TRUE
 
 
 def axis_in_range(operand: Operand, tensor: Expr, frame: Frame) -> Expr:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, negate
-from opspec.expr.nodes import Arith, Compare, Const, Expr, SetOf, conjuncts
+from opspec.expr.nodes import Arith, Compare, Const, Expr, SetOf, arguments, conjuncts
 from opspec.extract.semantics.asides import read_asides
 from opspec.extract.semantics.cases import topic_of
 from opspec.extract.semantics.claims import SOFT, Said
@@ -13,11 +13,12 @@ from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.findings import LOST_OPTION, MAY_BE_EXCEPTED, UNTOLD_CASE, Clause, Gap, Phrase
 from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Operand
-from opspec.extract.semantics.framing import axes_of, enter_condition
+from opspec.extract.semantics.framing import enter_condition
 from opspec.extract.semantics.phrases import Meaning
 from opspec.extract.semantics.placeholders import CASE, SHAPED, holds, is_call
+from opspec.extract.semantics.steps import position_of
 from opspec.extract.semantics.unread import only_said_when_used
-from opspec.extract.semantics.usage import is_guard, is_narration, reaches_next_sentence
+from opspec.extract.semantics.usage import is_guard, is_narration, reaches_next_sentence, topics
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import spelling
 
@@ -77,6 +78,9 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
         if not is_narration(one, part, phrase.scope, flow.passage, flow.page):
             _add(flow, one, phrase, part)
     phrase.gaps += [Gap(*gap) for gap in meaning.gaps]
+    phrase.strangers += dict.fromkeys(meaning.strangers)
+    if meaning.strangers and any(topics(one.claim) != {"presence"} and not one.restated for one in said):
+        phrase.leave(f"`{meaning.strangers[0]}` is not a parameter")
     if phrase.findings and (meaning.is_ambiguous or doubtful):
         phrase.leave("it can be read in several ways, and only what they all demand is a rule")
     if part.link == "or" and before and (not flow.base.failure or _denies_another_value(before, part)):
@@ -95,7 +99,7 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
 
 
 def _lose_options(flow: Flow, after: Part | None) -> None:
-    """`A，B；或者C，D`: where an alternative has several phrases, none of them is a rule by itflow."""
+    """`A，B；或者C，D`: where an alternative has several phrases, none of them is a rule by itself."""
     last = flow.sentence[-1]
     alike = [phrase for phrase in flow.sentence if phrase.scope.conditions == last.scope.conditions]
     if last.findings and len(alike) == 2 and after is None:
@@ -158,8 +162,10 @@ def _remember(flow: Flow, said: Said, part: Part) -> None:
         and not isinstance(c.left, Arith)
         for c in conjuncts(said.claim)
     )
-    flow.subject_is_named = said.production == "described"
-    axes = [axes_of(operand) for operand in said.subjects if operand.about in ("axis", "part") and operand.owner]
+    own = {name for operand in flow.base.subject if operand.owner for name in arguments(operand.owner)}
+    flow.subject_is_named = said.production == "described" and own.isdisjoint(arguments(said.claim))
+    frame = flow.frame("requirement", ())
+    axes = [position_of(o, frame) for o in said.subjects if o.about in ("axis", "part") and o.owner]
     if axes and not any(step.kind == "rest" for operand in said.subjects for step in operand.steps):
         flow.memory.axes = (*flow.memory.axes, *axes)
     owners = tuple(dict.fromkeys(operand.owner for operand in said.subjects if operand.owner and not operand.blanket))

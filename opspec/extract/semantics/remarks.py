@@ -5,7 +5,9 @@ could carry a demand. A word such as 精度 or 确定性 never makes it one.
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
 from opspec.extract.outline import Source
 from opspec.extract.text.tokens import Token, Tokens, marks_of
@@ -17,21 +19,25 @@ _STOCK = re.compile(
     "|".join((
         r"无|暂无|无(?:特殊|额外|其他)?(?:约束|限制|要求)|不涉及|none|\[!\w+\]|</?\w+>",
         rf"{_API}(?:默认)?(?:为|是|支持|不支持|采用|提供)?非?确定性(?:实现|计算|算法|模式)?",
-        rf"(?:不?支持|可以?)通过{_TEXT}*(?:开启|使能|配置)(?:确定性|batch一致性|强一致性)(?:计算|实现)?",
+        rf"(?:不?支持|可以?)通过{_TEXT}*(?:开启|使能|配置)(?:确定性|(?:batch|强)?一致性)(?:计算|实现)?",
+        rf"{_API}默认非?(?:batch)?一致性实现|{_TEXT}{{0,4}}支持batch一致性",
         r"(?:需要)?保证cann相关包与pytorch相关包的版本匹配",
         # These repeat the product table or the required column, or point at rules that stand elsewhere.
-        r"(?:当前)?(?:硬件)?(?:平台|产品型号|产品|处理器)(?:不支持|不在支持的?范围之?内)|不支持的(?:产品|平台)\w*",
+        r"(?:当前)?(?:硬件)?(?:平台|产品型号|产品|处理器)(?:不支持\w{0,2}|不在支持的?(?:平台|产品)?范围之?内)|不支持的(?:产品|平台)\w*",
         r"(?:如果)?(?:传入|输入)?的?(?:参数[是中]?的?)?(?:必[选传]|指针类型|非可选)[^是为]*(?:传入的)?(?:[是为]空指针)?",
         r"且?是空指针|输出或者?必选属性|输出",
         rf"{_TEXT}*(?:不满足|不符合)(?:对应|上述|接口|相应|算子)?的?(?:shape)?(?:参数说明中?的?|约束说明中?的?|入参)?"
         r"(?:约束|校验条件|条件|要求|约束要求|约束条件|限制|规格|预期)",
         rf"(?:api|{_TEXT}{{0,12}}(?:内部|执行器?|初始化|创建|申请|拷贝|调用|kernel|tiling)){_TEXT}*(?:失败|异常|错误)",
+        rf"(?:通常)?由于{_TEXT}*导致|如socversion不支持",
         r"(?:否则)?(?:则|会|将|直接|接口|算子)*(?:报错|返回|返回错误码|抛出)?(?:aclnn_err\w+|\d{6})?",
         # What the operator can do besides, and what it does not do.
         r"(?:同时|也)?支持(?:动态(?:shape|rank)[、和与]?)+",
         r"(?:算子|张量之?间)?(?:不支持|不做|不进行|不涉及|无)(?:任何|隐式|自动)?(?:数据)?(?:类型转换|类型提升|类型推导)",
         r"(?:支持|可以?为)?任意(?:维度?|shape|形状)(?:的?(?:张量|tensor))?",
         rf"(?:仅|只)(?:在|当|对|用于|用作|作为|为){_TEXT}*(?:生效|有效|起作用|有意义|使用|保留|占位)|[仅只]用[于作来]{_TEXT}*",
+        r"以(?:确保|保证|避免|防止|便|提[高升]).*|不过|.{0,12}来自variable|.{0,8}(?:取决于|依)\w+(?:的?取值)?",
+        r"(?:本?算子|该?接口)?(?:当前|目前)?(?:仅|不)?(?:支持|提供)[\w/和与、]{0,24}(?:图模式|接口|单算子模式)(?:下?调用|使用)?",
         rf"(?:支持|允许)?(?:将输入|使用高精度|转换输入){_TEXT}*计算",
     )),
     re.IGNORECASE,
@@ -57,7 +63,20 @@ _QUALITIES = frozenset((
 ))  # fmt: skip
 _ENGLISH_DEMANDS = ("must", "should", "only", "supports", "supported", "same", "match", "limited", "required", "is")
 _ENGLISH = frozenset((*_ENGLISH_DEMANDS, "the", "of", "are", "for", "with"))
-_LIFTS = re.compile(r"(?:不受|没有|不存在|无)(?:此|该|上述|这[一个项]?)[^,]{0,4}(?:限制|约束)|可以更[大小多]|可以?放宽")
+_LIFTS = re.compile(
+    r"(?:不受|没有|不存在|无|不做|不进行|不触发)(?:此|该|上述|这[一个项]?)[^,]{0,4}(?:限制|约束|检查|校验|报错)|可以更[大小多]|可以?放宽"
+)
+# How well the operator does, and where it runs. A check of the arguments has nothing to say about either.
+_QUALITY_OF_RESULT = re.compile(
+    r"(?:无法|不能?|不做|难以)保[证障].{0,6}(?:精度|性能|正确性)|(?:精度|性能|正确性).{0,3}(?:无法|不能?|不做)保[证障]"
+    r"|(?:可能|会|有).{0,12}(?:超时|精度(?:损失|误差|问题|下降)|性能(?:下降|劣化|较差))|满足(?:功能)?精度要求|优先保障|精度可能"
+)
+_SURROUNDINGS = re.compile(
+    r"通信|组网|链路|超节点|驱动|环境变量|HCCL_|配套使用|并发调用|\d卡|DIE|技术支持|SoC|芯片|架构|workspace|tiling ?key"
+)
+_OF_ARGUMENTS = frozenset(("property", "dims", "dim", "axis", "tensor", "dtype", "format", "adjective", "string", "bool"))
+_OF_VALUES = _OF_ARGUMENTS | {"number", "compare", "same", "range", "limit", "family", "open", "broadcast", "cast"}
+_GRANULARITY = re.compile(r"(?i)per[-_ ]?(?:tensor|channel|token|group|block|head|tile)|不转置|非转置")
 _MUST_BE_READ = (Source.RETURN_CODE, Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL)
 _ASIDES = ("advice", "default", "example", "see")
 
@@ -66,6 +85,8 @@ def advises(tokens: Tokens) -> bool:
     """Whether a word such as 建议, 默认, 例如 or 参见 governs the phrase: no word of demand stands beside it."""
     for at, token in enumerate(tokens):
         if token.kind in _ASIDES or (at == 0 and token.value == "like"):
+            if token.text in ("常见", "常用") and tokens[-1].kind == "heading":
+                return False  # `常见字段说明` is a title like any other
             if token.kind == "see" or at == len(tokens) - 1:
                 return not _has_modal(tokens[:at]) or any(word.kind in ("relation", "heading") for word in tokens)
             is_demand = "must" in marks_of(tokens[at:]) and (token.kind == "default" or token.text in ("一般", "通常"))
@@ -82,17 +103,34 @@ def is_stock(text: str) -> bool:
     return _STOCK.fullmatch(text) is not None
 
 
-def is_remark(tokens: Tokens, text: str, source: Source) -> bool:
-    """`text` is the phrase without spaces and asides."""
-    if is_stock(text):
+def is_remark(tokens: Tokens, text: str, source: Source, is_argument: Callable[[str], bool]) -> bool:
+    """`text` is the phrase without spaces and asides. `is_argument` knows the page's parameters and letters."""
+    if is_stock(text) or _is_beside_the_call(tokens, text, source, is_argument):
         return True
     if is_english(tokens):
         return not any(token.text.lower() in _ENGLISH_DEMANDS for token in tokens)
     if source in _MUST_BE_READ or lists_or_counts(tokens, text):
         return False
-    if _has_modal(tokens) and _MODAL.search(_DESCRIBING_MODAL.sub("", text)):
+    if _has_modal(tokens) and _MODAL.search(_DESCRIBING_MODAL.sub("", text)) and not _is_attributive(tokens, source):
         return False
     return not _may_constrain(tokens, bool(_HEAD.match(text)), source)
+
+
+def _is_beside_the_call(tokens: Tokens, text: str, source: Source, is_argument: Callable[[str], bool]) -> bool:
+    """Whether all of the phrase is about the quality of the result, the machines, or what the operator can do."""
+    marks, kinds = marks_of(tokens), {token.kind for token in tokens}
+    if found := _QUALITY_OF_RESULT.search(text):
+        return not _MODAL.search(text[: found.start()] + text[found.end() :])
+    if source in _MUST_BE_READ or any(is_argument(token.text) for token in tokens):
+        return False
+    if _SURROUNDINGS.search(text) and kinds.isdisjoint(_OF_ARGUMENTS | {"give", "value"}):
+        return source is not Source.USAGE or "number" not in kinds
+    if not kinds.isdisjoint(_OF_VALUES):
+        return False
+    if source is Source.DESCRIPTION and _HEAD.match(text) and "only" not in marks:
+        return True  # `表示需要保留的部分`
+    is_offer = tokens[0].kind == "support" and "unknown" in kinds and marks.isdisjoint(("only", "must"))
+    return is_offer and source in (Source.CONSTRAINT, Source.OVERVIEW) and not _GRANULARITY.search(text)
 
 
 def lists_or_counts(tokens: Tokens, text: str) -> bool:
@@ -112,6 +150,15 @@ def lists_or_counts(tokens: Tokens, text: str) -> bool:
         kinds[at : at + 3] == ["has", "number", "count"] and kinds[at + 3 : at + 4] in (["value"], ["family"])
         for at in range(len(kinds))
     )
+
+
+def _is_attributive(tokens: Tokens, source: Source) -> bool:
+    """In the description `输入中需要填充的大小`, 需要 only tells which size is meant."""
+    modal = [at for at, token in enumerate(tokens) if token.marks & {"must", "only"} or token.kind == "support"]
+    if source is not Source.DESCRIPTION or len(modal) != 1 or tokens[modal[0]].kind != "unknown":
+        return False
+    rest = tokens[modal[0] + 1 :]
+    return "only" not in marks_of(tokens) and "of" in marks_of(rest) and all(t.kind not in _COPULAS for t in rest)
 
 
 def _may_constrain(tokens: Tokens, describes: bool, source: Source) -> bool:
@@ -148,9 +195,9 @@ def _gives_shape(tokens: Tokens, at: int) -> bool:
 
 
 def _is_signal(token: Token, before: Token | None, after: Token | None, kinds: list[str], source: Source) -> bool:
-    kind, previous = token.kind, before.kind if before else ""
+    kind, previous = token.kind, "" if before is None else "unknown" if before.text in ("以", "用") else before.kind
     if kind in _STRONG:
-        return True
+        return kind != "aligned" or "number" in kinds or "name" in kinds or source is not Source.DESCRIPTION
     if kind == "string":
         return source is not Source.DESCRIPTION or kinds.count("string") > 1
     if kind == "compare":
@@ -184,6 +231,12 @@ def is_english(tokens: Tokens) -> bool:
 def demands(tokens: Tokens) -> bool:
     """Whether a word of demand stands in the phrase."""
     return any("must" in token.marks and "of" not in marks_of(tokens[at:]) for at, token in enumerate(tokens))
+
+
+def is_firm(tokens: Tokens) -> bool:
+    """Whether the phrase demands or forbids in so many words."""
+    bans = any(a.kind == "not" and (a.value == "ban" or b.kind == "support") for a, b in pairwise(tokens))
+    return bans or demands(tokens) or any("only" in t.marks and t.kind == "support" for t in tokens)
 
 
 def allows(tokens: Tokens) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from opspec.catalog.formats import FORMATS
 from opspec.expr.build import apply, negate, one_of
 from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, Format, ListOf
 from opspec.expr.types import Kind
@@ -11,23 +10,14 @@ from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.placeholders import FREE, GAP, LETTER, NotRead, gap, is_call, letter, name_in, shaped
+from opspec.extract.semantics.spellings import spelt_axes
 from opspec.extract.semantics.steps import tensor_of
 from opspec.extract.semantics.terms import value
 from opspec.extract.syntax import nodes as n
 
-# Words that spell the axes of an image, and of a tensor in attention.
-IMAGE_LAYOUTS = frozenset({name for name, info in FORMATS.items() if info.rank}) | {
-    "CHW", "HWC", "CDHW", "DHWC", "NLC", "CL",
-}  # fmt: skip
-_ATTENTION_LAYOUT = re.compile(r"(?=[BSNHT1]*[BSNT])(?:[BSNT1G]{2,4}[DH]|BNHS|BNSS|TH)")
 _NUMBERED = re.compile(r"([A-Za-z]+?)_?(?:\d|[a-z])")
 _CHANNELS_LAST = re.compile(r"[(\[] ?N,[^()\[\]]*, ?C ?[)\]]")
 _MAX_DIMS = 16
-
-
-def spelt_axes(word: str) -> list[str]:
-    """The axes that a word such as `BSND` spells; none for any other word."""
-    return list(word) if word in IMAGE_LAYOUTS or _ATTENTION_LAYOUT.fullmatch(word) else []
 
 
 def word_of(term: object) -> str:

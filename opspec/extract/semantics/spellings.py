@@ -2,6 +2,13 @@
 
 import re
 
+from opspec.catalog.formats import FORMATS
+
+# Words that spell the axes of an image, and of a tensor in attention.
+IMAGE_LAYOUTS = frozenset({name for name, info in FORMATS.items() if info.rank}) | {
+    "CHW", "HWC", "CDHW", "DHWC", "NLC", "CL",
+}  # fmt: skip
+_ATTENTION_LAYOUT = re.compile(r"(?=[BSNHT1]*[BSNT])(?:[BSNT1G]{2,4}[DH]|BNHS|BNSS|TH)")
 # Words for one axis.
 SYNONYMS = {
     "B": ("batch", "batchsize", "bs", "b"),
@@ -16,11 +23,21 @@ SYNONYMS = {
     "dsize": ("D", "d"),
     "headsize": ("headdim",),
     "hiddensize": ("H", "h"),
+    "channel": ("C", "channels", "c"),
+    "channels": ("C", "channel", "c"),
+    "C": ("channels", "channel"),
+    "H": ("height",),
+    "W": ("width",),
 }
 # `Sq`, `S1` and `Q_S` are the S of the query; `Nkv`, `N2` and `KV_N` the N of the key.
 _QUALIFIED = re.compile(r"([bsndth])(q|qk|kv|k|v|1|2)|(q|qk|kv|k|v)([bsndth])")
 _SPELT_OUT = re.compile(r"(query|key|value|kv|q|k|v)(headdim|headnum|seqlen)")
 _ROLES = {"q": "query", "qk": "query", "1": "query", "k": "key", "kv": "key", "2": "key", "v": "value"}
+
+
+def spelt_axes(word: str) -> list[str]:
+    """The axes that a word such as `BSND` spells; none for any other word."""
+    return list(word) if word in IMAGE_LAYOUTS or _ATTENTION_LAYOUT.fullmatch(word) else []
 
 
 def other_spellings(key: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, Index, Over, Slice
 from opspec.expr.types import LISTS, NUMBER_LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.placeholders import AXIS, COLUMN, EACH, NotRead, axis_of, each, is_call
+from opspec.extract.semantics.placeholders import AXIS, COLUMN, EACH, NotRead, axis_of, each, is_call, name_in
 from opspec.extract.syntax import nodes as n
 
 VAGUE = ("dims", "size", "extent", "magnitude", "head", "tail", "rest", "matching")
@@ -391,7 +391,7 @@ class _Walk:
         if self.operand.about not in ("", "shape", "dims", "member") or (param and page.kinds[param] in TENSORS):
             raise NotRead
         if self.kind is Kind.INT_LIST and not self.operand.about:
-            return self.to(axis_of(self.operand.value, word), "value")
+            return self.to(axis_of(self.operand.value, word), "axis")
         tensor = tensor_of(self.operand, self.frame)
         letters = list(word) if word in _JOINED_LETTERS else [word]
         return [found for name in letters for found in self.to(axis_of(tensor, name), "axis")]
@@ -406,7 +406,7 @@ class _Walk:
         if len(nouns) < len(self.step.terms) or self.operand.about not in _SHAPED:
             raise NotRead
         left_out = [found for noun in nouns for found in follow(start, noun.steps, self.frame, self.evaluate)]
-        return self._without([found.at if found.about == "axis" else _edge_of(found) for found in left_out])
+        return self._without([position_of(found, self.frame) for found in left_out])
 
     def rest(self) -> list[Operand]:
         if self.operand.about == "part":  # `除最后一维外的其他维度`
@@ -444,6 +444,12 @@ class _Walk:
             found for at in range(1, size + 1) for found in self.to(Index(self.dims(), Const(at)), "axis", Const(at))
         ]
 
+    def ranked(self) -> list[Operand]:
+        """In `H、W两维`, the count adds nothing."""
+        if self.operand.about != "axis" or not is_call(self.operand.value, AXIS):
+            raise NotRead
+        return self.same()
+
     def unindexed(self) -> list[Operand]:
         """The dims that a list of index tensors leaves alone."""
         lists = [arg for arg in self.frame.page.tensors("input") if self.frame.page.kind(arg) is Kind.TENSOR_LIST]
@@ -452,8 +458,11 @@ class _Walk:
         return self.to(Slice(self.dims(), apply("len", lists[0]), None), "part")
 
 
-def _edge_of(operand: Operand) -> Expr | None:
-    return operand.value if isinstance(operand.value, Slice) and operand.at is not None else None
+def position_of(operand: Operand, frame: Frame) -> Expr | None:
+    """The axis that an operand is, or its slice of the shape. In attention, D is last in every layout."""
+    if name_in(operand.value, AXIS) == "D" and frame.page.names.param("query"):
+        return Const(-1)
+    return operand.value if isinstance(operand.value, Slice) and operand.at is not None else operand.at
 
 
 def fresh_name(wanted: str, frame: Frame) -> str:
@@ -469,6 +478,6 @@ _STEPS: dict[str, Callable[[_Walk], list[Operand]]] = {
     "fold": _Walk.fold, "line": _Walk.line, "ordinal": _Walk.ordinal, "position": _Walk.position,
     "numbered": _Walk.numbered, "edge": _Walk.edge, "index": _Walk.index, "slice": _Walk.slice, "name": _Walk.name,
     "called": _Walk.name, "letter": _Walk.name, "reduce": _Walk.reduce, "except": _Walk.excepting, "rest": _Walk.rest,
-    "leading": _Walk.rest, "unindexed": _Walk.unindexed, "middle": _Walk.middle,
+    "leading": _Walk.rest, "unindexed": _Walk.unindexed, "middle": _Walk.middle, "ranked": _Walk.ranked,
     **dict.fromkeys(("at", "tally", "both", "role", "this"), _Walk.same),
 }  # fmt: skip

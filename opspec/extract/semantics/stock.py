@@ -8,10 +8,11 @@ from opspec.expr.build import apply, negate, one_of
 from opspec.expr.nodes import Arg, Compare, Const, Dtype, Expr, Index, Or, Over, Var
 from opspec.expr.types import Kind
 from opspec.extract.outline import Source
+from opspec.extract.semantics.adjectives import adjective_claim
 from opspec.extract.semantics.claims import Force
 from opspec.extract.semantics.context import Context
-from opspec.extract.semantics.findings import Scope
-from opspec.extract.semantics.frame import Frame, Memory
+from opspec.extract.semantics.enumerators import has_dtype_numbered, names_dtype
+from opspec.extract.semantics.frame import Frame, Memory, Operand, Operands
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import NotRead, axis_of
 from opspec.extract.semantics.steps import fresh_name
@@ -68,6 +69,43 @@ def _spatial_sizes(match: re.Match[str], frame: Frame) -> Claims:
         yield Compare("==", axis_of(Arg(tensor), axis), Index(lists[0], Const(at))), "stated"
 
 
+def _numbered_dtypes(match: re.Match[str], frame: Frame) -> Claims:
+    """The cell of `dstType` says whose dtype its values are."""
+    page = frame.page
+    named = [page.names.param(word) for word in re.findall(r"[A-Za-z]\w*", match["named"] or "", re.ASCII)]
+    if len(frame.subject) != 1 or not named or not names_dtype(frame.subject[0], page):
+        raise NotRead
+    for name in named:
+        if name is None or Arg(name) not in page.tensors("output") or page.kinds[name] is not Kind.TENSOR:
+            raise NotRead
+        dtype, given = Operand(apply("dtype", Arg(name)), "dtype", Arg(name)), frame.subject[0].value
+        is_number = page.kind(given) is Kind.INT
+        yield has_dtype_numbered(dtype, given, page) if is_number else Compare("==", dtype.value, given), "stated"
+
+
+def _all_or_none(match: re.Match[str], frame: Frame) -> Claims:
+    page = frame.page
+    names = [page.names.param(word) for word in re.findall(r"[A-Za-z]\w*", match["named"], re.ASCII)]
+    if len(names) < 2 or not page.optional.issuperset(names):
+        raise NotRead
+    first, *others = (apply("present", Arg(name or "")) for name in names)
+    yield from ((Compare("==", other, first), "demand") for other in others)
+
+
+def _never_decreasing(_: re.Match[str], frame: Frame) -> Claims:
+    if not frame.subject:
+        raise NotRead
+    for operand in frame.subject:
+        yield adjective_claim("ascending", Operand(operand.owner or operand.value, owner=operand.owner), frame, False), "demand"
+
+
+def _position_of_channels(_: re.Match[str], frame: Frame) -> Claims:
+    """That is where `axes` takes them to be anyway."""
+    yield from ()
+
+
+_NAMES = r"(?P<named>[A-Za-z]\w*(?:[、和与及/][A-Za-z]\w*)*)"
+_GIVEN = "(?:存在|配置|传入?|输[入出]|提供|为空(?:指针)?)"
 _SAME = "(?:需要?|必须|要|应)?(?:保持)?不?(?:一致|相[同等]|一样|同)"
 _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], ...] = (
     (re.compile(r"(?:指定)?(?:reduce|[规归]约)轴的?维度是否保留", re.IGNORECASE), _kept_dims),
@@ -76,17 +114,27 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
         re.compile(r"(?:表示)?(?:指定|输入|输出)+([A-Za-z_]+)(?:分别)?在([NCDHWL、和与]+)维度?上的(?:空间)?大小"),
         _spatial_sizes,
     ),
+    (
+        re.compile(rf"(?:分别对应|表示|指定|数据转换后|量化后|输出)+{_NAMES}的(?:数据)?类型(?:为\{{.*\}})?", re.ASCII),
+        _numbered_dtypes,
+    ),
+    (
+        re.compile(rf"{_NAMES}(?:需要?|要求|必须)?(?:同时{_GIVEN}或者?(?:同时|都|全部)不{_GIVEN}|为互存关系)", re.ASCII),
+        _all_or_none,
+    ),
+    (re.compile(r"(?:其中)?第[12二]维度?(?:固定)?[为是](?:(?:[Cc]hannel|通道)[轴维]?|C轴)"), _position_of_channels),
+    (re.compile(r"(?:因此|且)?(?:后一个(?:元素的?)?值?)?(?:必须|需要?)?(?:大于等于|>=|不小于)前一个(?:元素的?)?值?"), _never_decreasing),
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )
-_CUE = re.compile("保留|级联|拼接|自动|角标|上的")
+_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|前一个|第.维")
 
 
-def stock_claims(text: str, scope: Scope, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:
+def stock_claims(text: str, subject: Operands, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:
     """The name of the form that the whole phrase has, and what it says, as a requirement and as a failure alike."""
     for pattern, read in _FORMS if _CUE.search(text) else ():
         if match := pattern.fullmatch(text):
-            frame = Frame(page, "requirement", scope.subject, "", Memory())
+            frame = Frame(page, "requirement", subject, "", Memory())
             try:
                 return read.__name__.strip("_").replace("_", "-"), list(read(match, frame))
             except NotRead:

@@ -10,6 +10,7 @@ from opspec.expr.build import apply, minus
 from opspec.expr.nodes import Arg, Arith, Compare, Const, Dtype, Expr, Format, IfElse, Index, ListOf, Over, Slice, Var
 from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics.arithmetic import combined, fitting, is_finite, number, rounded, whole
+from opspec.extract.semantics.axes import product_shape
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.nouns import Group, Steps, groups_of
@@ -22,7 +23,20 @@ _OF_TENSORS = ("format", "shape", "rank", "numel")
 
 
 def groups(terms: n.Terms, frame: Frame) -> list[Group]:
-    return groups_of([term if isinstance(term, n.Noun) else operand(term, frame) for term in terms.items], frame)
+    is_of_dtype = any(step.value == "dtype" for term in terms.items for step in getattr(term, "steps", ()))
+    items = [item for term in terms.items for item in _factors_for_dtype(term, is_of_dtype)]
+    return groups_of([term if isinstance(term, n.Noun) else operand(term, frame) for term in items], frame)
+
+
+def _factors_for_dtype(term: n.Term, is_of_dtype: bool) -> Sequence[n.Term]:
+    """What is said of the dtype of `a@b` is said of those of a and b."""
+    if not isinstance(term, n.Derived) or term.how != "matmul" or term.members is None:
+        return [term]
+    if not (term.steps[-1].value == "dtype" if term.steps else is_of_dtype):
+        return [term]
+    first, last = term.members.items
+    assert isinstance(last, n.Noun)
+    return [first, n.Noun((*last.steps, n.Step("property", "dtype")))]
 
 
 def viewed(owner: Operand, steps: Steps, frame: Frame) -> list[Operand]:
@@ -198,7 +212,7 @@ def bound(term: n.Term, frame: Frame, like: Operand | None = None) -> Expr:
 
 def _derived(term: n.Derived, frame: Frame) -> Operand:
     page = frame.page
-    if term.how not in ("broadcast", "promote", "reduce"):
+    if term.how not in ("broadcast", "promote", "reduce", "matmul"):
         assert term.members is not None
         args = [quantity(found, frame) for found in operands(term.members, frame)]
         if term.how in ("max", "min"):
@@ -212,7 +226,9 @@ def _derived(term: n.Derived, frame: Frame) -> Operand:
     outputs = [param for owner in owners if (param := page.param_of(owner)) and param.role == "output"]
     if len(owners) < len(found) or outputs or any(member.about not in ("", "shape", "dtype") for member in found):
         raise NotRead
-    if term.how == "reduce" or (term.how == "promote" and is_of_shape):
+    if term.how == "matmul":
+        result = Operand(product_shape(owners, page), "shape")
+    elif term.how == "reduce" or (term.how == "promote" and is_of_shape):
         result = Operand(reduction(owners, frame), "shape")
     elif term.how == "promote":
         result = Operand(promoted(_completed(owners, term.how, frame), frame), "dtype")

@@ -11,7 +11,7 @@ from opspec.extract.semantics import terms
 from opspec.extract.semantics.adjectives import whole_number
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.frame import Frame, Operand
-from opspec.extract.semantics.placeholders import LETTER, NotRead, holds, is_call
+from opspec.extract.semantics.placeholders import AXIS, LETTER, NotRead, holds, is_call
 from opspec.extract.semantics.steps import tensor_of
 from opspec.extract.syntax import nodes as n
 
@@ -79,4 +79,6 @@ def divisibility(frame: Frame, quality: n.Divisible, operand: Operand) -> Expr:
     if quality.how == "divides" and not isinstance(by, Const):
         is_attribute = isinstance(value, Arg) and not isinstance(by, Arg)
         value, by = (by, value) if is_attribute or not frame.second_sense("divides") else (value, by)
+    elif quality.how == "divisible" and isinstance(value, Arg) and holds(by, AXIS) and frame.second_sense("divides"):
+        value, by = by, value  # an attribute is far more often the factor of a dim
     return Compare("==", Arith("%", value, by), Const(0))

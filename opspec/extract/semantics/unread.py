@@ -35,7 +35,8 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
     if part.link == "thatis" and _names_case(flow, tokens):
         return
     phrase = flow.begin(part, clause)
-    is_remark = remarks.is_remark(tokens, flow.plain(tokens), source if part.link != "gloss" else Source.DESCRIPTION)
+    source = Source.DESCRIPTION if part.link == "gloss" else source
+    is_remark = remarks.is_remark(tokens, flow.plain(tokens), source, flow.page.is_argument)
     if not is_remark:
         if not isinstance(error, Unparsed):
             phrase.leave(error.reason or "its words are known, but not what they mean here")
@@ -159,7 +160,7 @@ def _note_what_it_may_be_about(flow: Flow, tokens: Tokens, is_remark: bool) -> N
     )
     if param and not flow.base.subject:
         flow.topic = (whole(param),)
-        is_indexed = any(token.value == "[" for token in tokens[:3])
+        is_indexed = any(token.value == "[" for token in tokens[:3]) or {"ordinal", "is"} <= {t.kind for t in tokens}
         flow.subject = _column_of(flow, tokens) if is_plain or is_indexed else () if is_remark else None
         flow.memory.described = flow.memory.fixed = False
     elif is_plain and not param and tokens[tokens.index(first) + 1].kind in ("is", "means"):

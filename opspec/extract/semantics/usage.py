@@ -38,6 +38,7 @@ def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passag
         return True  # `FLOAT16数据类型，k不超过72`
     if scope.failure:
         goes_on_denying = "not" in kinds and not after.link and after.tokens[0].kind == "not"
+        goes_on_denying |= not after.link and bool(after.tokens) and "also" in after.tokens[0].marks  # `既…，也…`
         if goes_on_denying or ("not" in kinds and part.tokens[-1].value == "empty" and after.link != "or"):
             return True  # `不是0维，不是1维` is one failure, and being non-empty is none
         is_negative = any(
@@ -146,8 +147,8 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
     if outputs and asked and is_unnamed and said.force == "bare" and part.tokens[0].kind == "role":
         return True  # `…进行运算，输出FLOAT类型`
     if (
-        any(token.value == "use" for token in part.tokens)
-        and said.force == "stated"
+        (any(token.value == "use" for token in part.tokens) or passage.text[: part.end].endswith("计算"))
+        and said.force != "offer"
         and topics(claim) <= {"dtype", "value"}
     ):
         return True  # `使用FLOAT32计算`

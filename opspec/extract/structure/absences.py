@@ -14,7 +14,7 @@ Word = Literal["null", "void", "omitted"]  # a bare `空` is void: a null pointe
 _BREAKS = frozenset(("comma", "colon"))
 _CASE_ENDS = frozenset(("when", "scenario", "then"))
 # What may stand between a name and the word for its absence.
-_LINKS = frozenset(("is", "give", "not", "non", "if", "support", "compare", "role", "tensor", "quantifier", "default"))
+_LINKS = frozenset(("is", "give", "not", "non", "if", "support", "compare", "role", "tensor", "quantifier", "default", "both", "lack"))
 _JOINTS = frozenset(("and", "or", "slash"))
 # Before any other word, `空` and `不传` are about that word, as in `空行`.
 _FOLLOWERS = _BREAKS | _CASE_ENDS | {"or", "also", "but", "means", "close", "thatis"}
@@ -88,7 +88,7 @@ def _word_at(sentence: Tokens, at: int, names: frozenset[str]) -> Word | None:
         return None if is_mode or (before and before.kind == "has") else "null"
     if token.kind == "adjective" and token.value == "void" and is_last:
         return "null" if before and (before.kind == "give" or before.text.endswith("置为")) else "void"
-    if token.kind == "give" and before and before.kind == "not":
+    if token.kind == "give" and before and before.kind in ("not", "lack"):
         has_object = after is not None and (after.text == "值" or after.text in names)
         return "omitted" if (is_last or has_object) and (token.text != "输出" or "may" in before.marks) else None
     is_demand = token.kind == "give" and "must" in token.marks and token.text != "输出"
@@ -124,14 +124,15 @@ def _absence(place: _Place, owners: frozenset[str]) -> Absence:
     marks = marks_of(link)
     lead = tuple(takewhile(lambda each: each.kind not in _CASE_ENDS, reversed(place.head)))[::-1]
     tail = tuple(takewhile(lambda each: each.kind not in _BREAKS, rest))
-    denied = any(each.kind in ("not", "non") for each in link)
+    denied = any(each.kind in ("not", "non", "lack") for each in link)
     if link[-1].kind in ("give", "has") or link[-1].value == "required":
         denied = not denied  # these words state an absence only with `不`
     is_refused = word != "omitted" and _refuses(link if "may" in marks else lead + link)
     is_refused = is_refused or (word == "null" and [each.kind for each in tail] == ["not", "support"])
     # `…的场景` is a noun, and no condition.
     is_case = any(each.kind in _CASE_ENDS and (each.kind, each.value, each.marks) != _NOUN for each in tail)
-    is_joint = len(owners) > 1 and ("jointly" in marks or "wholly" in marks)
+    says_all = bool(marks & {"jointly", "wholly", "all"}) or any(each.text == "全部" for each in link)
+    is_joint = len(owners) > 1 and says_all
     is_partial = is_joint or _has_condition(place.before) or any(each.kind == "also" for each in rest[:2])
     qualified = {each.text for each in place.before for aside in each.asides if _has_condition(aside.inner)}
     return Absence(

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from opspec.catalog.products import Products
 from opspec.document.nodes import Block, Cell, Fence, Heading, Item, Paragraph, Piece, Span, Table
 from opspec.document.parse import Document
-from opspec.extract.outline import DEMAND, MATMUL, Directive, Grid, Passage, Source
+from opspec.extract.outline import DEMAND, LEFT_OUT, MATMUL, SIZE, Directive, Grid, Passage, Source
 from opspec.extract.structure.annotations import Directives, MarkerScopes
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.examples import null_arguments
@@ -22,6 +22,7 @@ from opspec.extract.structure.parts import Topic, is_role_title
 from opspec.extract.structure.return_rows import ReturnRow
 from opspec.extract.structure.words import is_placeholder
 
+_WORTH_READING = re.compile("|".join(pattern.pattern for pattern in (DEMAND, SIZE, LEFT_OUT)))
 _NOTES_TITLE = re.compile(r"支持情况(?:差异)?\W*$")
 _TOPIC_SOURCES = {
     Topic.PARAMETERS: Source.NOTE,
@@ -94,17 +95,17 @@ class PassageReader:
                     self.passages.append(Passage("nullptr", self._document.line_at(start), Source.OVERVIEW, name))
 
     def _read_demands(self, blocks: list[Block]) -> None:
-        """Only text with a word of demand, the lead-ins over it, and the first matrix product of a formula."""
+        """Only text on demands, sizes or absent arguments, the lead-ins over it, and the first matrix product of a formula."""
         text: list[Block] = [block for block in blocks if isinstance(block, Item | Paragraph)]
         if text and (product := MATMUL.search(self._document.even, text[0].start, self._end_of(text[-1]))):
             self.passages.append(Passage(product[0], self._document.line_at(product.start()), Source.OVERVIEW))
-        if not text or not DEMAND.search(self._document.masked, text[0].start, self._end_of(text[-1])):
+        if not text or not _WORTH_READING.search(self._document.masked, text[0].start, self._end_of(text[-1])):
             return
         first = len(self.passages)
         self._read_blocks(text, _Context(Source.OVERVIEW))
         kept: set[Passage] = set()
         for passage in reversed(self.passages[first:]):
-            if passage in kept or DEMAND.search(passage.text):
+            if passage in kept or _WORTH_READING.search(passage.text):
                 kept |= {passage, passage.parent or passage}
         self.passages[first:] = [passage for passage in self.passages[first:] if passage in kept]
 

@@ -18,7 +18,7 @@ _NO = frozenset(("否", "×", "x", "n", "no", "false"))
 _REQUIRED = re.compile("必[选填需要须]|required")
 
 # Only text with one of these words is worth cutting into tokens.
-_ABSENCE = re.compile(r"空(?![Tt张间])|(?i:null|none)|[不未需能须要][传提输]|必[传填]|省略|缺省|存在")
+_ABSENCE = re.compile(r"空(?![Tt张间])|(?i:null|none)|[不未需能须要有][传提输]|必[传填]|省略|缺省|存在")
 _LABEL = re.compile("可选|预留|保留|暂|未[使启]用")
 _CLAUSE_END = re.compile(r"[。；;，,\n]")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -109,8 +109,8 @@ class Presence:
         if absence.denied:
             if absence.word != "void" or absence.is_case:
                 self._hinted |= absence.names
-        elif is_null_code and absence.word != "omitted":
-            self._never_null |= absence.alone
+        elif is_null_code:
+            self._never_null |= absence.alone if absence.word != "omitted" else frozenset()
             self._hinted |= absence.names - absence.alone
 
     def _named(self, text: str) -> frozenset[str]:

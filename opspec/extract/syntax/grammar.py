@@ -14,6 +14,9 @@ from opspec.extract.text.tokens import Token, Tokens, marks_of, spelling
 
 _PRODUCTIONS: list[Production] = []
 _NO_VERB = n.Verb()
+_MEET = n.Verb(frozenset({"meet"}))
+_IN_RANGE = n.Verb(frozenset({"meet", "range"}))
+_GIVEN = n.Verb(frozenset({"give", "needs"}))
 _ONE = n.Literal("number", "1", "1")
 _AXIS = "dim|axis|dims"
 _COUNTED = f"{_AXIS}|value|tensor|line"
@@ -80,7 +83,8 @@ _rule(
 )
 _rule("step", "number axis", lambda at, unit: _counted("position", "", [_literal(at)], unit))
 _rule("step", f"signed {_AXIS}", lambda at, unit: _counted("position", "", [at], unit))
-_rule("step", "except terms outside? comma?", lambda _, terms, out, __: n.Step("except", "", terms.items, token=out))
+_rule("step", "except terms outside|after? comma?", lambda _, terms, out, __: n.Step("except", "", terms.items, token=out))
+_rule("step", "name outside", lambda name, out: n.Step("except", "", (_term_of(name),), token=out), 1)
 _rule("step", "non|remove noun after?", lambda word, noun, _: n.Step("except", word.kind, (noun,)), 1)
 _rule(
     "suffix", "open term close", lambda o, at, c: n.Step("index" if o.value == "[" else "unknown", "", (at,), token=c)
@@ -148,6 +152,10 @@ def _derived(members: n.Terms | None, how: Token, *rest: Any) -> n.Derived:
     return n.Derived(how.kind, members, rest[-1])
 
 
+def _matrix_product(left: Token, _: Token, right: Token, *rest: Any) -> n.Derived:
+    return n.Derived("matmul", n.Terms((_term_of(left), _term_of(right)), ("与",)), rest[-1])
+
+
 def _part(of: n.Noun, top: Token, _: Token, bottom: Token) -> n.Operation:
     """`x的1/8`. Without the 的, it is a noun and its options."""
     return n.Operation("part" if "of" in top.marks else "unknown", (of, _literal(top), _literal(bottom)))
@@ -166,6 +174,8 @@ _rule("atom", "function open term argument* close", lambda f, _, a, more, __: n.
 _rule("argument", "comma term", lambda _, term: term)
 _rule("atom", "bar term bar", lambda _, term, __: n.Operation("abs", (term,)))
 _rule("atom", "dtype fold", lambda dtype, fold: n.Operation(f"dtype_{fold.value}", (_literal(dtype),)))
+_rule("atom", "dtype fold number", lambda _, __, number: _literal(number))
+_rule("atom", "name matmul name after? result? step*", _matrix_product)
 _rule("atom", "noun_pair fold", lambda nouns, fold: n.Derived(fold.value, nouns))
 _rule("noun_pair", "noun next_noun+", _terms)
 _rule("next_noun", "and noun", lambda joint, noun: (joint.text, noun))
@@ -274,9 +284,10 @@ _rule("marked", "beyond value? range|listed? term", lambda _, __, ___, term: n.C
 _rule("marked", "beyond value? listed|range", lambda *_: n.Opposite(n.Plain("listed", "")))
 _rule("marked", "than term more number? unit?", _than)
 _rule("marked", "aligned to term unit?", lambda _, __, term, unit: n.Divisible("aligned", term, unit))
-_rule("marked", "by term divides", lambda _, term, __: n.Divisible("multiple", term))
+_rule("marked", "by term divides", lambda _, term, __: n.Divisible("divisible", term))
 _rule("marked", "divides term", lambda _, term: n.Divisible("divides", term))
 _rule("marked", "number name? power", lambda base, *_: n.Divisible("power", _literal(base)))
+_rule("marked", "listed outside", lambda word, _: n.Opposite(_plain(word)))
 _rule("quality", "marked|valued")
 _rule("quality", "to term unit?", lambda _, term, unit: n.Compared("<=", term, unit), 1)
 _rule("quality", "relative", n.Relative, 2)
@@ -365,6 +376,24 @@ def _together(_: Token, others: n.Terms, verb: n.Verb, options: tuple[n.Option, 
     return n.Described(_joined(n.Terms((n.Noun((n.Step("this"),)),)), others), verb, options or ())
 
 
+def _passed_as(subjects: n.Terms | None, verb: n.Verb, options: tuple[n.Option, ...], _: Token) -> n.Described:
+    """`以NHWC格式传入`."""
+    is_list = getattr(getattr(options[0].qualities[0], "bound", None), "opener", "") == "["  # it may be the contents
+    words = verb.words - {"use"} | {"give" if verb.words & {"use", "support"} and not is_list else "pick"}
+    return n.Described(subjects, n.Verb(words, verb.negated), options)
+
+
+def _limited_by(subjects: n.Terms | None, verb: n.Verb, bound: n.Term, unit: n.Unit | None, *words: Token) -> n.Body:
+    """`以64为上限`."""
+    option = n.Option((n.Compared(words[-1].value, bound, unit),))
+    return n.Described(subjects, n.Verb(verb.words - {"use"}, verb.negated), (option,))
+
+
+def _picked_from(subjects: n.Terms | None, _: Token, options: tuple[n.Option, ...], word: Token) -> n.Described:
+    """`从{1, 2}中选取`."""
+    return n.Described(subjects, n.Verb(frozenset({"is" if word.text[0] in "选任挑取" else "pick"})), options)
+
+
 def _chain(first: n.Term, *links: Any) -> n.Chain:
     pairs = [links[0], *links[1]]
     return n.Chain((first, *(term for _, term in pairs)), tuple(op for op, _ in pairs))
@@ -393,8 +422,12 @@ _claim(
     lambda options, *words: n.Described(None, _verb(*_first_and_rest(words)), options),
     2,
 )
+_claim("described", "terms? verbs options give", _passed_as, 1)
+_claim("described", "terms? verbs term unit? is limit", _limited_by)
+_claim("described", "terms? from|at options pick|is", _picked_from, 1)
 _claim("given", "terms? verbs scenario?", lambda subjects, verb, _: n.Described(subjects, verb, ()), 2)
 _claim("given", "verbs nouns role|scenario?", lambda verb, subjects, _: n.Described(subjects, verb, ()), 2)
+_claim("given", "terms? this give|role?", lambda own, *_: n.Described(own, _GIVEN, ()), 4)
 _claim("given", "and terms verbs options?", _together)
 _claim("same", "terms? verbs? same nouns?", _related)
 _claim("same", "and terms verbs? same|as nouns?", lambda *rest: _related_to(None, None, *rest))
@@ -432,7 +465,8 @@ _claim(
     lambda _, inner: n.Embedded(None, n.Verb(frozenset({"meet", "loosely"})), inner),
     6,
 )
-_claim("embedded", "open claims close", lambda _, inner, __: n.Embedded(None, n.Verb(frozenset({"meet"})), inner), 1)
+_claim("embedded", "terms? value? range is? claims", lambda own, *rest: n.Embedded(own, _IN_RANGE, rest[-1]), 3)
+_claim("embedded", "open claims close", lambda _, inner, __: n.Embedded(None, _MEET, inner), 1)
 _rule("next_claim", "also claim", lambda _, claim: replace(claim, joint="also"))
 _rule("next_claim", "or claim", lambda _, claim: replace(claim, joint="or"), 3)
 _rule(
@@ -450,8 +484,9 @@ def _heading(_: Token | None, subjects: n.Terms | None, verb: n.Verb | None, wor
 
 _rule("title_word", "heading|relation|below|range|rest|mark|has|meet|is|support|kinds|several")
 _rule("title_word", "property|value|scenario|error|when|quantifier|and", cost=1)
-_rule("title_word", "number kinds|count", lambda _, word: word, 1)
+_rule("title_word", "number kinds|count unknown?", lambda _, word, __: word, 1)
 _rule("title", "support nouns below?", lambda word, nouns, _: n.Heading(nouns, _verb(word, ()), frozenset()))
+_rule("title", "terms? depends terms", lambda own, *_: n.Heading(own, _NO_VERB, frozenset({"depends"})))
 _rule("title", "about|at? terms? verbs? title_word*", _heading)
 
 GRAMMAR = Grammar(_PRODUCTIONS)

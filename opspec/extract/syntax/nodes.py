@@ -94,7 +94,7 @@ class Compared(Node, frozen=True):
 
 
 class Divisible(Node, frozen=True):
-    how: OneOf["multiple", "aligned", "divides", "power"]
+    how: OneOf["multiple", "aligned", "divisible", "divides", "power"]
     by: Term
     unit: Unit | None = None
 

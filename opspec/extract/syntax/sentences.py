@@ -161,7 +161,10 @@ def _with_lists_whole(clause: Tokens) -> Tokens:
         comma, before, after = clause[at], clause[start:at], clause[at + 1 : stop]
         labelled = stop < len(clause) and clause[stop].kind == "colon"
         is_excepting = after and after[0].kind == "rest" and any(token.kind == "except" for token in before[1:])
-        if is_excepting and comma.kind == "comma":
+        is_other_half = after and after[0].value == "either" and any(token.value == "either" for token in before)
+        if is_other_half:  # `要么…，要么…`
+            tokens[next(at for at in range(start, at) if clause[at].value == "either")] = None
+        if (is_excepting or is_other_half) and comma.kind == "comma":
             tokens[at] = None
         elif comma.kind == "colon" or not before or not after or comma.marks or not _lists(before, after, labelled):
             start = at + 1
@@ -213,8 +216,8 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         parts = list(_of_piece(piece[1:], labelled, link if link == "or" else first.kind))
         parts[0].start = first.start
         yield from parts
-    elif first.kind in ("otherwise", "thereupon"):
-        yield _part("otherwise" if first.kind == "otherwise" else "thereupon", piece[:1], link)
+    elif first.kind in ("otherwise", "thereupon") or (first.kind == "rest" and labelled and len(piece) == 1):
+        yield _part("thereupon" if first.kind == "thereupon" else "otherwise", piece[:1], link)
         yield from _of_piece(piece[1:], labelled)
     elif found := outside_brackets(piece, ("product",)):
         yield from _around_product(piece, found[0], labelled, link)
@@ -229,7 +232,7 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         size = 2 if piece[at].kind == "minus" else 1
         yield _part("legend", piece[at : at + size])
         gloss = piece[at + size :]
-        yield from _of_piece(gloss[1:] if gloss and _is_dash(gloss, 0) else gloss, labelled, "gloss")
+        yield from _of_piece(gloss[1:] if gloss and (_is_dash(gloss, 0) or gloss[0].text == "为") else gloss, labelled, "gloss")
     elif first.kind == "except" and piece[-1].kind == "outside" and len(piece) > 2:
         yield Part("except", piece[1:-1], first.start, end_of(piece), link)
     elif piece[-1].kind == "excepted" and len(piece) > 1:
@@ -237,11 +240,30 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
     elif (at := _end_of_condition(piece)) is not None:
         yield from _condition(piece[:at], piece[at : at + 1], link)
         yield from _of_piece(piece[at + 1 :], labelled, "then")
+    elif at := _end_of_leading_case(piece):
+        yield from _condition(piece[:at], (), link)
+        yield from _of_piece(piece[at:], labelled, "then")
     elif (found := outside_brackets(piece, ("otherwise",))) and found[0]:
         yield from _of_piece(piece[: found[0]], False, link)
         yield from _of_piece(piece[found[0] :], labelled)
     else:
         yield _part("label" if labelled else "phrase", piece, link)
+
+
+def _end_of_leading_case(piece: Tokens) -> int:
+    """Literals in front of a claim name its case: `NCHW格式的rank为4`, `"fast"仅支持8`. 0 if there are none."""
+    kind = piece[0].kind
+    at = next((at for at, token in enumerate(piece) if token.kind not in (kind, "and", "or")), 0)
+    if not at or kind not in ("format", "dtype", "string"):
+        return 0
+    if kind == "string":
+        is_claim = piece[at].kind in ("support", "value", "range") or "must" in piece[at].marks
+        return at if is_claim and at + 1 < len(piece) else 0
+    if piece[at].value != kind or at + 2 >= len(piece):
+        return 0
+    is_of_noun = "of" in piece[at + 1].marks and piece[at + 1].kind == "property"
+    is_shape = kind == "format" and (piece[at + 1].kind, piece[at + 2].kind) == ("is", "open")
+    return at + 1 if is_shape or (is_of_noun and outside_brackets(piece[at:], _VERBAL)) else 0
 
 
 def _is_dash(piece: Tokens, at: int) -> bool:
@@ -255,9 +277,13 @@ def _legend_at(piece: Tokens, labelled: bool) -> int | None:
         is_dashed = (
             len(after) == 2
             and _is_dash(piece, at + 1)
-            and after[1].kind in ("unknown", "means", "quantifier", "not", "lack")
+            and (
+                after[1].kind in ("unknown", "means", "quantifier", "not", "lack")
+                or (after[0].text == "=" and after[1].kind in ("name", "dtype", "adjective", "function") and piece[at].kind == "number")
+            )
         )
-        if (labelled and not after) or is_dashed or (after and after[0].kind == "means"):
+        is_named = at == 0 and len(after) == 2 and after[0].text == "为" and after[1].kind in ("name", "unknown")
+        if (labelled and not after) or is_dashed or is_named or (after and after[0].kind == "means"):
             at -= at > 0 and piece[at - 1].kind == "minus"
             before = piece[at - 1].kind if at else "and"
             is_said = (
@@ -277,6 +303,9 @@ def _legend_at(piece: Tokens, labelled: bool) -> int | None:
 def _around_product(piece: Tokens, at: int, labelled: bool, link: str) -> Iterator[Part]:
     """The products come first, wherever they stand: `x在A2上不支持…`."""
     before, after = list(piece[:at]), list(piece[at + 1 :])
+    if before and before[0].value == "like":
+        yield _part("phrase", piece, "example")
+        return
     taken = [piece[at]]
     while before and before[-1].kind in ("at", "if", "about"):
         taken.insert(0, before.pop())
@@ -295,16 +324,17 @@ def _end_of_condition(piece: Tokens) -> int | None:
             if at + 1 < len(piece) and piece[at + 1].kind in ("when", "and", "or", "slash"):
                 continue
             is_object = any(token.kind in ("support", "means", "give", "see") for token in piece[:at])
-            is_object |= not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL for t in piece[1:at])
+            is_object |= not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL - {"at"} for t in piece[1:at])
             if not word.value and [token.kind for token in piece[at + 1 :]] == ["not", "support"]:
                 return None
+            is_object &= is_last or "must" not in piece[at + 1].marks
             if not word.value and (is_object and (is_last or piece[0].kind != "at")):
                 continue
             if not word.value and not is_last and piece[at + 1].kind in ("heading", "relation", "below"):
                 return at
         if at:
             return at
-    opened = piece[0].kind == "if" and piece[0].value != "like"
+    opened = (piece[0].kind == "if" and piece[0].value != "like") or [t.text for t in piece[1:2]] == ["一旦"]
     return len(piece) if opened and len(piece) > 1 else None
 
 

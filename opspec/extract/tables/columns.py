@@ -79,7 +79,8 @@ def _listed(cell: Passage, name: str, reader: Reader) -> list[Clause]:
     if page.kinds[name] is Kind.DTYPE and names <= {"int32", "int64"} and len(names) < 2:
         return []  # how the enumerator is stored
     clauses = [] if is_plain else reader.read(cell)
-    if not names or (not is_plain and _NOT_A_LIST.search(evened(cell.text))):
+    lines = (p.text for p in page.outline.passages if (p.subject, p.source) == (name, cell.source))
+    if not names or (not is_plain and any(_NOT_A_LIST.search(evened(line)) for line in lines)):
         return clauses
     known[name] = known.get(name, frozenset()) | names
     if (

@@ -39,6 +39,7 @@ _KNOWN = (
 )
 _LATIN = (
     LATIN_WORDS
+    | {name.replace("_", ""): Word("dtype", name) for name in DTYPE_SPELLINGS.values()}  # `FLOAT8E5M2`
     | {spelling: Word("dtype", name) for spelling, name in DTYPE_SPELLINGS.items()}
     | {spelling: Word("format", name) for spelling, name in FORMAT_SPELLINGS.items() if name != "UNDEFINED"}
 )
@@ -46,7 +47,7 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _ROUNDINGS = {"⌊": "floor", "⌈": "ceil"}
 _PIECE = re.compile(
     r"(?i:host|device) ?侧|(?i:per[- ](?:tensor|channel|token|group|block|head|tile))\b|[56]HD|轴(?=长度)|(?<=后一)个"
-    r"|[A-Za-z_][A-Za-z0-9_]*|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|[⁰¹²³⁴-⁹]+"
+    r"|\d+\.\d+(?:\.\w+)+|[A-Za-z_][A-Za-z0-9_]*|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|[⁰¹²³⁴-⁹]+"
     r'|\? ?[\w .*+-]{1,30}:|"[^"\n。]{0,40}"|\$\$?[^$]{1,4000}\$\$?|'
     + _longest_of(word for word in _KNOWN if len(word) > 1)
     + r"|[^ \t\r]",
@@ -89,7 +90,7 @@ def _unlisted(piece: str, start: int, end: int) -> Iterator[Token]:
     if piece.isascii() and (first.isalpha() or first == "_" or piece.endswith("HD")):
         kind, value = _LATIN.get(piece.lower()) or ("name", piece)
         yield Token(kind, value, piece, start, end)
-    elif first in "0123456789":
+    elif first in "0123456789" and piece.count(".") < 2:  # not a version, such as 8.1.RC1
         yield Token("number", piece, piece, start, end)
     elif piece.endswith("侧") and len(piece) > 1:
         yield Token("mark", "", piece, start, end)

@@ -147,11 +147,20 @@ def _is(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
     if before.text == "全部" and len(kept) > 1 and kept[-2].kind == "not":
         kept.pop()
         token.marks |= {"jointly"}
+    elif before.text == "全部":
+        _give(kept, before, token, after)
     elif before.kind == "not" and token.marks & {"all", "wholly"}:
         token.marks |= {"jointly"}
     if before.kind == "as":
         before.marks |= {"jointly"}
         return _absorb(before, token, "is", "")
+    return True
+
+
+def _give(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """Before a verb, 全部 is 都."""
+    if before.text == "全部" and len(kept) > 1 and kept[-2].kind in ("name", "both"):
+        token.marks, token.start = token.marks | kept.pop().marks | {"all"}, before.start
     return True
 
 
@@ -226,7 +235,10 @@ def _scenario(kept: list[Token], before: Token, token: Token, after: Token) -> b
 
 
 def _support(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
-    """`支持的最大长度` is a noun."""
+    """`支持的最大长度` is a noun, and `不是支持的类型` points at the table."""
+    if "of" in after.marks and after.value == "dtype" and after.kind == "property" and before.kind in ("is", "at"):
+        after.kind, after.value, after.text, after.start = "listed", "", token.text + after.text, token.start
+        return False
     if (
         "of" in after.marks
         and after.kind in ("limit", "property", "value", "dims", "tensor", "role")
@@ -282,6 +294,27 @@ def _below(kept: list[Token], before: Token, token: Token, after: Token) -> bool
     return True
 
 
+def _format(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`NC维度` are two axes."""
+    if token.text == "NC" and after.kind in ("dims", "dim", "axis"):
+        token.kind = "name"
+    return True
+
+
+def _meet(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """Between two formulas, 同时满足 is "and"."""
+    if "jointly" in token.marks and before.kind in ("number", "close") and after.kind in ("number", "name"):
+        token.kind, token.marks = "also", token.marks - {"jointly"}
+    return True
+
+
+def _promote(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
+    """`broadcast推导` is about shapes alone."""
+    if before.kind == "broadcast" and not token.marks:
+        return _absorb(before, token, "broadcast", "")
+    return True
+
+
 def _product(kept: list[Token], before: Token, token: Token, after: Token) -> bool:
     """A list of products is one token."""
     if len(kept) > 1 and kept[-2].kind == "product" and before.kind in ("and", "or", "slash", "comma"):
@@ -295,7 +328,7 @@ _SETTLERS = {
     "name": _name, "number": _number, "stop": _stop, "dot": _dot, "slash": _slash, "tensor": _tensor, "is": _is,
     "unknown": _unknown, "below": _below, "support": _support, "scenario": _scenario, "role": _role,
     "count": _count, "when": _when, "adjective": _adjective, "product": _product, "also": _also, "listed": _listed,
-    "result": _result, "then": _then, "property": _property,
+    "give": _give, "format": _format, "meet": _meet, "promote": _promote, "result": _result, "then": _then, "property": _property,
 }  # fmt: skip
 
 
