@@ -18,8 +18,7 @@ from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import options_of
 from opspec.extract.semantics.findings import Finding
-from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds, is_call, name_in
-from opspec.extract.semantics.usage import topics
+from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds, is_call, name_in, topics
 
 _DEMANDS_OF_SCENARIO = re.compile(r"支持([^，,。]{1,40}场景)[，,].{0,4}满足.{0,6}$")
 _GROUP = re.compile(r"(?!.*量化).*(?:组|相关)")

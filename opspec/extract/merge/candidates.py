@@ -25,6 +25,7 @@ class Candidate(Struct, eq=False):
     force: Force = "demand"
     production: str = ""
     blanket: bool = False  # it comes of a word such as "all inputs"
+    of_shape: bool = False  # it is one of the rules for a written shape, which stand or fall together
     is_list: bool = False  # of dtypes or formats, as settled for each product
 
     @property

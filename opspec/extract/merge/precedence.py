@@ -1,5 +1,6 @@
 """A specific statement outranks a general one, and an exception narrows the rule that it excepts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ from opspec.expr.nodes import (
     Const,
     Dtype,
     Expr,
+    Implies,
     Index,
     Named,
     Over,
@@ -25,9 +27,11 @@ from opspec.expr.types import Kind
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.findings import UNTOLD_CASE
 from opspec.extract.semantics.placeholders import CASE, holds, is_call
 from opspec.logic import conflict
 
+_EMPTY_STRING = re.compile(r"(?<!不能为)(?<!不支持)(?<!不可为)空(?:字符)?串")
 _QUANTISED_BITS = 8
 _MAX_RIVALS = 24  # that one statement is weighed against, which keeps time linear
 _EXCEPTED = "the page makes an exception to it, in a case that cannot be told from the arguments"
@@ -54,14 +58,33 @@ class Precedence:
             is_tabulated = specific.is_list or specific.production == "combination"
             if (specific.conditions or specific.products) and not is_tabulated and specific not in self._gone:
                 for rule in self._more_general(specific, or_equally=False):
-                    if _loosens(rule.claim, specific.claim) or (rule.force != "only" and self._clash(rule, specific)):
-                        self._narrow(rule, specific, allows=False)
+                    self._weigh(rule, specific)
         for rule in self._rules:
-            if not rule.conditions and not rule.is_list and (default := self._default_against(rule.claim)):
-                rule.claim = either([default, rule.claim])
+            if not rule.conditions and not rule.is_list and (special := self._special_values(rule)):
+                rule.claim = either([*special, rule.claim])
             if not rule.conditions and (quantised := self._quantised_result(rule.claim)):
                 rule.conditions = (negate(quantised),)
         return [rule for rule in self._rules if rule not in self._gone]
+
+    def _weigh(self, general: Candidate, specific: Candidate) -> None:
+        """A row of failures is a summary. It neither widens a rule of the table nor makes an exception to one."""
+        in_row = general.phrases[0].scope.failure, specific.phrases[0].scope.failure
+        if in_row == (True, False) and general.claim == specific.claim and self._is_of_result(general.claim):
+            if specific.conditions and not general.conditions and not specific.products:
+                specific.phrases = [*specific.phrases, *general.phrases]
+                self._remove(general, UNTOLD_CASE * specific.has_case)
+        elif _loosens(general.claim, specific.claim) or (general.force != "only" and self._clash(general, specific)):
+            if in_row == (False, True) and general.origin == "table":
+                self._remove(specific, f"it contradicts line {general.line}")
+            else:
+                is_rank = general.of_shape and specific.of_shape and holds(general.claim, "rank")
+                beside = [r for r in self._rules if r.phrases[0] is general.phrases[0] and r.of_shape] if is_rank else []
+                for rule in beside if beside and not specific.has_case else [general]:
+                    self._narrow(rule, specific, allows=False)
+
+    def _is_of_result(self, claim: Expr) -> bool:
+        names = arguments(claim)
+        return len(names) > 1 and any(self._page.params[name].role == "output" for name in names)
 
     def _more_general(self, specific: Candidate, or_equally: bool) -> Iterator[Candidate]:
         rivals = dict.fromkeys(rule for topic in touched(specific.claim) for rule in self._by_topic.get(topic, ()))
@@ -120,16 +143,23 @@ class Precedence:
         if reason:
             rule.leave(reason)
 
-    def _default_against(self, claim: Expr) -> Expr | None:
-        """C has no defaults, so a caller passes the stated one, such as 0 for "off". A range does not forbid that."""
-        params = [self._page.params[name] for name in arguments(claim)]
-        for param in params if self._page.outline.layer == "aclnn" else ():
-            if type(param.default) is int and param.kind is Kind.INT and isinstance(claim, (And, Compare)):
-                default = Compare("==", Arg(param.name), Const(param.default))
-                is_range = getattr(claim, "op", "<") not in ("==", "!=", "in")
-                if is_range and conflict([claim, default], self._page.kinds) is not None:
-                    return default
-        return None
+    def _special_values(self, rule: Candidate) -> list[Expr]:
+        """A range does not forbid a value that the page gives a meaning, such as 0 for "off", nor the default."""
+        claim, page = rule.claim, self._page
+        is_listing = getattr(claim, "op", "") in ("==", "in")
+        if not isinstance(claim, (And, Compare, Implies)) or getattr(claim, "op", "") in ("!=", "not in"):
+            return []
+        found: list[Expr] = []
+        for param in (page.params[name] for name in arguments(claim)):
+            values = set(page.explained.get(param.name, ()))
+            if param.kind is Kind.STRING and is_listing and rule.force != "only" and not rule.products:
+                values |= {Const("")} if _EMPTY_STRING.search(page.names.texts[param.name]) else set()
+            elif param.kind not in (Kind.INT, Kind.FLOAT) or is_listing:
+                continue
+            elif isinstance(param.default, int | float):
+                values.add(Const(param.default))
+            found += (Compare("==", Arg(param.name), value) for value in sorted(values, key=str))
+        return [value for value in found if conflict([claim, value], page.kinds) is not None]
 
     def _quantised_result(self, claim: Expr) -> Expr | None:
         """The table may list narrow dtypes for an output whose inputs are all wider floats."""

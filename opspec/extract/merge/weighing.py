@@ -1,5 +1,6 @@
 """Weighs everything that a page's phrases say against each other, and enters the outcome in a rule book."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -23,7 +24,7 @@ from opspec.extract.semantics.declarations import add_implied_layouts
 from opspec.extract.semantics.expansion import Expansion, preconditions
 from opspec.extract.semantics.findings import EMPTY_AXIS, PERVERSE, UNTOLD_CASE, Clause, Finding, Scope
 from opspec.extract.semantics.letters import Letters
-from opspec.extract.semantics.placeholders import LETTER, holds, is_call
+from opspec.extract.semantics.placeholders import LETTER, SHAPED, holds, is_call
 from opspec.extract.semantics.plausibility import (
     answers_its_condition,
     fixes_contents,
@@ -34,6 +35,7 @@ from opspec.extract.semantics.plausibility import (
 )
 from opspec.spec.model import Diagnostic, Origin
 
+_OF_EACH = re.compile("每|所有|各|[均都全]|元素|非0|值[必需须应仅只]")
 # What a rule reads of a parameter, by the word of a sentence that only points at it.
 _POINTED_AT = {
     "dtype": ("dtype", "value"), "format": ("format",), "rank": ("shape",), "dims": ("shape",), "shape": ("shape",),
@@ -182,6 +184,7 @@ class Weighing:
                 enforced=scope.enforced,
                 force=finding.force,
                 production=finding.production,
+                of_shape=holds(finding.claim, SHAPED),
                 blanket=any(operand.blanket for operand in finding.subjects),
             )
         if is_permission:  # What it allows need not be understood in full.
@@ -266,7 +269,7 @@ def _doubt(claim: Expr, conditions: tuple[Expr, ...], finding: Finding, is_permi
         return PERVERSE
     if is_circular(claim) or any(map(is_circular, conditions)) or answers_its_condition(claim, conditions):
         return "it is not clear what this is said of"
-    if finding.force in ("bare", "stated") and not finding.scope.failure and fixes_contents(claim):
+    if fixes_contents(claim) and finding.force != "only" and not _OF_EACH.search(finding.phrase.text):
         return "it is not clear whether this is about the shape or the contents"
     if never_holds(conditions) and not holds(all_of(finding.scope.conditions), LETTER):
         return "it is not clear which of the conditions before it still hold"

@@ -78,7 +78,7 @@ def _presence(word: str, operand: Operand, frame: Frame, denied: bool) -> Expr:
         param.kind in (Kind.INT, Kind.FLOAT, Kind.BOOL)
         and page.outline.layer == "aclnn"
         and word == "null"
-        and param.name not in page.optional
+        and (param.name not in page.optional or (frame.mood == "requirement" and not denied))
     ):
         raise NotRead  # C always passes it, so `none` is one of its values
     owner = Arg(param.name)

@@ -2,14 +2,15 @@
 
 from msgspec.structs import replace
 
-from opspec.expr.nodes import Or
+from opspec.expr.nodes import Compare, Const, Or
 from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks
+from opspec.extract.semantics.cases import values_in
 from opspec.extract.semantics.claims import SOFT
 from opspec.extract.semantics.findings import Gap, Phrase
 from opspec.extract.semantics.flow import Flow, Siblings
 from opspec.extract.semantics.nouns import whole
-from opspec.extract.semantics.usage import topics
+from opspec.extract.semantics.placeholders import topics
 from opspec.extract.syntax.sentences import clauses_in
 from opspec.extract.text.tokens import Aside, Token, Tokens
 
@@ -41,6 +42,9 @@ def _read_aside(flow: Flow, aside: Aside, word: Token, host: Phrase, advises: bo
             failure=False,
             aspect="",
         )
+        listed = values_in(host.findings[0].claim) if host.findings else None
+        if listed and len(listed[1]) > 1 and (option := Const(word.text.strip('"'))) in listed[1]:
+            scope = scope.under(Compare("==", listed[0], option), word.text)  # it is about that option alone
         passage = replace(flow.passage, source=Source.DESCRIPTION)
         nested = Flow(passage, scope, flow.shared, Siblings(aside), flow.depth + 1)
         first = len(host.clause.phrases)

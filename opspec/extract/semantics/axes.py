@@ -48,6 +48,7 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
         if letter not in _DEFAULT_AXES or unbatched or name in page.matrices or counts_columns:
             raise unplaced
         return Index(shape, Const(_DEFAULT_AXES[letter]))
+    spelt = [fmt for fmt in spelt if not unbatched or len(fmt) == max(ranks)] or spelt
     by_axis: dict[int, list[Format]] = {}
     for fmt in spelt:
         at = fmt.index(letter)
@@ -101,9 +102,9 @@ def _is_channels_first(page: Context) -> bool:
 def element_for_axis(items: Arg, letter: str, page: Context) -> Expr:
     """The H of `stride` or of `inputSize`: where its description puts it, or else where its length does."""
     size = apply("len", items)
-    named = _LISTED_AXES.search(page.names.texts[items.name])
-    order = re.findall("[A-Z]", named[1]) if named else []
-    if letter in order:
+    orders = {tuple(re.findall("[A-Z]", axes)) for axes in _LISTED_AXES.findall(page.names.texts[items.name])}
+    order = min(orders, default=())
+    if letter in order and len(orders) == 1:
         return Index(items, Const(order.index(letter)))
     if len(letter) != 1 or letter not in "NCDHW" or order or not _PER_AXIS.search(items.name):
         raise NotRead(f"the page does not say which element of {items.name} is for {letter}")

@@ -4,7 +4,7 @@ from opspec.expr.build import negate
 from opspec.expr.nodes import And, Apply, Arg, Compare, Const, Dtype, Expr, walk
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Operand
-from opspec.extract.semantics.placeholders import NotRead, holds
+from opspec.extract.semantics.placeholders import SHAPED, NotRead, holds
 
 _INDEX_DTYPES = frozenset({"int32", "int64"})
 
@@ -76,4 +76,4 @@ def _others(names: list[str], rule: Expr, unnamed: bool, page: Context) -> list[
         return []
     # Only the main input and the main output are surely meant.
     outputs = [name for name in names if name not in inputs]
-    return inputs[:1] + outputs[: not unnamed]
+    return inputs[:1] + outputs[: not unnamed and (len(outputs) == 1 or not holds(rule, SHAPED))]

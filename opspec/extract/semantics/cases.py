@@ -91,6 +91,10 @@ class Cases:
         if not tokens:
             return case(""), ()
         core = tokens[:-1] if len(tokens) > 1 and tokens[-1].kind in ("scenario", "when") else tokens
+        if spelling(tokens).startswith("非连续场景"):  # for a list, these are tensors that lie apart
+            return case(spelling(core)), ()
+        if core[0].text == "none" and (mode := self._option(core, subjects)):
+            return mode, ()
         if stock := self._layout(core) or self._given(core):
             return stock, ()
         try:

@@ -1,6 +1,7 @@
 """Compares two operands, with the allowances that prose makes for vague words and for operands of different kinds."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -21,8 +22,10 @@ from opspec.expr.nodes import (
     Index,
     ListOf,
     Not,
+    Over,
     SetOf,
     Slice,
+    Var,
     walk,
 )
 from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
@@ -31,10 +34,13 @@ from opspec.extract.semantics.context import MAX_RANK
 from opspec.extract.semantics.enumerators import has_dtype_numbered, names_dtype
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.placeholders import AXIS, EACH, LETTER, NotRead, each, holds, is_call, name_in
+from opspec.extract.semantics.placeholders import AXIS, EACH, LETTER, NotRead, each, holds, is_call, letter, name_in
+from opspec.extract.semantics.steps import fresh_name, tensor_of
 from opspec.extract.semantics.terms import quantity
 
 TRUE = Const(True)
+_DTYPE_NAME = re.compile(r"(?i)dtype|(?:^|data|dst|src|out|output|y|index|indices)_?type")
+_MAY_BE_DTYPE = re.compile(r"(?i)(?<!math)(?<!math_)type|^to$|kind")
 _USUAL_RANK = 8
 _COUNTS = ("rank", "len", "numel")
 
@@ -44,7 +50,8 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
     about, tensor = operand.about, operand.value
     size = other.value if isinstance(other, Const) and type(other.value) is int else None
     if about == "shape" and isinstance(tensor, Apply) and tensor.function == "shape":
-        if size is None and other is not None and min(frame.page.ranks_of(tensor.args[0]), default=0) > 1:
+        known = frame.page.ranks_of(tensor.args[0])
+        if size is None and other is not None and (min(known) > 1 if known else holds(other, "ceil_div")):
             raise NotRead("it is not clear which axis is meant")
         about, tensor = "extent" if size is not None else "size", tensor.args[0]
     if about not in ("dims", "size", "extent", "magnitude"):
@@ -55,7 +62,7 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
     if other is not None and holds(other, "rank"):
         return rank
     is_dim = other is not None and (
-        holds(other, "shape", "numel", AXIS) or _is_written(other, frame) or (size or 0) > 32
+        holds(other, "shape", "numel", AXIS) or _is_written(other, frame) or letter("B") in walk(other) or (size or 0) > 32
     )
     if about == "magnitude":
         return each_dim if is_dim or size in (0, 1, None) or frame.second_sense("rank") else rank
@@ -133,6 +140,11 @@ def equal(left: Operand, right: Operand, frame: Frame) -> Expr:
             return _equals_some_dims(some, whole_shape, frame)
         if _is_axis(some) and whole_shape.about == "axis" and not _is_sized(whole_shape):
             return _names_axis(measured(some, None, frame), whole_shape)
+        if page.holds_shape(whole_shape.owner) and some.owner and not page.holds_shape(some.owner):
+            if (some.about, whole_shape.about) in (("shape", "shape"), ("shape", "")):
+                return has_shape_in(tensor_of(some, frame), whole_shape.owner, frame)
+            if some.about == whole_shape.about in ("dtype", "format", "rank", "dims"):
+                raise NotRead("it may be about the tensor whose shape this one holds")
     one, other = _comparable(left, right, frame), _comparable(right, left, frame)
     kinds = page.kind(one), page.kind(other)
     if kinds[0] in NUMBERS and kinds[1] in NUMBERS:
@@ -155,6 +167,15 @@ def equal(left: Operand, right: Operand, frame: Frame) -> Expr:
         ):
             return apply("castable", *((one, other) if page.kind(a) is Kind.SCALAR else (other, one)))
     return Compare("==", one, other)
+
+
+def has_shape_in(tensor: Expr, holder: Expr | None, frame: Frame) -> Expr:
+    """The shape is the contents of another tensor."""
+    if holder is None or frame.page.kind(tensor) is not Kind.TENSOR or not isinstance(tensor, Arg):
+        raise NotRead
+    at, rank = Var(fresh_name("i", frame)), apply("rank", tensor)
+    alike = Compare("==", Index(apply("shape", tensor), at), Index(apply("values", holder), at))
+    return all_of([Compare("==", rank, apply("numel", holder)), Over("all", at.name, apply("range", rank), alike)])
 
 
 def _is_axis(operand: Operand) -> bool:
@@ -190,7 +211,8 @@ def _comparable(operand: Operand, other: Operand, frame: Frame) -> Expr:
     if about in ("dims", "size", "extent") and kind is Kind.INT_LIST and other.about:
         return apply("rank" if about == "dims" and other.about == "shape" else "shape", value)
     if about in ("size", "extent") and other.about in ("size", "extent"):
-        return apply("numel", value)
+        may_be_rank = (about, other.about) == ("extent", "size") and not page.ranks_of(value) <= {0, 1}
+        return apply("rank" if may_be_rank and frame.second_sense("rank") else "numel", value)
     if page.kind(value) is Kind.INT_LIST and (kind is Kind.INT_LIST or other.about in ("each", "size", "extent")):
         return value
     if not about and page.kind(value) in TENSORS and (kind in TENSORS or kind not in NUMBERS):
@@ -264,7 +286,8 @@ def _equals_literal(operand: Operand, literal: Const | Dtype | Format, frame: Fr
 
 def _holds_dtype(param: Arg, dtype: str, operand: Operand) -> bool:
     """Whether a dtype that is said of an integer is its value, and not the C type that it has."""
-    return operand.about != "ctype" and ("type" in param.name.lower() or not dtype.endswith(("int32", "int64")))
+    is_c_type = dtype.endswith(("int32", "int64")) and not _DTYPE_NAME.search(param.name)
+    return operand.about != "ctype" and not is_c_type and _MAY_BE_DTYPE.search(param.name) is not None
 
 
 def _is_written(node: Expr, frame: Frame) -> bool:

@@ -43,6 +43,7 @@ class Context:
         self.ranks = {name: frozenset({2}) for name, text in self.names.texts.items() if _ROWS_AND_COLUMNS.search(text)}
         self.scalars: set[str] = set()  # tensors that the page calls scalars
         self.limited: set[str] = set()  # numbers and lists whose values a rule limits
+        self.explained: dict[str, set[Const]] = {}  # the values of each attribute that a sentence gives a meaning
         self.related: dict[str, tuple[Expr, ...]] = {}  # what "the broadcast shape" and "the promoted type" are of
         self._positions = {name: position for position, name in enumerate(self.params)}
         self._sweeps = 0
@@ -56,6 +57,11 @@ class Context:
     def is_argument(self, word: str) -> bool:
         """Whether a word names a parameter, or a letter of the page's shapes."""
         return word.isascii() and (self.names.param(word) is not None or word in self.written_letters)
+
+    def holds_shape(self, node: Expr | None) -> bool:
+        """Whether it is a tensor of integers, such as `orig_input_shape`, whose contents are a shape."""
+        name = node.name if type(node) is Arg and self.kind(node) is Kind.TENSOR else ""
+        return name.lower().endswith("shape") and self.dtypes.get(name, {""}) <= {"int32", "int64"}
 
     def ranks_of(self, tensor: Expr | None) -> frozenset[int]:
         """Empty if they are not known."""
@@ -104,6 +110,10 @@ class Context:
         if 0 in ordinals:
             return 0
         return 1 if ordinals and ranks and max(ordinals) == max(ranks) else None
+
+    @cached_property
+    def counts_items_from_zero(self) -> bool:
+        return "第0个" in self.text.replace(" ", "")
 
     @cached_property
     def matrices(self) -> set[str]:

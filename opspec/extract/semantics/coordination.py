@@ -6,6 +6,7 @@ from opspec.expr.build import all_of, implies, negate
 from opspec.expr.nodes import (
     And,
     Compare,
+    Const,
     Expr,
     Or,
     conjuncts,
@@ -19,6 +20,8 @@ from opspec.extract.semantics.links import read_chain, read_converted, read_rela
 from opspec.extract.semantics.placeholders import NotRead, is_call
 from opspec.extract.semantics.plausibility import Circular, is_circular
 from opspec.extract.syntax import nodes as n
+
+_USUAL_RANK = 8
 
 
 def read_claims(claims: n.Claims, frame: Frame) -> list[Said]:
@@ -132,6 +135,13 @@ def _read(wording: Wording, claim: n.Claim) -> list[Said]:
     return [replace(said, production=claim.production)]
 
 
+def _sets_size(said: Said) -> bool:
+    """`支持D轴等于128` is the only size that is supported, whereas `支持B为0` is one more."""
+    parts = conjuncts(said.claim)
+    sizes = [part.right.value for part in parts if isinstance(part, Compare) and isinstance(part.right, Const)]
+    return len(sizes) == len(parts) and all(type(size) is int and size > _USUAL_RANK for size in sizes)
+
+
 def _embedded(wording: Wording, body: n.Embedded) -> list[Said]:
     frame, verb = wording.frame, body.verb
     inner = body.inner[0].body
@@ -140,7 +150,7 @@ def _embedded(wording: Wording, body: n.Embedded) -> list[Said]:
     if not verb.words & {"meet", "support", "has", "ban", "waive"} or "is" in verb.words:
         raise NotRead
     is_formula = isinstance(inner, n.Chain) or getattr(inner, "subjects", None)
-    if "loosely" in verb.words and not ("must" in body.inner[0].marks and is_formula):
+    if "loosely" in verb.words and not ("must" in wording.marks and is_formula):
         raise NotRead  # `shape要求rank(a) = rank(b)` only says what the formula is about
     if "range" in verb.words and not isinstance(inner, n.Chain):
         raise NotRead  # only `取值范围为0 < k <= 8` is a formula
@@ -159,6 +169,7 @@ def _embedded(wording: Wording, body: n.Embedded) -> list[Said]:
         return [replace(said, claim=negate(said.claim)) if verb.negated else said]
     inverted = verb.negated != (mood == "failure")
     found = read_claims(claims, replace(frame, subject=subject, mood="failure" if inverted else "requirement"))
-    if force == "offer" and not verb.negated and not (isinstance(inner, n.Described) and lists_all(inner)):
+    is_listing = isinstance(inner, n.Described) and (lists_all(inner) or all(map(_sets_size, found)))
+    if force == "offer" and not verb.negated and not is_listing:
         force = "permit"
     return [replace(said, force=force) for said in found]

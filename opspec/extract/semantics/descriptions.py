@@ -36,6 +36,7 @@ from opspec.extract.text.tokens import Aside
 
 EITHER = ("或", "或者", "或是", "||")
 _PERMISSIONS = frozenset(("null", "void", "empty", "contiguous", "negative", "scalar", "overflow", "repeated"))
+_VALUES = ("none", "空字符串")  # beside other options, these are values of a string
 _BY_VALUE = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT)
 _COPULAS = frozenset(("is", "meet", "at", "give", "has", "support", "range", "means", "not", "lack", "limit"))
 
@@ -98,6 +99,8 @@ def read_described(wording: Wording, body: n.Described) -> Said:
         raise NotRead
     if "has" in verb.words and "offered" not in wording.marks:
         subjects = [_contained(subject, body, frame) for subject in subjects]
+    if mood == "requirement" and not verb.negated and _only_glosses(subjects, body):
+        return Said(TRUE, force, tuple(subjects))
     if "means" in verb.words and not all(is_call(o.value, LETTER) or o.about in ("each", "shape") for o in subjects):
         raise NotRead  # only a letter is defined so
     if mood == "failure" and not verb.negated and verb.words & {"is", "means"} and _defines(subjects, body):
@@ -127,6 +130,12 @@ def read_described(wording: Wording, body: n.Described) -> Said:
         said, denied, force == "addition", not body.subjects or not _names_owner(body.subjects), wording.page
     )
     is_unnamed = not body.subjects or not _names_owner(body.subjects)
+    is_astray = any(
+        o.blanket and (holds(claim, "present") if is_unnamed else holds(claim, SHAPED) and frame.memory.in_cell)
+        for o, claim in said
+    )
+    if is_astray and mood == "requirement":
+        raise NotRead("it is not clear what this is said of")
     if is_unnamed and any(
         o.blanket and holds(claim, "values") and not holds(claim, "finite", "is_nan") for o, claim in said
     ):
@@ -285,7 +294,8 @@ def _presence(wording: Wording, body: n.Described) -> Said:
     if any(page.kinds[name] in _BY_VALUE for name in names) and page.outline.layer == "aclnn":
         raise NotRead  # C always passes these
     is_unwritten = verb.negated and force == "stated" and all(page.params[name].role == "output" for name in names)
-    if (force == "offer" and not verb.negated) or (is_unwritten and wording.frame.mood == "requirement"):
+    is_choice = "needed" in wording.marks and "give" in verb.words and force == "stated" and wording.frame.mood != "condition"
+    if is_choice or (force == "offer" and not verb.negated) or (is_unwritten and wording.frame.mood == "requirement"):
         force = "permit"  # `不输出` does not forbid passing a tensor for it
     mood = wording.mood(force)
     given = [apply("present", operand.value) for operand in subjects]
@@ -356,7 +366,7 @@ def _only_permits(body: n.Described, is_may: bool) -> bool:
             word = quality.quality if isinstance(quality, n.Opposite) else quality
             if isinstance(word, n.Plain) and word.value in _PERMISSIONS and len(body.options) == 1:
                 return True
-            if isinstance(word, n.Plain) and word.value in ("null", "void", "contiguous", "empty"):
+            if isinstance(word, n.Plain) and word.value in ("null", "void", "contiguous", "empty") and word.text not in _VALUES:
                 return True
             if isinstance(word, n.Compared) and word.op in (">", "beyond") and word.unit:
                 return True
@@ -394,6 +404,13 @@ def _defines(subjects: Sequence[Operand], body: n.Described) -> bool:
     """`n为x的维度` explains a letter, even among failures."""
     first = body.options[0].qualities[0]
     return is_call(subjects[0].value, LETTER) and isinstance(first, n.Compared) and isinstance(first.bound, n.Noun)
+
+
+def _only_glosses(subjects: Sequence[Operand], body: n.Described) -> bool:
+    """`M为行数` says what a letter stands for, and not whose rows they are."""
+    steps = getattr(getattr(body.options[0].qualities[0], "bound", None), "steps", ())
+    is_word = bool(steps) and all(step.value in ("rows", "columns") for step in steps)
+    return is_word and is_call(subjects[0].value, LETTER)
 
 
 def _values_of(operand: Operand) -> Operand:

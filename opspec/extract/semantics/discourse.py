@@ -41,7 +41,7 @@ from opspec.extract.semantics.headings import (
 from opspec.extract.semantics.legends import NO_OTHERS
 from opspec.extract.semantics.nouns import ForSibling, whole
 from opspec.extract.semantics.phrases import Meaning, meaning_of
-from opspec.extract.semantics.placeholders import CASE, NotRead, case, is_call
+from opspec.extract.semantics.placeholders import CASE, NotRead, case, is_call, topics
 from opspec.extract.semantics.recording import lift_limits, look_back, record
 from opspec.extract.semantics.stock import stock_claims
 from opspec.extract.semantics.unread import leave_unread
@@ -52,6 +52,13 @@ from opspec.extract.text.clauses import cut, outside_brackets
 from opspec.extract.text.tokens import FILLERS, Token, Tokens, marks_of, spelling
 
 _UNCHECKED = re.compile(r"(?:不|未)(?:做|进行|作|会)?\w{0,4}(?:校验|检查|拦截)|未定义")
+_TOLERATED = {
+    frozenset({"value", "contents"}): re.compile(
+        r"(?:其[他它余]的?取?值|超出|不在[^,。]{0,10}[内间]|越界|范围外|负值)[^。]{0,14}(?:不生效|忽略|不做[^校检]|按[^,。]{1,12}处理|视为|截断|跳过|输出 ?[±+-]?(?i:nan|inf))"
+    ),
+    frozenset({"contiguity"}): re.compile(r"(?i)自动[^,。]{0,8}(?:contiguous|连续)"),
+}
+_REJECTED = re.compile("报错|拒绝|拦截|返回错误")
 _MAY_BE_LEFT_OUT = re.compile(r"[不无未][^,]{1,16}可以?传入?(?:nullptr|空指针)")
 _UNSUPPORTED = re.compile("不支持(?:[该此]?(?:选项|取值|模式)|该值)?")
 _ONE_OF = re.compile("之一|其一|任意?一|一[条项个种]")
@@ -76,15 +83,26 @@ def read_passage(
             flow.conditions.enter(Level(case(clause.text), ""), "", starts_clause=True)
         elif not _is_for_sibling(flow, written):
             _read_clause(flow, written.parts, clause, leads_in and at == len(clauses) - 1)
+    _spare_what_is_tolerated(flow, found)
     flow.siblings.choice = flow.conditions.levels[0] if flow.conditions.levels else flow.conditions.ended
     flow.siblings.axes = flow.memory.axes
     return found
+
+
+def _spare_what_is_tolerated(flow: Flow, clauses: list[Clause]) -> None:
+    """Where the passage tells what becomes of other values, or of other strides, no check rejects them."""
+    for topic, pattern in _TOLERATED.items() if not flow.base.failure else ():
+        if pattern.search(flow.even) and not _REJECTED.search(flow.even):
+            for finding in (f for clause in clauses for phrase in clause.phrases for f in phrase.findings):
+                if topics(finding.claim) <= topic:
+                    finding.scope = replace(finding.scope, enforced=False)
 
 
 def _next_clause(flow: Flow, clause: sentences.Clause) -> None:
     conditions = flow.conditions
     conditions.is_open, flow.skips, flow.contrasts, flow.exclusive = False, False, False, None
     flow.supposes = flow.in_lost_option = False
+    flow.option_topics = set()
     flow.base = replace(flow.base, failure=flow.lists_failures, enforced=flow.start.enforced)
     if flow.lists_failures:
         conditions.end_sentence()
@@ -144,7 +162,9 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
             case "condition" if after and after.role == "label" and announces_list(after.tokens):
                 enter_condition(flow, part, starts_clause=at == 0, frames=True)
             case "condition":
-                enter_condition(flow, part, starts_clause=all(p.role == "topic" for p in parts[:at]), frames=is_title)
+                adds = bool(flow.sentence) and after is not None and "also" in marks_of(after.tokens)
+                starts = all(p.role == "topic" for p in parts[:at]) and not adds  # `；若…，y也必须…`
+                enter_condition(flow, part, starts_clause=starts, frames=is_title)
             case "topic":
                 _lead_in(flow, part, clause, after)
             case "except":
@@ -176,8 +196,8 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
     dangles = bool(parts) and parts[-1].role == "condition" and parts[-1].opener and not parts[-1].closer
     if dangles or any(
         part.role in ("condition", "topic")
-        and remarks.demands(part.tokens)
-        and part.tokens[0].kind != "not"
+        and (remarks.is_firm if part.role == "topic" else remarks.demands)(part.tokens)
+        and (part.tokens[0].kind != "not" or part.role == "topic")
         and not part.opener
         for part in parts
     ):

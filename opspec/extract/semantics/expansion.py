@@ -33,9 +33,10 @@ from opspec.expr.types import TENSORS
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.declarations import Layout, has_rank, layout_of, options_of, selectors
-from opspec.extract.semantics.findings import EMPTY_AXIS, Finding, Gap, Scope
+from opspec.extract.semantics.findings import EMPTY_AXIS, UNTOLD_CASE, Finding, Gap, Scope
 from opspec.extract.semantics.layouts import counted_heads
 from opspec.extract.semantics.letters import Letters
+from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import (
     AXIS,
     CASE,
@@ -78,6 +79,8 @@ class Expansion:
             for part in _separate(claim.then):
                 yield from self._finished(part, scope)
             return
+        if any(map(self._letters.is_untold, scope.conditions)) and not holds(claim, SHAPED):
+            raise NotRead(UNTOLD_CASE)
         claim = self._without_absurd_readings(claim)
         claim, scope = self._with_loop(claim, scope)
         conditions = [part for whole_ in scope.conditions for part in conjuncts(self._resolved(whole_, scope))]
@@ -89,6 +92,7 @@ class Expansion:
                     inner, then = (*inner, then.condition), then.then
                 if not _says_nothing(then, conditions):
                     guards = [*self._in_use(claim), *conditions, *inner, *counted_heads(then, self._page)]
+                    guards += self._letters.unturned(then) if holds(claim, SHAPED, LETTER, AXIS) else ()
                     under = _needed(guards, then, self._finding.tabular)
                     _check(all_of([*(c for c in under if not holds(c, CASE)), then]), self._page.kinds)
                     yield under, then
@@ -198,7 +202,10 @@ class Expansion:
             return [Compare("==", shape, ListOf(tuple(value for _, value in known)))]
         rank = Compare("==" if layout.rank is not None else ">=", apply("rank", layout.tensor), Const(len(placed)))
         parts = [_has_size(Index(shape, Const(at)), value) for at, value in known]
-        return [*[rank] * bool(placed or layout.rank == 0), *parts, *self._letters.run_of(layout, scope)]
+        parts += self._letters.run_of(layout, scope)
+        if layout.rank is None and 0 < min(self._page.ranks_of(layout.tensor), default=0) < len(placed):
+            return [implies(rank, part) for part in parts]  # the page allows fewer dims in so many words
+        return [*[rank] * bool(placed or layout.rank == 0), *parts]
 
 
 def _has_size(dim: Expr, value: Expr) -> Expr:
@@ -274,6 +281,9 @@ def _axis_range(claim: Expr, letters: Letters) -> Expr:
             within = all_of([lower, upper])
             may_be_scalar = 0 in (letters.page.ranks_of(tensor) or {0})
             return Implies(Compare(">", rank, Const(0)), within) if may_be_scalar and upper.op == "<" else within
+        case Compare("<", Arg(name), Apply("rank", (tensor,)) as rank) if is_axis_name(name):
+            if 0 in letters.page.ranks_of(tensor):
+                return Implies(Compare(">", rank, Const(0)), claim)
     return claim
 
 

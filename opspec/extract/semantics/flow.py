@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from opspec.expr.nodes import Arg, Expr
+from opspec.expr.nodes import Arg, Const, Expr
 from opspec.extract.outline import Passage
 from opspec.extract.semantics.cases import Cases, values_in
 from opspec.extract.semantics.conditions import Conditions, Level
@@ -47,7 +47,7 @@ class Flow:
         self.base = scope  # without the passage's own conditions
         self.conditions = Conditions()
         self.conditions.ended = siblings.choice
-        self.memory = Memory(axes=siblings.axes if passage.subject else ())
+        self.memory = Memory(axes=siblings.axes if passage.subject else (), in_cell=passage.subject is not None)
         self.subject: Operands | None = ()  # of the last claim; None if that is not known
         self.topic: Operands = ()  # what the passage has been about, if it is in no parameter's cell
         self.sentence: list[Phrase] = []  # the phrases since the last full stop
@@ -62,6 +62,7 @@ class Flow:
         self.supposes = False  # a 假设 has come, and no 则 yet
         self.in_lost_option = False  # the rest of the clause belongs to an alternative that gives no rule
         self.is_english = False
+        self.option_topics: set[str] = set()  # those of an alternative just before, which the next phrase may go on with
         self.has_named = False  # a phrase of this sentence has named something, so the next is not about everything
         self.passed_over: Part | None = None  # the next part, if it has been read with the last one
         self.expects_value = False  # after a label such as `取值范围：`
@@ -112,6 +113,8 @@ class Flow:
             self.subject = ()
         if listed := values_in(level.condition):
             self.shared.mentioned.append(listed)
+            if not self.base.failure and self.passage.subject == listed[0].name:
+                self.page.explained.setdefault(listed[0].name, set()).update(v for v in listed[1] if type(v) is Const)
         if holds(level.condition, CASE):
             outer = self.scope().conditions[:-1]
             self.shared.cases.groups.setdefault((self.siblings.place, outer), []).append(level.condition)

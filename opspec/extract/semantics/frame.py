@@ -47,6 +47,7 @@ class Memory(Struct):
     shape: Expr | None = None  # the last one given, for 这个shape
     described: bool = False  # the implied subject is that of the claim before
     fixed: bool = False  # and that claim gave its exact value
+    in_cell: bool = False  # the passage is in the row of a parameter
     was_empty: bool = False  # whether 空 last meant "without elements"
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from opspec.expr.build import all_of, negate
 from opspec.expr.nodes import And, Arg, Const, Expr, Or, arguments, conjuncts
 from opspec.expr.types import TENSORS, Kind
-from opspec.extract.semantics import terms
+from opspec.extract.semantics import remarks, terms
 from opspec.extract.semantics.cases import label_of, label_of_case, values_in
 from opspec.extract.semantics.conditions import Level
 from opspec.extract.semantics.declarations import has_rank, layout_of
@@ -104,6 +104,7 @@ def restate_case(flow: Flow, part: Part, frames: bool) -> bool:
         flow.shared.cases.define(*label_of_case(level.condition), has_rank(layout.tensor, layout.rank))
     else:
         flow.shared.cases.define(*label_of_case(level.condition), condition)
+    level.is_guard = False
     level.condition, level.frames = condition, level.frames or frames or part.leads_in
     return True
 
@@ -174,10 +175,11 @@ def note_legend(flow: Flow, condition: Expr, gloss: Part | None, clause: Clause,
 def enter_otherwise(flow: Flow, part: Part, rest: Sequence[Part], clause: Clause) -> None:
     conditions = flow.conditions
     if (flow.sentence and not conditions.levels) or (rest and _is_consequence(rest, flow.plain(rest[-1].tokens))):
-        if flow.sentence and flow.sentence[-1].findings and rest and not _is_consequence(rest, ""):
+        is_alternative = any(remarks.is_firm(other.tokens) or other.tokens[0].kind != "unknown" for other in rest if other.tokens)
+        if flow.sentence and flow.sentence[-1].findings and is_alternative and not _is_consequence(rest, ""):
             _as_condition_of_rest(flow, part)
         else:
-            flow.skips = bool(flow.sentence) and _is_consequence(rest, "")
+            flow.skips = bool(flow.sentence) and (_is_consequence(rest, "") or not is_alternative)
             if not flow.skips:
                 flow.enter(Level(case(part.tokens[0].text), flow.written(part)), part, starts_clause=False)
     elif conditions.otherwise(flow.written(part)):

@@ -102,7 +102,7 @@ def ends_in_colon(flow: Flow, part: Part, after: Part | None) -> bool:
 
 def takes_noun_as_topic(flow: Flow, tokens: Tokens) -> bool:
     """`x的最后一维，必须是偶数`: a noun before a comma is the subject of what follows."""
-    if flow.passage.subject or flow.base.failure or not any(token.kind == "name" for token in tokens):
+    if flow.passage.subject or flow.base.failure or not any(t.kind == "name" or t.text in flow.page.params for t in tokens):
         return False
     return all(token.kind not in ("is", "support", "meet", "not") for token in tokens) and take_topic(flow, tokens)
 

@@ -18,22 +18,24 @@ from opspec.expr.nodes import (
     IfElse,
     Index,
     Named,
+    Not,
     Or,
     Over,
     Slice,
+    arguments,
     children,
     conjuncts,
     map_children,
     substitute,
     walk,
 )
-from opspec.expr.types import Kind
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics import layouts
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.axes import axis_by_format, element_for_axis, lettered_formats, shared_axis
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
-from opspec.extract.semantics.declarations import Declaration, Layout, declarations_in
+from opspec.extract.semantics.declarations import Declaration, Layout, declarations_in, layout_of
 from opspec.extract.semantics.findings import Finding, Scope
 from opspec.extract.semantics.names import folded
 from opspec.extract.semantics.placeholders import AXIS, CASE, GAP, LETTER, NotRead, holds, is_call, letter, name_in
@@ -60,6 +62,8 @@ from opspec.extract.semantics.spellings import (
 )
 
 _RANK_WORDS = ("rank", "dimnum", "ndim")
+_TURNS = re.compile(r"(?i)(?:is_?)?(?:trans(?:pose)?|adj(?:oint)?)_?(?:[ab]|x\d?|\w*weight|mat\d)$")
+_BROADCASTS = re.compile(r"(?<!不支持)(?<!不支持 )(?:广播|broadcast)")
 _MAX_DEPTH = 6  # of definitions
 _MAX_BRANCHES = 12
 # `Q_S需大于等于query的S`: the dims of that name are long enough for the axis, and need not equal it.
@@ -91,6 +95,7 @@ class Letters:
             (name, f.scope.subject[0].owner) for part, f in stated if f.scope.subject and (name := _explained(part))
         }
         self._local = {name for name, count in Counter(name for name, _ in self._explained).items() if count > 1}
+        self._explained |= {found for f in findings for part in conjuncts(f.claim) if (found := _may_be_one(part, f))}
         # Nor is one of which the page says different things for different tensors: `q的D为512`, `k的D为640`.
         said: dict[str, dict[Expr, Expr]] = {}
         for part, _ in stated:
@@ -151,6 +156,14 @@ class Letters:
         """Whether a letter such as `Q_D`, or on an attention page `D`, is an axis of the query or the key."""
         tensor, axis = self._qualified(key) or (self._roles["query"], one_letter(key))
         return bool(self._is_attention and tensor and len(axis) == 1 and axis in self._axes_of(tensor))
+
+    def unturned(self, claim: Expr) -> list[Expr]:
+        """Letters tie two matrices together only while no flag that the shapes do not speak of transposes one."""
+        flags = [name for name, kind in self.page.kinds.items() if kind is Kind.BOOL and _TURNS.match(name)]
+        if not flags or len([name for name in arguments(claim) if self.page.kinds[name] in TENSORS]) < 2:
+            return []
+        told = {name for found in self.declarations for part in found.conditions for name in arguments(part)}
+        return [Not(Arg(name)) for name in flags if name not in told and name not in arguments(claim)]
 
     def is_axis(self, name: str) -> bool:
         return self._has_axis(key_of(name)) or self._is_written(letter(name))
@@ -269,6 +282,9 @@ class Letters:
 
     def _axis(self, tensor: Expr, name: str, scope: Scope, depth: int) -> Expr:
         key, called = key_of(name), f"{name}_{getattr(tensor, 'name', '')}"
+        formats = lettered_formats(getattr(tensor, "name", ""), self.page)
+        if key in tuple("CDHW") and self._is_image([tensor]) and any(name.endswith("C") for name in formats):
+            return self._named(called, axis_by_format(tensor, key, self.page))
         if places := self._own_places(tensor, key, scope):
             return self._value(called if len(key) == 1 or key in SYNONYMS else name, places, scope, depth)
         if (twin := self._twins.get(tensor)) and (places := self._own_places(twin, key, scope)):
@@ -351,6 +367,8 @@ class Letters:
         is_loose = self._is_loose(key) and not (key == "N" and any(self._is_of_query(other) for other in layout.dims))
         is_loose |= self._is_attention and bool(layout.word) and key != "B" and tensor in self._roles.values()
         is_loose |= bool(layout.word) and tensor in self.page.tensors("input")[:1]  # others are tied to it
+        if self._broadcasts(tensor) and layout.dims[-1] != dim and not (self._is_factor(tensor) and dim in layout.dims[-2:]):
+            return None
         if first != at:
             return None if is_loose else Index(apply("shape", tensor), Const(first))
         places = self._usable(self._places.get(key, ()), scope)
@@ -360,6 +378,8 @@ class Letters:
         qualified = self._qualified(key)
         is_of_query = key == "B" and self._is_attention and tensor != self._roles["query"] and self._has_axis(key)
         is_of_role = is_of_query or (qualified and tensor not in self._roles.values())
+        if binder and binder.tensor in self.page.tensors("output") and self.page.order(binder.tensor)[0]:
+            return None  # an output that a call does not need may be a placeholder
         is_free = binder is None or binder.tensor == tensor or {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS
         if is_free and not is_of_role:
             return None
@@ -370,6 +390,22 @@ class Letters:
         except NotRead:
             return None
         return None if _reads_only(found, tensor) else whole(found)
+
+    def _broadcasts(self, tensor: Expr) -> bool:
+        """Whether its row speaks of broadcasting, so that its outer dims need not be those of its partner."""
+        return isinstance(tensor, Arg) and _BROADCASTS.search(self.page.names.texts[tensor.name]) is not None
+
+    def _is_factor(self, tensor: Expr) -> bool:
+        return "矩阵" in self.page.text or "matmul" in self.page.outline.name.lower()
+
+    def is_untold(self, condition: Expr) -> bool:
+        """`x为(B, M, K)时` beside `x为(M, B, K)时`: no call shows which of the two it has."""
+        layout = layout_of(condition)
+        others = (other for found in self.declarations for part in found.conditions if (other := layout_of(part)))
+        return layout is not None and any(
+            (other.tensor, other.rank) == (layout.tensor, layout.rank) and other.dims != layout.dims and set(other.dims) == set(layout.dims)
+            for other in others
+        )
 
     def _role_in_mask(self, layout: Layout, at: int) -> Arg | None:
         """A mask of `[B, N, S, S]` has the heads of the query, a row for each query and a column for each key."""
@@ -426,6 +462,18 @@ def _same_shapes(claim: Expr) -> Iterator[tuple[Expr, Expr]]:
 def _reads_only(value: Expr, tensor: Expr) -> bool:
     shapes = {node.args[0] for node in walk(value) if type(node) is Apply and node.function == "shape"}
     return shapes == {tensor} and isinstance(value, (Index, Named))
+
+
+def _may_be_one(claim: Expr, finding: Finding) -> tuple[str, Expr | None] | None:
+    """After `S可以为1` or `N必须等于1` about a second tensor, its S or N is not that of the first."""
+    owner = finding.scope.subject[0].owner if finding.scope.subject else None
+    for option in claim.items if isinstance(claim, Or) else (claim,):
+        if isinstance(option, Compare) and option.op == "==" and option.right == Const(1):
+            if name := name_in(option.left, AXIS):
+                return key_of(name), children(option.left)[0]
+            if (name := name_in(option.left, LETTER)) and owner:
+                return key_of(name), owner
+    return None
 
 
 def _explained(claim: Expr) -> str | None:

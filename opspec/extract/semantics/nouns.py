@@ -147,6 +147,8 @@ def _unnamed(steps: Steps, frame: Frame) -> tuple[list[Operand] | None, Steps]:
         if any(operand.blanket for operand in frame.subject):
             raise NotRead("it is not clear which one is meant")
         return _owners(frame.subject), steps[1:]
+    if rest and (("both" in kinds and rest[0].kind == "fold") or ("rest" in kinds and rest[0].kind == "value")):
+        raise NotRead("it is not clear which ones are meant")
     if "both" in kinds and len(frame.memory.mentioned) > 1:
         return [Operand(owner, owner=owner) for owner in frame.memory.mentioned], rest
     if "both" in kinds and len(frame.subject) < 2:
@@ -280,7 +282,7 @@ def _rank_as_letter(noun: n.Noun, frame: Frame) -> n.Noun:
     """`dimNum`, and `rank` in the cell of an axis, name no owner. The page may say whose rank they are."""
     (step, *more), of_tensor = noun.steps, any(frame.page.kind(o.owner) in TENSORS for o in frame.subject if o.owner)
     word = step.token.text if step.token and step.value == "rank" and not more else ""
-    is_letter = word.isascii() and word and (word.lower() == "dimnum" or not of_tensor)
+    is_letter = word.isascii() and word and (word.lower() == "dimnum" or not of_tensor or word in frame.page.written_letters)
     return n.Noun((n.Step("name", word, token=step.token),)) if is_letter else noun
 
 

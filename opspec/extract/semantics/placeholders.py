@@ -120,3 +120,17 @@ def kind_of(node: Expr, kinds: Kinds) -> Kind:
 
 def _of_numbers(operands: Iterable[Expr], kinds: Kinds) -> Kind:
     return Kind.INT if all(kind_of(operand, kinds) is Kind.INT for operand in operands) else Kind.FLOAT
+
+
+_TOPICS = {
+    "dtype": "dtype", "promotable": "dtype", "format": "format", "is_public": "format", "present": "presence",
+    "contiguous": "contiguity", "values": "contents",
+    **dict.fromkeys(("shape", "rank", "numel", SHAPED, AXIS, LETTER), "shape"),
+}  # fmt: skip
+
+
+def topics(claim: Expr) -> set[str]:
+    """Which properties of its arguments a claim is about."""
+    return {topic for function, topic in _TOPICS.items() if holds(claim, function)} or {"value"}
+
+

@@ -1,7 +1,9 @@
 """Signs of a misreading: claims that no author means, whatever the words seemed to say."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
+from opspec.expr.build import negate
 from opspec.expr.nodes import (
     Apply,
     Arg,
@@ -12,18 +14,22 @@ from opspec.expr.nodes import (
     Expr,
     Format,
     Index,
+    Named,
     Not,
     Or,
     Over,
     SetOf,
     Slice,
+    Var,
     arguments,
+    children,
     conjuncts,
     walk,
 )
 from opspec.extract.semantics.placeholders import LETTER, NotRead, holds, is_call
 
 _USUAL_RANK = 8
+_LARGE = 1024
 _LITERALS = (Const, Dtype, Format)
 
 
@@ -67,18 +73,24 @@ def _measure(node: Expr) -> str:
 def answers_its_condition(claim: Expr, conditions: Sequence[Expr]) -> bool:
     """In `x为INT8时，支持INT32`, the second dtype is not that of x."""
     settled = {_listed(part) for condition in conditions for part in conjuncts(condition)} - {None}
+    parts = (part for condition in conditions for part in conjuncts(condition))
+    fixed = {part.left for part in parts if isinstance(part, Compare) and part.op == "==" and _listed(part)}
     read = {name for condition in conditions if not holds(condition, "present") for name in arguments(condition)}
     is_absent = isinstance(claim, Not) and is_call(claim.operand, "present") and read >= set(arguments(claim))
     if len(names := arguments(claim)) == 1 and Arg(names[0]) in settled:
         return True
+    if isinstance(claim, Compare) and claim.op == "==" and isinstance(claim.left, Arg) and fixed & {claim.left, Apply("len", (claim.left,))}:
+        return True  # `k为0时，k = n` tells what the operator takes for it
     return (is_absent and len(read) == 1) or any(_listed(part) in settled for part in conjuncts(claim))
 
 
 def fixes_contents(claim: Expr) -> bool:
-    """In `为1维，值为1`, that is the dim's value. Only a word of demand gives every element one value."""
+    """In `为1维，值为1`, that is the dim's value. Only a word such as 每个 gives every element one value."""
     match claim:
-        case Over("all", _, Apply("values"), Compare("==")):
+        case Over("all", _, Apply("values" | "storage_shape"), Compare("==")):
             return True
+        case Over("all", var, Arg(), Compare("==", Var(name), bound)) if name == var:
+            return not holds(bound, "floor", "ceil")
     return False
 
 
@@ -86,7 +98,9 @@ def never_holds(conditions: Sequence[Expr]) -> bool:
     """The branches of one choice have been taken for conditions that hold together."""
     parts = [part for condition in conditions for part in conjuncts(condition)]
     fixed = [part for part in set(parts) if isinstance(part, Compare) and part.op == "==" and _listed(part)]
-    return any(Not(part) in parts for part in parts) or len({part.left for part in fixed}) < len(fixed)
+    sets = [part for part in set(parts) if isinstance(part, Compare) and isinstance(part.right, SetOf) and part.op == "in"]
+    are_apart = any(a.left == b.left and set(children(a.right)).isdisjoint(children(b.right)) for a, b in combinations(sets, 2))
+    return are_apart or any(negate(part) in parts for part in parts) or len({part.left for part in fixed}) < len(fixed)
 
 
 def _listed(claim: Expr) -> Expr | None:
@@ -103,14 +117,14 @@ def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
     match claim:
         case Compare("==", Apply("numel"), Const(0)):
             return not is_firm
-        case Compare("==", Index(Apply("shape")), Const(0)):
+        case Compare("==", Index(Apply("shape")) | Named(), Const(0)):
             return True
         case Not(Apply("present")):
             return not is_firm
-        case Compare("!=", Arith("%", _, Const(int(modulus))), Const(0)):
-            return modulus > 2 and not is_firm and not among_failures
         case Not(Apply("broadcastable" | "promotable" | "castable" | "broadcasts_to")):
             return True
+        case Compare(">" | ">=", Arg(), Const(int(least))):
+            return least > _LARGE and not is_firm and not among_failures
         case Compare(">" | ">=", Apply("rank"), Const(int(rank))):
             return rank >= _USUAL_RANK
         case Over("all", _, _, Compare("<" | "<=" | "==", _, Const(0))):
@@ -121,7 +135,7 @@ def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
 
 
 def is_never_demanded(claim: Expr) -> bool:
-    """Not even in one case: that two tensors differ, that an axis is the rank, or that a number is NaN or infinite."""
+    """Not even in one case: that two tensors differ, that an axis is the rank, or that a number is unaligned or not finite."""
     match claim:
         case Compare("!=", left, right) if holds(left, "shape", "dtype", "rank"):
             is_whole = is_call(left, "shape", "dtype", "rank") or not isinstance(left, Index)
@@ -130,6 +144,10 @@ def is_never_demanded(claim: Expr) -> bool:
             return True  # out of a range
         case Over("all", _, _, body):
             return any(map(is_never_demanded, conjuncts(body)))
+        case Compare("!=", Arith("%", _, Const(int(modulus))), Const(0)):
+            return modulus > 4
+        case Or(options):
+            return all(map(is_never_demanded, options))
         case Compare("==", Apply("rank"), Arg("dim" | "axis")):
             return True
         case Not(Apply("finite")) | Apply("is_nan"):

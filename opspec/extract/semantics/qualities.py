@@ -26,9 +26,10 @@ from opspec.extract.semantics.choices import (
     sharing_words,
 )
 from opspec.extract.semantics.comparisons import TRUE, between, compared, either, equal, measured
+from opspec.extract.semantics.declarations import has_rank, layout_of
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, holds
+from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, holds, topics
 from opspec.extract.semantics.shapes import channels_first, spelt_shape, word_of, written_shape
 from opspec.extract.semantics.spellings import spelt_axes
 from opspec.extract.semantics.steps import tensor_of
@@ -39,6 +40,7 @@ from opspec.extract.text.tokens import Aside, spelling
 
 _ALTERNATIVES = ("或", "或者", "或是", "/", "|", "||", "还是", "要么")
 _AFTER_NOUNS = ("range", "tensor", "role", "scenario", "tally", "adjective", "family", "quantifier", "name")
+_FORMAL = {frozenset({topic}) for topic in ("dtype", "format", "shape")}
 _USUAL_RANK = 8
 
 # Reads a claim, or the words of an aside as a condition, with this subject.
@@ -82,6 +84,9 @@ class Qualities:
         is_equal_to_all = getattr(first, "op", "") == "==" and options[-1].joint in BOTH[:-1]
         if is_equal_to_all and all(len(arguments(claim)) > 1 for claim in claims):
             return all_of(claims)
+        about = [frozenset(topics(claim)) for claim in claims]
+        if options[-1].joint in BOTH and len(set(about)) == len(claims) > 1 and not self._denied and set(about) <= _FORMAL:
+            return all_of(claims)  # `FLOAT32、ND格式`
         return self._with_asides(options, claims, operand)
 
     def _divides(self, before: n.Option, after: n.Option, operand: Operand) -> bool:
@@ -95,7 +100,7 @@ class Qualities:
             is_fraction
             or has_noun
             or (is_term and is_compared(before))
-            or (is_noun(before) and not is_noun(after) and operand.about == "axis")
+            or (is_noun(before) and not is_noun(after) and (operand.about == "axis" or is_ordering(before)))
         )
 
     def _listed_axes(self, options: Sequence[n.Option], operand: Operand) -> Expr | None:
@@ -259,6 +264,8 @@ class Qualities:
             if quality is not first and is_tally(quality):
                 continue  # `0、1、2三值`
             claims.append(self._quality(quality, operand))
+        if len(claims) == 2 and (layout := layout_of(claims[1])) and layout.rank and _has_several_ranks(claims[0]):
+            claims[1] = implies(has_rank(layout.tensor, layout.rank), claims[1])  # `2-8维[M, K]`
         return all_of(claim for claim in claims if claim != TRUE)
 
     def _quality(self, quality: n.Quality, operand: Operand) -> Expr:
@@ -266,6 +273,8 @@ class Qualities:
         match quality:
             case n.Plain(_, _, "none") if self._page.kind(operand.value) is Kind.STRING:
                 return Compare("==", operand.value, Const("none"))
+            case n.Plain(_, _, "空字符串") if self._page.kind(operand.value) is Kind.STRING and not self._is_alone and not self._denied:
+                return Compare("==", operand.value, Const(""))
             case n.Plain("adjective", word):
                 return adjective_claim(word, operand, frame, self._denied)
             case n.Plain("family", word):
@@ -462,6 +471,10 @@ class Qualities:
         if of.about not in ("dims", "rank"):
             raise NotRead
         return axis_in_range(operand, tensor_of(of, self._frame), self._frame)
+
+
+def _has_several_ranks(claim: Expr) -> bool:
+    return holds(claim, "rank") and getattr(claim, "op", "") != "=="
 
 
 def _named_elements(items: Sequence[n.Term], operand: Operand, frame: Frame) -> Expr:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from opspec.expr.build import all_of, negate
 from opspec.expr.nodes import Arith, Compare, Const, Expr, SetOf, arguments, conjuncts
 from opspec.extract.semantics.asides import read_asides
-from opspec.extract.semantics.cases import topic_of
+from opspec.extract.semantics.cases import topic_of, values_in
 from opspec.extract.semantics.claims import SOFT, Said
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.findings import LOST_OPTION, MAY_BE_EXCEPTED, UNTOLD_CASE, Clause, Gap, Phrase
@@ -15,10 +15,10 @@ from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Operand
 from opspec.extract.semantics.framing import enter_condition
 from opspec.extract.semantics.phrases import Meaning
-from opspec.extract.semantics.placeholders import CASE, SHAPED, holds, is_call
+from opspec.extract.semantics.placeholders import CASE, SHAPED, holds, is_call, topics
 from opspec.extract.semantics.steps import position_of
-from opspec.extract.semantics.unread import only_said_when_used
-from opspec.extract.semantics.usage import is_guard, is_narration, reaches_next_sentence, topics
+from opspec.extract.semantics.unread import denies_another_value, only_said_when_used
+from opspec.extract.semantics.usage import is_guard, is_narration, may_be_guard, reaches_next_sentence
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import spelling
 
@@ -59,7 +59,12 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
     if is_supposed and flow.supposes:
         part = replace(part, link="also")
     flow.supposes = is_supposed and after is not None and after.role == "phrase"
-    if is_supposed or (after and is_guard(said, part, after, flow.base, flow.passage, flow.page)):
+    guards = is_supposed or (after and is_guard(said, part, after, flow.base, flow.passage, flow.page))
+    opens = not flow.base.failure and not flow.conditions.is_open and part.link != "then"
+    if not guards and after and opens and may_be_guard(said, part, after, flow.passage, flow.page):
+        clause.phrase(flow.scope(), flow.written(part)).leave("it is not clear whether this demands or names a case")
+        guards = True
+    if guards:
         if flow.conditions.is_open and part.link != "or":
             part = replace(part, link="also")  # `当A时，B，C`: B narrows A
         enter_condition(flow, replace(part, link=part.link * flow.conditions.is_open), starts_clause=not flow.sentence)
@@ -69,29 +74,33 @@ def record(flow: Flow, part: Part, after: Part | None, meaning: Meaning, clause:
             flow.subject = said[-1].subjects
         return
     was_open = flow.conditions.is_open
-    if flow.previous and not flow.sentence and not was_open:
+    if (flow.previous and not flow.sentence and not was_open) or (said[0].force == "only" and not was_open):
         flow.conditions.end_those_on(frozenset().union(*(topic_of(one.claim) for one in said)))
     doubtful = flow.carried and _end_conditions_before(flow, part, said)
     before = flow.sentence[-1] if flow.sentence else None
     phrase = flow.begin(part, clause)
-    for one in said:
-        if not is_narration(one, part, phrase.scope, flow.passage, flow.page):
-            _add(flow, one, phrase, part)
+    demanded = [one for one in said if not is_narration(one, part, phrase.scope, flow.passage, flow.page)]
+    for one in demanded:
+        _add(flow, one, phrase, part)
     phrase.gaps += [Gap(*gap) for gap in meaning.gaps]
     phrase.strangers += dict.fromkeys(meaning.strangers)
     if meaning.strangers and any(topics(one.claim) != {"presence"} and not one.restated for one in said):
         phrase.leave(f"`{meaning.strangers[0]}` is not a parameter")
     if phrase.findings and (meaning.is_ambiguous or doubtful):
         phrase.leave("it can be read in several ways, and only what they all demand is a rule")
-    if part.link == "or" and before and (not flow.base.failure or _denies_another_value(before, part)):
+    if part.link == "or" and before and (not flow.base.failure or denies_another_value(before, part)):
         _join_alternatives(before, phrase)
-    if flow.in_lost_option:
+    about = set().union(*(topics(one.claim) for one in said))
+    if flow.in_lost_option or (about == flow.option_topics == {"shape"} and not part.link and said[0].force in SOFT):
         phrase.withdraw(LOST_OPTION)
     elif (
         part.link == "or" and before and not flow.base.failure and (before.clause is not clause or not phrase.findings)
     ):
         _lose_options(flow, after)
+    flow.option_topics = about if part.link == "or" and not flow.base.failure else set()
     _remember(flow, said[-1], part)
+    if not demanded and flow.passage.subject and all(operand.blanket for operand in said[-1].subjects):
+        flow.subject = ()
     flow.last_kind = part.tokens[-1].kind
     read_asides(flow, part.tokens, meaning.used, phrase)
     if was_open and only_said_when_used(flow, part.tokens, False):
@@ -148,6 +157,8 @@ def _add(flow: Flow, said: Said, phrase: Phrase, part: Part) -> None:
         return
     finding = phrase.find(claim, force, said.production, scope)
     finding.subjects, finding.restated = said.subjects, said.restated
+    if (listed := values_in(claim)) and scope.conditions and not scope.failure and len(listed[1]) == 1:
+        flow.page.explained.setdefault(listed[0].name, set()).update(v for v in listed[1] if type(v) is Const)
     if force not in ("permit", "addition") and not scope.conditions and scope.products is None:
         flow.page.learn(claim)
 
@@ -178,16 +189,6 @@ def _remember(flow: Flow, said: Said, part: Part) -> None:
 
 def _is_same_shape(claim: Expr) -> bool:
     return isinstance(claim, Compare) and is_call(claim.left, "shape") and is_call(claim.right, "shape")
-
-
-def _denies_another_value(before: Phrase, part: Part) -> bool:
-    """The failure `不为1，或者不为n` means "neither"."""
-    return (
-        part.tokens[0].kind == "not"
-        and "不" in before.text
-        and len(part.tokens) > 1
-        and part.tokens[1].kind in ("is", "compare")
-    )
 
 
 def _denial(claim: Expr) -> Expr:

@@ -152,11 +152,17 @@ def sameness(column: list[Operand], frame: Frame) -> list[Expr]:
         is_alike = any(step.kind == "rest" for step in loose[0].steps) or not frame.second_sense("except")
         if is_alike:
             column = [o if o.about == "part" else _viewed_like(o, loose[0], frame) for o in column]
+        else:
+            column = [replace(o, value=_without_axis(o.value)) for o in column]
     if any(operand.limit for operand in column):
         raise NotRead
     # The anchor is present in every call, if any of them is: a rule about an absent argument decides nothing.
     anchor = min(column, key=lambda operand: page.order(operand.owner))
     return [equal(operand, anchor, frame) for operand in column if operand is not anchor]
+
+
+def _without_axis(dims: Expr) -> Expr:
+    return apply("reduced", *dims.args[:2], Const(False)) if isinstance(dims, Apply) and dims.function == "reduced" else dims
 
 
 def _viewed_like(operand: Operand, model: Operand, frame: Frame) -> Operand:

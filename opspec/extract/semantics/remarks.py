@@ -34,6 +34,7 @@ _STOCK = re.compile(
         # What the operator can do besides, and what it does not do.
         r"(?:同时|也)?支持(?:动态(?:shape|rank)[、和与]?)+",
         r"(?:算子|张量之?间)?(?:不支持|不做|不进行|不涉及|无)(?:任何|隐式|自动)?(?:数据)?(?:类型转换|类型提升|类型推导)",
+        r"支持(?:\w+=0[,、]?)+的空tensor",
         r"(?:支持|可以?为)?任意(?:维度?|shape|形状)(?:的?(?:张量|tensor))?",
         rf"(?:仅|只)(?:在|当|对|用于|用作|作为|为){_TEXT}*(?:生效|有效|起作用|有意义|使用|保留|占位)|[仅只]用[于作来]{_TEXT}*",
         r"以(?:确保|保证|避免|防止|便|提[高升]).*|不过|.{0,12}来自variable|.{0,8}(?:取决于|依)\w+(?:的?取值)?",
@@ -44,7 +45,7 @@ _STOCK = re.compile(
 )  # fmt: skip
 # In these, 需要 and 要 only begin a description: `需要压缩的维度`, `是否需要转置`.
 _DESCRIBING_MODAL = re.compile(
-    rf"是否(?:需要|支持|允许|只|仅)?|(?:^|表示|指定|输入|返回|所|的|用于|即|个|为)(?:不?需要?|要)(?![是为与和在满小大等不保求能可])(?={_TEXT}+的)"
+    rf"是否(?:需要|支持|允许|只|仅)?|(?:^|表示|指定|输入|返回|所|的|用于|即|个|为)(?:不?需要?|要)(?![是为与和在满小大等不保求能可传])(?={_TEXT}+的)"
 )
 _MODAL = re.compile(
     r"必须|须|需(?!求)|应(?!用)(?<![对相响适效]应)|要求|务必|[保确][证保]|[仅只]|支持|不[能得可允准]|禁止|固定"
@@ -183,6 +184,8 @@ def _may_constrain(tokens: Tokens, describes: bool, source: Source) -> bool:
             and not (describes and not about_tensor)
         ):
             return True
+        if kind == "as" and after and after.kind in _PROPERTIES:
+            return True
         if kind in ("dim", "axis") and after and after.kind == "is" and not _AMOUNTS.isdisjoint(kinds[at:]):
             return True
         if not describes and _is_signal(token, tokens[at - 1] if at else None, after, kinds, source):
@@ -293,6 +296,7 @@ def limits_host(inner: Tokens, word: Token) -> bool:
     is_open_end = any(token.kind == "has" and token.text != "有" for token in inner) and "not" in kinds
     return (
         kinds[0] in ("or", "but", "except", "otherwise")
+        or inner[0].value == "unless"
         or kinds == ["rest", "value"]
         or is_open_end
         or qualifies(inner)

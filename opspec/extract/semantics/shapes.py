@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from opspec.expr.build import apply, negate, one_of
 from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, Format, ListOf
@@ -30,7 +31,9 @@ def word_of(term: object) -> str:
 def spelt_shape(word: str, operand: Operand, frame: Frame) -> Expr:
     if not (axes := spelt_axes(word)):
         raise NotRead
-    return shaped(tensor_of(operand, frame), (Const(1) if axis == "1" else letter(axis) for axis in axes), word)
+    is_paged = word.count("B") > 1  # its blocks, and their size
+    dims = (Const(int(axis)) if axis.isdigit() else FREE if is_paged and axis == "B" else letter(axis) for axis in axes)
+    return shaped(tensor_of(operand, frame), dims, word)
 
 
 def written_shape(items: Sequence[n.Term | n.Gap | n.Span], operand: Operand, frame: Frame) -> Expr:
@@ -90,6 +93,9 @@ def _dim(item: n.Term | n.Gap | n.Span, frame: Frame) -> Expr:
 
 def _with_runs(dims: list[Expr]) -> list[Expr]:
     """`A1, ..., An` and `1, ..., 1` are each one gap, and `D1, D2, ...` does not promise two dims."""
+    names = "".join(name_in(dim, LETTER) or "?" for dim in dims[:-1])
+    if len(names) > 2 and ascii_lowercase.startswith(names) and is_call(dims[-1], GAP):
+        return [gap()]  # `[a, b, c, ...]`
     result: list[Expr] = []
     for at, dim in enumerate(dims):
         if result and (run := name_in(result[-1], GAP)) and _stem(dim) == run and not is_call(dims[at], GAP):

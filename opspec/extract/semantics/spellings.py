@@ -8,7 +8,7 @@ from opspec.catalog.formats import FORMATS
 IMAGE_LAYOUTS = frozenset({name for name, info in FORMATS.items() if info.rank}) | {
     "CHW", "HWC", "CDHW", "DHWC", "NLC", "CL",
 }  # fmt: skip
-_ATTENTION_LAYOUT = re.compile(r"(?=[BSNHT1]*[BSNT])(?:[BSNT1G]{2,4}[DH]|BNHS|BNSS|TH)")
+_ATTENTION_LAYOUT = re.compile(r"(?=[BSNHT1]*[BSNT])(?:[BSNT1G]{2,4}[DH]|BNHS|BNSS|TH|[BSNT]{2,3}8)")
 # Words for one axis.
 SYNONYMS = {
     "B": ("batch", "batchsize", "bs", "b"),

@@ -261,6 +261,8 @@ class _Walk:
             return self.to(apply("product", items), "numel")
         if how != "sum":
             raise NotRead
+        if self.step.token and self.step.token.text.startswith("累加") and not of_dims and self.frame.second_sense("total"):
+            return self.to(Index(items, Const(-1)), "value")  # the list may hold the running totals
         name = fresh_name("v", self.frame)
         return self.to(Over("sum", name, items, Var(name)), "value")
 
@@ -280,6 +282,8 @@ class _Walk:
         count, page = int(number.value), self.frame.page
         if self.step.value == "back" or count == 0:
             return -count
+        if self.step.unit != "dim" and number.text.isdigit() and page.counts_items_from_zero:
+            return count
         if self.step.unit != "dim":
             return count - (not number.text.isdigit() or not self.frame.second_sense("counting"))
         ranks = page.ranks_of(self.operand.owner)

@@ -10,6 +10,7 @@ from opspec.expr.types import Kind
 from opspec.extract.outline import Source
 from opspec.extract.semantics.adjectives import adjective_claim
 from opspec.extract.semantics.claims import Force
+from opspec.extract.semantics.comparisons import has_shape_in
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.enumerators import has_dtype_numbered, names_dtype
 from opspec.extract.semantics.frame import Frame, Memory, Operand, Operands
@@ -99,6 +100,18 @@ def _never_decreasing(_: re.Match[str], frame: Frame) -> Claims:
         yield adjective_claim("ascending", Operand(operand.owner or operand.value, owner=operand.owner), frame, False), "demand"
 
 
+def _shape_of_result(_: re.Match[str], frame: Frame) -> Claims:
+    """The description of a parameter that gives the shape of the only output."""
+    page, outputs = frame.page, frame.page.tensors("output")
+    given = frame.subject[0].value if len(frame.subject) == len(outputs) == 1 else None
+    if not isinstance(given, Arg) or not given.name.lower().endswith("shape") or "-1" in page.names.texts[given.name]:
+        raise NotRead
+    if page.kind(given) is Kind.INT_LIST and page.kind(outputs[0]) is Kind.TENSOR:
+        yield Compare("==", apply("shape", outputs[0]), given), "stated"
+    else:
+        yield has_shape_in(outputs[0], given if page.holds_shape(given) else None, frame), "stated"
+
+
 def _position_of_channels(_: re.Match[str], frame: Frame) -> Claims:
     """That is where `axes` takes them to be anyway."""
     yield from ()
@@ -124,10 +137,11 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
     ),
     (re.compile(r"(?:其中)?第[12二]维度?(?:固定)?[为是](?:(?:[Cc]hannel|通道)[轴维]?|C轴)"), _position_of_channels),
     (re.compile(r"(?:因此|且)?(?:后一个(?:元素的?)?值?)?(?:必须|需要?)?(?:大于等于|>=|不小于)前一个(?:元素的?)?值?"), _never_decreasing),
+    (re.compile(r"(?:表示|指定)?输出(?:张量|[Tt]ensor)?的(?:形状|shape)"), _shape_of_result),
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )
-_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|前一个|第.维")
+_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|输出|前一个|第.维")
 
 
 def stock_claims(text: str, subject: Operands, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:

@@ -7,14 +7,29 @@ from msgspec.structs import replace
 
 from opspec.catalog.dtypes import DTYPES
 from opspec.expr.build import apply, minus
-from opspec.expr.nodes import Arg, Arith, Compare, Const, Dtype, Expr, Format, IfElse, Index, ListOf, Over, Slice, Var
+from opspec.expr.nodes import (
+    Arg,
+    Arith,
+    Compare,
+    Const,
+    Dtype,
+    Expr,
+    Format,
+    IfElse,
+    Index,
+    ListOf,
+    Over,
+    Slice,
+    Var,
+    arguments,
+)
 from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
 from opspec.extract.semantics.arithmetic import combined, fitting, is_finite, number, rounded, whole
 from opspec.extract.semantics.axes import product_shape
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.nouns import Group, Steps, groups_of
-from opspec.extract.semantics.placeholders import NotRead, each, is_call
+from opspec.extract.semantics.placeholders import EACH, NotRead, each, holds, is_call
 from opspec.extract.semantics.steps import VAGUE, follow, fresh_name
 from opspec.extract.syntax import nodes as n
 
@@ -117,6 +132,8 @@ def quantity(found: Operand, frame: Frame) -> Expr:
         return apply("numel" if is_vector else "rank", found.value)
     if found.about in (*VAGUE, "ctype", "row", "prefix"):
         raise NotRead
+    if found.about == "rank" and found.owner and frame.page.ranks_of(found.owner) == {1} and frame.second_sense("rank"):
+        return apply("numel", found.owner)  # the "dims" that a vector lists
     if kind is Kind.TENSOR:
         return each(apply("values", found.value))
     return each(found.value) if kind in LISTS and not found.about and isinstance(found.value, Arg) else found.value
@@ -133,6 +150,8 @@ def _noun(noun: n.Noun, frame: Frame, like: Operand | None) -> Operand:
             and frame.page.kind(like.owner) in LISTS - TENSORS
             and any(s.unit == "dim" for s in steps)
         ):
+            raise NotRead("it does not say whose axis is meant")
+        if like.about == "axis" and like.at is not None and steps[0].kind == "letter":
             raise NotRead("it does not say whose axis is meant")
         group.owners = [Operand(like.owner, owner=like.owner)]
     owners = [owner for owner in group.owners if not owner.blanket or like is None or owner.owner != like.owner]
@@ -160,6 +179,11 @@ def _operation(term: n.Operation, frame: Frame, like: Operand | None) -> Expr:
         first = operand(term.operands[0], frame)
         frame = replace(frame, subject=(first,)) if first.owner else frame  # `x的最后一维乘以数据类型字节数`
     args = [value(item, frame, like) for item in term.operands]
+    if name == "negative" and [step.kind for step in getattr(term.operands[0], "steps", ())][:1] == ["position"]:
+        raise NotRead  # `-1轴` is an axis
+    if name == "/" and holds(args[0], "values") and not any(s.kind == "value" for s in getattr(term.operands[0], "steps", ())):
+        if not page.scalars.issuperset(arguments(args[0])) and is_call(args[0], EACH):
+            raise NotRead  # `a/b的维度` lists two tensors
     if name == "+" and isinstance(args[1], Slice) and page.kind(args[0]) is Kind.INT and args[1].stop != args[1].start:
         (start, stop), items = (getattr(end, "value", 0) for end in (args[1].start, args[1].stop)), args[1].base
         if isinstance(items, Arg) and stop - start == 2:  # `加pad的前两个值`

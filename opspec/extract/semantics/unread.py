@@ -11,7 +11,7 @@ from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks, terms
 from opspec.extract.semantics.asides import read_asides
 from opspec.extract.semantics.cases import label_of
-from opspec.extract.semantics.findings import MAY_BE_EXCEPTED, Clause
+from opspec.extract.semantics.findings import LOST_OPTION, MAY_BE_EXCEPTED, Clause, Phrase
 from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.frame import Operands
 from opspec.extract.semantics.framing import enter_condition, note_legend
@@ -23,7 +23,7 @@ from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import Token, Tokens, marks_of, spelling
 
-_USE = re.compile(r"(?:该参数|配置)?(?:(?P<ignored>被?忽略|不生效|不起作用)|生效)(?:该参数|配置)?")
+_USE = re.compile(r"(?:[该此]参数|配置)?(?:(?P<ignored>被?忽略|不生效|不起作用|无效)|生效)(?:[该此]参数|配置)?")
 
 
 def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, error: NotRead) -> None:
@@ -49,7 +49,7 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
         _only_while_used(flow, is_used=not use["ignored"])
     elif was_open and only_said_when_used(flow, tokens, is_remark):
         flow.conditions.levels.pop()
-    elif was_open and tokens[0].kind in ("means", "is", "switch") and len(flow.conditions.levels) == 1:
+    elif was_open and not remarks.is_firm(tokens) and tokens[0].kind in ("means", "is", "switch") and len(flow.conditions.levels) == 1:
         note_legend(flow, flow.conditions.levels[0].condition, part, clause, flow.conditions.levels[0].label)
     cuts_list = (
         before
@@ -69,6 +69,8 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
     ):
         for earlier in flow.sentence[:-1] if part.link != "or" else [before]:
             earlier.withdraw(MAY_BE_EXCEPTED)
+    if before and flow.base.failure and part.link == "or" and denies_another_value(before, part):
+        before.withdraw(LOST_OPTION)
     if flow.base.failure and "may" in marks_of(tokens) and remarks.allows(tokens) and flow.conditions.levels:
         for earlier in (*flow.previous, *flow.sentence):  # `…不一致。mode为1时允许不同`
             earlier.withdraw(MAY_BE_EXCEPTED)
@@ -80,6 +82,16 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
         enter_condition(flow, replace(part, link=""), starts_clause=False)
         flow.conditions.levels[-1].is_guard = flow.base.failure
     read_asides(flow, tokens, set(), phrase)
+
+
+def denies_another_value(before: Phrase, part: Part) -> bool:
+    """The failure `不为1，或者不为n` means "neither"."""
+    return (
+        part.tokens[0].kind == "not"
+        and "不" in before.text
+        and len(part.tokens) > 1
+        and part.tokens[1].kind in ("is", "compare")
+    )
 
 
 def _names_case(flow: Flow, tokens: Tokens) -> bool:
@@ -97,7 +109,10 @@ def _only_while_used(flow: Flow, is_used: bool) -> None:
     if not levels or flow.page.kinds[flow.passage.subject or ""] in TENSORS or (is_used and not levels[-1].only):
         return
     level = levels.pop()
-    flow.base = flow.base.under(level.condition if is_used else negate(level.condition), level.label)
+    in_use = level.condition if is_used else negate(level.condition)
+    flow.base = flow.base.under(in_use, level.label)
+    for finding in (finding for phrase in (*flow.previous, *flow.sentence) for finding in phrase.findings):
+        finding.scope = finding.scope.under(in_use, level.label)
 
 
 def only_said_when_used(flow: Flow, tokens: Tokens, is_remark: bool) -> bool:

@@ -1,10 +1,27 @@
 """How a claim is used in its sentence: as a rule, as a condition without its 时, or only to tell what happens."""
 
+import re
 from collections.abc import Sequence
 
-from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Implies, Not, Over, arguments, conjuncts
+from opspec.expr.nodes import (
+    Apply,
+    Arg,
+    Compare,
+    Const,
+    Dtype,
+    Expr,
+    Implies,
+    ListOf,
+    Not,
+    Over,
+    SetOf,
+    arguments,
+    conjuncts,
+    walk,
+)
 from opspec.expr.types import TENSORS
 from opspec.extract.outline import Passage, Source
+from opspec.extract.semantics import remarks
 from opspec.extract.semantics.cases import is_about_results, topic_of
 from opspec.extract.semantics.claims import SOFT, Said
 from opspec.extract.semantics.comparisons import TRUE
@@ -12,21 +29,12 @@ from opspec.extract.semantics.conditions import Level
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import layout_of
 from opspec.extract.semantics.findings import Finding, Scope
-from opspec.extract.semantics.placeholders import AXIS, LETTER, SHAPED, holds, is_call
+from opspec.extract.semantics.placeholders import LETTER, holds, is_call, topics
 from opspec.extract.semantics.plausibility import is_never_demanded
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import marks_of
 
-_TOPICS = {
-    "dtype": "dtype", "promotable": "dtype", "format": "format", "is_public": "format", "present": "presence",
-    "contiguous": "contiguity", "values": "contents",
-    **dict.fromkeys(("shape", "rank", "numel", SHAPED, AXIS, LETTER), "shape"),
-}  # fmt: skip
-
-
-def topics(claim: Expr) -> set[str]:
-    """Which properties of its arguments a claim is about."""
-    return {topic for function, topic in _TOPICS.items() if holds(claim, function)} or {"value"}
+_EXAMPLE = re.compile("假设|为例|例如|比如")
 
 
 def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passage: Passage, page: Context) -> bool:
@@ -55,6 +63,8 @@ def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passag
         return False
     if after.tokens and after.tokens[0].value == "output" and any(t.value in ("nan", "inf") for t in after.tokens):
         return True  # `x不在[0, 1]内，输出NaN`
+    if after.link == "then" and "则" in passage.text[part.end : after.start + 1] and not scope.conditions:
+        return True  # `bias非空，则…`
     subjects = [operand for one in said for operand in one.subjects]
     are_attributes = all(isinstance(o.value, Arg) and page.kind(o.value) not in TENSORS for o in subjects)
     sets_value = bool(subjects) and are_attributes and all(one.production == "described" for one in said)
@@ -63,10 +73,38 @@ def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passag
         for token in part.tokens
     )
     if after.tokens and after.tokens[0].kind == "means" and "respectively" not in marks_of(after.tokens):
+        sets_value &= part.tokens[0].kind != "open"  # `{1}，表示…` lists the values
         return sets_value and len(conjuncts(said[0].claim)) == 1 and getattr(said[0].claim, "op", "==") == "=="
     is_own = passage.subject is not None and Arg(passage.subject) in [operand.owner for operand in subjects]
     opens_sentence = not scope.conditions and part.link in ("", "gloss")
     return sets_value and (after.link == "then" or (opens_sentence and not after.link and not is_own))
+
+
+def may_be_guard(said: Sequence[Said], part: Part, after: Part, passage: Passage, page: Context) -> bool:
+    """`y为INT4，n必须是偶数`: one value of several, before a demand on something else, may only name a case."""
+    is_firm = after.role == "phrase" and not after.link and (remarks.is_firm(after.tokens) or remarks.allows(after.tokens))
+    closes_case = (after.role == "condition" and not after.opener and after.link != "thatis") or (
+        after.role == "label" and after.tokens[-1].kind == "scenario"
+    )
+    if len(said) > 1 or said[0].force != "stated" or part.tokens[0].kind not in ("name", "role") or part.link == "gloss":
+        return False
+    if passage.subject in arguments(said[0].claim) or not (is_firm or closes_case):
+        return False
+    for claim in conjuncts(said[0].claim):
+        listed = claim.right.items if isinstance(claim, Compare) and isinstance(claim.right, SetOf) else ()
+        match claim:
+            case Compare("==" | "in", Apply("dtype", (Arg(name),)), Dtype() | SetOf()):
+                return max(len(listed), 1) < len(page.dtypes.get(name, ())) and _is_about_others(after, name, page)
+            case Compare("==" | "in", Arg() as value, Const() | SetOf()) | Apply("present", (value,)):
+                return closes_case or remarks.allows(after.tokens) or isinstance(claim, Compare)
+            case Compare("==", value, Const()) if is_call(value, LETTER):
+                return after.tokens[0].kind != "name" or closes_case
+    return False
+
+
+def _is_about_others(part: Part, name: str, page: Context) -> bool:
+    first = part.tokens[0]
+    return first.kind in ("name", "role") and page.names.param(first.text) != name and all(t.kind != "dtype" for t in part.tokens[:-1]) or part.role != "phrase"
 
 
 def _is_remark_on_failure(part: Part) -> bool:
@@ -107,6 +145,8 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
         and all(isinstance(dim, Const) for dim in layout.dims)
     ):
         return True  # a worked example
+    if _is_worked_example(claim, part, passage):
+        return True
     if said.force not in SOFT or scope.failure:
         return False
     names = arguments(claim)
@@ -144,10 +184,11 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
         and any(t.value in ("empty", "void") for t in part.tokens)
     ):
         return True  # `x为空时，输出为空`
-    if outputs and asked and is_unnamed and said.force == "bare" and part.tokens[0].kind == "role":
+    is_outcome = said.force == "bare" and part.tokens[0].kind == "role" and passage.subject not in names
+    if outputs and asked and is_unnamed and is_outcome:
         return True  # `…进行运算，输出FLOAT类型`
     if (
-        (any(token.value == "use" for token in part.tokens) or passage.text[: part.end].endswith("计算"))
+        (any(token.value == "use" for token in part.tokens) or passage.text[: part.end].endswith(("计算", "处理")))
         and said.force != "offer"
         and topics(claim) <= {"dtype", "value"}
     ):
@@ -156,6 +197,14 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
     return (
         is_description and isinstance(claim, Over) and holds(claim, "values") and getattr(claim.body, "op", "") == "=="
     )
+
+
+def _is_worked_example(claim: Expr, part: Part, passage: Passage) -> bool:
+    """A list of numbers after 假设 or 为例."""
+    lists = (node.items for node in walk(claim) if isinstance(node, (ListOf, SetOf)))
+    is_spelt_out = any(len(items) > 2 and all(isinstance(item, Const) for item in items) for items in lists)
+    before = (passage.parent.text if passage.parent else "") + passage.text[: part.start].rpartition("。")[2]
+    return is_spelt_out and "[" in passage.text[part.start : part.end] and _EXAMPLE.search(before) is not None
 
 
 def reaches_next_sentence(

@@ -436,8 +436,8 @@ _claim("same", "terms verbs? as nouns", _related, 1)
 _claim("same", "terms? verbs? as terms", _same_as)
 _claim(
     "same",
-    "and terms as noun as noun",
-    lambda a, m, word, one, _, other: _related_to(None, None, a, m, None, word, n.Terms((one, other))),
+    "and terms as noun and? as noun",
+    lambda a, m, word, one, _, __, other: _related_to(None, None, a, m, None, word, n.Terms((one, other))),
 )
 _claim("decided", "terms? from nouns decides?", _decided, 1)
 _claim("related", f"terms? verbs? {_RELATION} relation?", _related)
@@ -457,6 +457,7 @@ _claim("converted", "terms? verbs? from terms cast|broadcast result?", _made_fro
 _claim("chain", "term link link+", _chain)
 _rule("link", "compare term", lambda op, term: (op.value, term))
 _rule("embedding", "not? meet|support|has below? relation?", lambda *words: _verb(*_first_and_rest(words)))
+_rule("embedding", "is", lambda word: n.Verb(frozenset({"meet", "loosely"} if word.value == "use" else ())), 2)
 _rule("embedding", "not", lambda word: _verb(word, ()), 1)
 _claim("embedded", "terms? embedding claims", n.Embedded, 3)
 _claim(

@@ -128,7 +128,9 @@ def _as_name(token: Token) -> Token:
 def _is_surely_name(tokens: Tokens, at: int) -> bool:
     is_called = at + 1 < len(tokens) and tokens[at + 1].kind == "open"
     is_axis = tokens[at].value == "rank" and not is_called and (not at or tokens[at - 1].kind != "name")
-    return is_axis or tokens[at].kind in ("string", "numbered")
+    is_indexed = tokens[at].value == "size" and is_called and (not at or tokens[at - 1].kind not in ("name", "dot"))
+    is_introduced = tokens[at].kind == "adjective" and at > 0 and tokens[at - 1].kind == "role"
+    return is_axis or is_indexed or is_introduced or tokens[at].kind in ("string", "numbered")
 
 
 def _is_keyword(tokens: Tokens, at: int) -> bool:
@@ -221,6 +223,9 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         yield from _of_piece(piece[1:], labelled)
     elif found := outside_brackets(piece, ("product",)):
         yield from _around_product(piece, found[0], labelled, link)
+    elif at := _end_of_listed_shape(piece, labelled):
+        yield from _of_piece(piece[:at], False, link)
+        yield from _of_piece(piece[at + 1 :], labelled)
     elif (at := _legend_at(piece, labelled)) is not None:
         intro = piece[:at] if at and piece[at - 1].kind not in ("and", "or") else piece[: max(at - 1, 0)]
         yield from (
@@ -248,6 +253,14 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         yield from _of_piece(piece[found[0] :], labelled)
     else:
         yield _part("label" if labelled else "phrase", piece, link)
+
+
+def _end_of_listed_shape(piece: Tokens, labelled: bool) -> int:
+    """The joint in `(T, H)、3维：` and `(T, H)或3维时`, where the label of the next shape starts. 0 if there is none."""
+    at = next(iter(outside_brackets(piece, ("and", "or"))), 0) if piece[0].kind == "open" else 0
+    if not at or piece[at - 1].kind != "close" or at + 1 == len(piece) or piece[at + 1].kind == "open":
+        return 0
+    return at if labelled or outside_brackets(piece[at:], ("when",)) else 0
 
 
 def _end_of_leading_case(piece: Tokens) -> int:
@@ -282,7 +295,7 @@ def _legend_at(piece: Tokens, labelled: bool) -> int | None:
                 or (after[0].text == "=" and after[1].kind in ("name", "dtype", "adjective", "function") and piece[at].kind == "number")
             )
         )
-        is_named = at == 0 and len(after) == 2 and after[0].text == "为" and after[1].kind in ("name", "unknown")
+        is_named = at == (piece[0].kind == "minus") and len(after) == 2 and after[0].text == "为" and after[1].kind in ("name", "unknown", "non")
         if (labelled and not after) or is_dashed or is_named or (after and after[0].kind == "means"):
             at -= at > 0 and piece[at - 1].kind == "minus"
             before = piece[at - 1].kind if at else "and"
@@ -293,6 +306,7 @@ def _legend_at(piece: Tokens, labelled: bool) -> int | None:
             )
             if (
                 before == "support"
+                or (before == "give" and at == 1)
                 or is_said
                 or (before in ("and", "or") and (at == 0 or piece[at - 2].kind not in _LABELS))
             ):
@@ -346,7 +360,10 @@ def _condition(words: Tokens, closer: Tokens, link: str) -> Iterator[Part]:
     at = found[0] if found else None
     if at is not None and words[at].kind == "at" and (_is_verb(words, at) or at + 1 == len(words)):
         at = None
-    if at:
+    if at and at > 1 and words[at - 1].kind == "or":  # `与x相同或者当…时`
+        yield _part("phrase", words[: at - 1], link)
+        link = "or"
+    elif at:
         yield _part("topic", words[:at], link)
     opener = "" if at is None else words[at].value or "if"
     tokens = words if at is None else words[at + 1 :]
