@@ -11,7 +11,7 @@ from opspec.catalog.products import Products
 from opspec.document.limits import MANY_PARAMETERS
 from opspec.errors import did_you_mean
 from opspec.extract.merge.comments import Comments
-from opspec.extract.merge.statements import statements_of
+from opspec.extract.merge.statements import statements_of, with_rows_whole
 from opspec.extract.merge.weighing import Weighing
 from opspec.extract.outline import DEMAND, SIZE, Outline, Source
 from opspec.extract.semantics.context import Context
@@ -55,6 +55,8 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
     )
     diagnostics = {*outline.diagnostics, *weighed.diagnostics, *comments.diagnostics, *_stale_names(clauses, page)}
     clauses.sort(key=lambda clause: clause.line)
+    statements = dict.fromkeys(found for clause in clauses for found in statements_of(clause, page.supported))
+    rows = {row[0].line for grid in outline.grids for row in grid.rows if row[0].line == row[-1].line}
     spec = OpSpec(
         doc=outline.doc,
         name=outline.name,
@@ -65,7 +67,7 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
         product_lines=outline.product_lines,
         params=params,
         rules=rules,
-        statements=tuple(dict.fromkeys(found for clause in clauses for found in statements_of(clause, page.supported))),
+        statements=tuple(with_rows_whole(statements, rows)),
         diagnostics=tuple(sorted(diagnostics, key=lambda found: (found.line, found.message))),
     )
     return with_series(spec)

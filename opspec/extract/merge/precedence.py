@@ -78,7 +78,9 @@ class Precedence:
                 self._remove(specific, f"it contradicts line {general.line}")
             else:
                 is_rank = general.of_shape and specific.of_shape and holds(general.claim, "rank")
-                beside = [r for r in self._rules if r.phrases[0] is general.phrases[0] and r.of_shape] if is_rank else []
+                beside = (
+                    [r for r in self._rules if r.phrases[0] is general.phrases[0] and r.of_shape] if is_rank else []
+                )
                 for rule in beside if beside and not specific.has_case else [general]:
                     self._narrow(rule, specific, allows=False)
 

@@ -1,7 +1,9 @@
 """What became of each clause. One that was read in part gives a statement for each part."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from opspec.expr.nodes import Arg
 from opspec.extract.outline import Source
@@ -9,6 +11,7 @@ from opspec.extract.semantics.findings import Clause, Gap, Phrase
 from opspec.spec.model import Statement
 
 _COMMA = "，"
+_MAX_VALUE = 60
 
 
 def statements_of(clause: Clause, supported: tuple[str, ...]) -> Iterator[Statement]:
@@ -26,6 +29,16 @@ def statements_of(clause: Clause, supported: tuple[str, ...]) -> Iterator[Statem
         for _, run in groupby(gaps, key=lambda found: (found[0].scope.labels, found[0].scope.products)):
             found = list(run)
             yield _unread(clause, _COMMA.join(dict.fromkeys(gap.text for _, gap in found)), *found[0])
+
+
+def with_rows_whole(statements: Iterable[Statement], rows: Container[int]) -> Iterator[Statement]:
+    """The unread values in one line of a table make sense only together, so they are one statement."""
+    for (_, is_value), run in groupby(statements, key=lambda s: (s.line, s.status == "unread" and s.line in rows and len(s.text) <= _MAX_VALUE)):
+        first, *rest = run
+        if is_value and rest:
+            yield replace(first, text=_COMMA.join(found.text for found in (first, *rest)), param=None)
+        else:
+            yield from (first, *rest)
 
 
 def _is_in_force(phrase: Phrase, supported: tuple[str, ...]) -> bool:

@@ -18,7 +18,7 @@ from opspec.extract.merge.rulebook import RuleBook
 from opspec.extract.merge.storage import on_the_right_shape
 from opspec.extract.outline import Passage, Source
 from opspec.extract.semantics.cases import FALSE, Cases, known_part
-from opspec.extract.semantics.claims import Restated
+from opspec.extract.semantics.claims import SOFT, Restated
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import add_implied_layouts
 from opspec.extract.semantics.expansion import Expansion, preconditions
@@ -266,6 +266,13 @@ def _doubt(claim: Expr, conditions: tuple[Expr, ...], finding: Finding, is_permi
     """Why the claim cannot be what the page means, if so."""
     is_unheard_of = is_never_demanded(claim) and not _is_firm_ban(finding)
     if not is_permission and (is_unheard_of or (not conditions and _is_perverse(claim, finding))):
+        return PERVERSE
+    is_unprompted = (
+        finding.force in SOFT
+        and not finding.scope.failure
+        and not any(holds(part, "numel", "present", "shape") for part in conditions)
+    )
+    if not is_permission and is_unprompted and holds(claim, "numel") and is_perverse(claim, False, False):
         return PERVERSE
     if is_circular(claim) or any(map(is_circular, conditions)) or answers_its_condition(claim, conditions):
         return "it is not clear what this is said of"

@@ -12,7 +12,7 @@ from opspec.extract.semantics.placeholders import NotRead
 from opspec.extract.semantics.spellings import IMAGE_LAYOUTS
 
 _CHANNELS_LAST = re.compile(r"NLC|HWC|[HWL]\w{0,4}[,、] ?C\b|[Ww]idth, ?[Cc]hannel", re.ASCII)
-_CHANNELS_FIRST = re.compile(r"N\W{0,2}C\W{0,2}(?:D\w{0,4}\W{0,2})?H", re.ASCII)
+_CHANNELS_FIRST = re.compile(r"N\W{0,2}C\W{0,2}(?:D\w{0,4}\W{0,2})?H|\bH[和、与]W\b", re.ASCII)
 _LISTED_AXES = re.compile(r"在([NCDHWL](?:[、和与][NCDHWL])*)维度?上的")
 _PER_AXIS = re.compile(r"(?i)stride|dilation|rate|size|kernel|window")
 _FILTER = re.compile(r"(?i)filter|weight|kernel")
@@ -32,8 +32,8 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
     lettered = lettered_formats(name, page)
     spelt = [fmt for fmt in lettered if letter in fmt]
     shape = apply("shape", tensor)
-    if not _FILTER.search(name) and (dim := _by_attribute(shape, apply("rank", tensor), letter, page)):
-        return dim
+    if not _FILTER.search(name) and (chosen := _by_attribute(shape, apply("rank", tensor), letter, page)):
+        return chosen
     chosen_by_attribute = any("format" in param.lower() or "layout" in param.lower() for param in page.params)
     if len(letter) != 1 or (chosen_by_attribute and (not spelt or "ND" in page.formats.get(name, ()))):
         raise unplaced
@@ -76,7 +76,7 @@ def shared_axis(tensor: Expr, page: Context) -> Expr:
     return Index(apply("shape", tensor), Const(-1 - factors.index(tensor.name)))
 
 
-def _format_attribute(page: Context) -> tuple[Arg, list[str]] | None:
+def format_attribute(page: Context) -> tuple[Arg, list[str]] | None:
     """The one string parameter that says how images are laid out, and its values."""
     found = [(name, words) for name, words in page.names.options.items() if "format" in name.lower()]
     layouts = [word for word in found[0][1] if word in IMAGE_LAYOUTS] if len(found) == 1 else []
@@ -85,7 +85,7 @@ def _format_attribute(page: Context) -> tuple[Arg, list[str]] | None:
 
 def _by_attribute(items: Expr, size: Expr, letter: str, page: Context) -> Expr | None:
     """The item for an axis, in a shape or a list that has one for each letter of the attribute's value."""
-    if (found := _format_attribute(page)) is None:
+    if (found := format_attribute(page)) is None:
         return None
     dim: Expr = apply("unknown")
     for word in (word for word in reversed(found[1]) if letter in word):
@@ -113,7 +113,7 @@ def element_for_axis(items: Arg, letter: str, page: Context) -> Expr:
     for word in (word for word in ("NCDHW", "NCHW", "DHW", "HW") if letter in word):
         chosen = [Compare("==", size, Const(len(word)))]
         if word[0] == "N" and not _is_channels_first(page):
-            if not images or _format_attribute(page) or page.kind(images[0]) is not Kind.TENSOR:
+            if not images or format_attribute(page) or page.kind(images[0]) is not Kind.TENSOR:
                 continue
             chosen.append(Compare("==", apply("format", images[0]), Format(word)))
         value = IfElse(all_of(chosen), Index(items, Const(word.index(letter))), value)

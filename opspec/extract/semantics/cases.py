@@ -12,6 +12,7 @@ from opspec.expr.nodes import (
     Const,
     Dtype,
     Expr,
+    Format,
     Not,
     Or,
     SetOf,
@@ -20,6 +21,7 @@ from opspec.expr.nodes import (
     walk,
 )
 from opspec.expr.types import TENSORS, Kind
+from opspec.extract.semantics.axes import format_attribute
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Memory, Operands
@@ -35,6 +37,7 @@ from opspec.extract.semantics.layouts import (
 from opspec.extract.semantics.names import folded
 from opspec.extract.semantics.phrases import meaning_of
 from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds, is_call, name_in
+from opspec.extract.semantics.quantisation import quantisation_named
 from opspec.extract.text.clauses import cut, outside_brackets
 from opspec.extract.text.tokens import Tokens, spelling
 
@@ -51,9 +54,9 @@ _NEUTRAL = re.compile(
 _JOINTS = ("and", "or", "slash")
 _LAYOUT_WORD = re.compile(r"(?i)(?:input_?)?layout")
 _TRANSPOSED = re.compile(r"([a-z0-9]*)为?([不非]?)转置")
-_BEFORE_DTYPES = re.compile(r"(?:(?:量化)?(?:目[的标]|输[入出])?(?:数据)?(?:类型|dtype)?[为是])?")
+_BEFORE_DTYPES = re.compile(r"(?:(?:量化)?(?:目标?|输[入出])?(?:数据)?(?:类型|dtype)?[为是])?")
 _AFTER_DTYPES = re.compile(r"(?:数据)?(?:类型)?(?:输[入出])?(?:路径|场景下?|情况下)?")
-_OF_RESULT = re.compile("目[的标]|输出")
+_OF_RESULT = re.compile("目|输出")
 _UNSPELT = re.compile(r"[-_ ]")
 
 
@@ -108,7 +111,15 @@ class Cases:
         )
         if said.claim == TRUE or said.restated or narrows or is_about_results(said.claim, self._page):
             return self._named(tokens, subjects, memory), ()
-        return said.claim, said.subjects
+        return self._by_format_attribute(said.claim), said.subjects
+
+    def _by_format_attribute(self, condition: Expr) -> Expr:
+        """`NHWC格式` for a tensor that is only ever ND is a value of the page's format attribute."""
+        match condition, format_attribute(self._page):
+            case Compare("==", Apply("format", (Arg(name),)), Format(word)), (attribute, words) if word in words:
+                if word not in self._page.formats.get(name, {word}):
+                    return Compare("==", attribute, Const(word))
+        return condition
 
     def _by_parts(self, tokens: Tokens, core: Tokens, subjects: Sequence[Operands], memory: Memory) -> Expr:
         joints = outside_brackets(core, ("also",))
@@ -253,6 +264,8 @@ class Cases:
         is_part_of_others = any(name in other != name for other, _ in self._meanings)
         if len(set(opposite)) == 1 and not is_part_of_others:
             return negate(opposite[0])
+        if quantised := quantisation_named(name, denied, self._page):
+            return quantised
         if _PAGED.fullmatch(name) and (table := block_table(self._page)):
             return Not(apply("present", table)) if denied else apply("present", table)
         is_only_layout = not layout_attributes(self._page) and layout_words(self._page) == [name.upper()]

@@ -84,7 +84,10 @@ def _sharing_property(options: list[n.Option]) -> list[n.Option]:
     is_of_last = len(last) > 1 and last[0].kind == "name" and options[-1].joint in BOTH
     if not is_of_last or not all(len(steps) == 1 and steps[0].kind == "name" for steps in names):
         return options
-    shared = [replace(option.qualities[0], bound=n.Noun((*steps, *last[1:]))) for option, steps in zip(options, names, strict=False)]
+    shared = [
+        replace(option.qualities[0], bound=n.Noun((*steps, *last[1:])))
+        for option, steps in zip(options, names, strict=False)
+    ]
     return [*(replace(o, qualities=(q, *o.qualities[1:])) for o, q in zip(options, shared, strict=False)), options[-1]]
 
 

@@ -62,7 +62,10 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
     if other is not None and holds(other, "rank"):
         return rank
     is_dim = other is not None and (
-        holds(other, "shape", "numel", AXIS) or _is_written(other, frame) or letter("B") in walk(other) or (size or 0) > 32
+        holds(other, "shape", "numel", AXIS)
+        or _is_written(other, frame)
+        or letter("B") in walk(other)
+        or (size or 0) > 32
     )
     if about == "magnitude":
         return each_dim if is_dim or size in (0, 1, None) or frame.second_sense("rank") else rank

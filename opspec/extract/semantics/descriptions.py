@@ -223,6 +223,8 @@ def _check_verb(wording: Wording, body: n.Described, force: Force) -> None:
     if isinstance(first.bound, n.Literal) and not first.bound.text and len(body.options[0].qualities) > 1:
         raise NotRead  # `reduce操作类型`
     has_limit = body.subjects and any(s.kind == "limit" for t in body.subjects.items for s in getattr(t, "steps", ()))
+    steps = getattr(body.subjects.items[-1], "steps", ()) if body.subjects else ()
+    has_limit = has_limit or (len(steps) > 1 and steps[-1].token and steps[-1].token.text == "取值")
     if not (is_marked or is_named or has_limit or wording.frame.aspect or wording.frame.mood == "condition"):
         raise NotRead
 
@@ -294,7 +296,9 @@ def _presence(wording: Wording, body: n.Described) -> Said:
     if any(page.kinds[name] in _BY_VALUE for name in names) and page.outline.layer == "aclnn":
         raise NotRead  # C always passes these
     is_unwritten = verb.negated and force == "stated" and all(page.params[name].role == "output" for name in names)
-    is_choice = "needed" in wording.marks and "give" in verb.words and force == "stated" and wording.frame.mood != "condition"
+    is_choice = (
+        "needed" in wording.marks and "give" in verb.words and force == "stated" and wording.frame.mood != "condition"
+    )
     if is_choice or (force == "offer" and not verb.negated) or (is_unwritten and wording.frame.mood == "requirement"):
         force = "permit"  # `不输出` does not forbid passing a tensor for it
     mood = wording.mood(force)
@@ -366,7 +370,11 @@ def _only_permits(body: n.Described, is_may: bool) -> bool:
             word = quality.quality if isinstance(quality, n.Opposite) else quality
             if isinstance(word, n.Plain) and word.value in _PERMISSIONS and len(body.options) == 1:
                 return True
-            if isinstance(word, n.Plain) and word.value in ("null", "void", "contiguous", "empty") and word.text not in _VALUES:
+            if (
+                isinstance(word, n.Plain)
+                and word.value in ("null", "void", "contiguous", "empty")
+                and word.text not in _VALUES
+            ):
                 return True
             if isinstance(word, n.Compared) and word.op in (">", "beyond") and word.unit:
                 return True

@@ -26,6 +26,7 @@ from opspec.extract.semantics.framing import (
     is_error,
     note_legend,
     note_numbered_names,
+    note_quoted_values,
     only_names_attribute,
     restate_case,
 )
@@ -54,11 +55,13 @@ from opspec.extract.text.tokens import FILLERS, Token, Tokens, marks_of, spellin
 _UNCHECKED = re.compile(r"(?:不|未)(?:做|进行|作|会)?\w{0,4}(?:校验|检查|拦截)|未定义")
 _TOLERATED = {
     frozenset({"value", "contents"}): re.compile(
-        r"(?:其[他它余]的?取?值|超出|不在[^,。]{0,10}[内间]|越界|范围外|负值)[^。]{0,14}(?:不生效|忽略|不做[^校检]|按[^,。]{1,12}处理|视为|截断|跳过|输出 ?[±+-]?(?i:nan|inf))"
+        r"(?:其[他它余]的?取?值|超出|不在[^,。]{0,10}[内间]|越界|范围外|负值)[^。]{0,14}"
+        r"(?:不生效|忽略|不做[^校检]|按[^,。]{1,12}处理|视为|截断|跳过|输出 ?[±+-]?(?i:nan|inf))"
     ),
     frozenset({"contiguity"}): re.compile(r"(?i)自动[^,。]{0,8}(?:contiguous|连续)"),
 }
 _REJECTED = re.compile("报错|拒绝|拦截|返回错误")
+_COUNTS_ELEMENTS = re.compile(r"(?:必须)?(?:包含|含有?|有)\d个(?:元素|值|整数)")
 _MAY_BE_LEFT_OUT = re.compile(r"[不无未][^,]{1,16}可以?传入?(?:nullptr|空指针)")
 _UNSUPPORTED = re.compile("不支持(?:[该此]?(?:选项|取值|模式)|该值)?")
 _ONE_OF = re.compile("之一|其一|任意?一|一[条项个种]")
@@ -157,7 +160,7 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
                 _phrase(flow, part, None, clause)
             case "phrase" | "label" | "condition" if part.link == "thatis" and restate_case(flow, part, is_title):
                 pass
-            case "condition" if only_names_attribute(flow, part):
+            case "condition" if only_names_attribute(flow, part, after):
                 pass
             case "condition" if after and after.role == "label" and announces_list(after.tokens):
                 enter_condition(flow, part, starts_clause=at == 0, frames=True)
@@ -263,6 +266,9 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
     ):
         return
     text = flow.plain(tokens)
+    if _COUNTS_ELEMENTS.fullmatch(text) and _phrase(flow, part, None, clause):
+        flow.skips = True  # What follows gives the elements their names.
+        return
     is_sentence = marks_of(tokens) & {"must", "only"} or any(t.kind in ("support", "means", "same") for t in tokens)
     if not ends_in_colon(flow, part, after) and part.role == "phrase":
         is_sentence = (
@@ -350,7 +356,7 @@ def _phrase(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
     except ForSibling:
         return False
     except NotRead as error:
-        if not _in_pieces(flow, replace(part, tokens=tokens), after, clause):
+        if not note_quoted_values(flow, part, clause) and not _in_pieces(flow, replace(part, tokens=tokens), after, clause):
             leave_unread(flow, replace(part, tokens=tokens), after, clause, error)
         return False
     record(flow, replace(part, tokens=tokens), after, meaning, clause)
@@ -413,6 +419,10 @@ def _in_pieces(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bo
         for piece, following in zip(parts, [*parts[1:], after], strict=False):
             _phrase(flow, piece, following, clause)
         return True
+    end = max((at for at, token in enumerate(tokens) if "of" in token.marks), default=0)
+    is_only_case = tokens[0].kind == "support" and "only" in tokens[0].marks and tokens[-1].kind == "scenario"
+    if is_only_case and end > 3 and tokens[1].kind == "name" and tokens[end - 1].kind in ("string", "number", "bool"):
+        return _phrase(flow, Part("phrase", tokens[:end], part.start, part.end), after, clause) or True
     start = next((at for at, token in enumerate(tokens) if token.kind == "open"), 0)
     has_shape = start and tokens[-1].kind == "close" and flow.base.aspect in ("dims", "shape")
     if has_shape and all(

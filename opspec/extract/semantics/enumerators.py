@@ -23,7 +23,9 @@ def names_dtype(operand: Operand, page: Context) -> bool:
         return False
     text = page.names.texts[operand.value.name]
     pairs = [(a or d, dtype) for a, b, c, d in _PAIR.findall(text) if (dtype := dtype_named(b or c))]
-    known = {str(DTYPES[dtype].value) for tensor in page.tensors("output") for dtype in page.dtypes.get(tensor.name, ())}
+    known = {
+        str(DTYPES[dtype].value) for tensor in page.tensors("output") for dtype in page.dtypes.get(tensor.name, ())
+    }
     numbers = set(_NUMBER.findall(text))
     agrees = all(number == str(DTYPES[dtype].value) for number, dtype in pairs)
     is_sure = bool(pairs) or (numbers <= known and not numbers <= {"0", "1", "2", "3"})

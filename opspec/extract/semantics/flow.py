@@ -62,7 +62,9 @@ class Flow:
         self.supposes = False  # a 假设 has come, and no 则 yet
         self.in_lost_option = False  # the rest of the clause belongs to an alternative that gives no rule
         self.is_english = False
-        self.option_topics: set[str] = set()  # those of an alternative just before, which the next phrase may go on with
+        self.option_topics: set[str] = (
+            set()
+        )  # those of an alternative just before, which the next phrase may go on with
         self.has_named = False  # a phrase of this sentence has named something, so the next is not about everything
         self.passed_over: Part | None = None  # the next part, if it has been read with the last one
         self.expects_value = False  # after a label such as `取值范围：`

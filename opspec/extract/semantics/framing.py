@@ -45,7 +45,7 @@ def enter_products(flow: Flow, part: Part, starts_clause: bool) -> None:
     flow.base = replace(flow.base, products=flow.start.on(named).products)
 
 
-def only_names_attribute(flow: Flow, part: Part) -> bool:
+def only_names_attribute(flow: Flow, part: Part, after: Part | None) -> bool:
     """`填充模式，支持…` in the cell of `mode`."""
     subject = flow.passage.subject
     is_bare = not part.opener and flow.even[part.start : part.end].rstrip().endswith("模式")
@@ -54,7 +54,7 @@ def only_names_attribute(flow: Flow, part: Part) -> bool:
         and subject is not None
         and flow.page.kinds[subject] not in TENSORS
         and not flow.sentence
-        and not part.leads_in
+        and (not part.leads_in or (after is not None and (after.role == "legend" or after.tokens[0].kind == "string")))
     )
 
 
@@ -152,15 +152,31 @@ def note_numbered_names(flow: Flow, part: Part, clause: Clause) -> bool:
     if subject is None or flow.page.kinds[subject] is not Kind.INT or len(numbers) < max(len(inner), 2) or is_denied:
         return False
     scope = flow.scope()
-    scope = replace(scope, enumerates=scope.enumerates or any(t.kind == "support" or t.text == "选择" for t in part.tokens))
+    scope = replace(
+        scope, enumerates=scope.enumerates or any(t.kind == "support" or t.text == "选择" for t in part.tokens)
+    )
     values = tuple(Const(int(number)) for number in numbers)
     flow.shared.legends.append(Entry(Arg(subject), values, clause.phrase(scope, flow.written(part)), scope))
     return True
 
 
+def note_quoted_values(flow: Flow, part: Part, clause: Clause) -> bool:
+    """In the cell of a string, quoted words with only their names between them are its values."""
+    subject, kinds = flow.passage.subject, {token.kind for token in part.tokens}
+    words = [Const(token.value) for token in part.tokens if token.kind == "string" and token.value.isascii()]
+    is_plain = kinds.isdisjoint(("not", "non", "lack", "name", "compare", "example", "if", "same"))
+    if subject is None or flow.page.kinds[subject] is not Kind.STRING or len(words) < 2 or not is_plain:
+        return False
+    scope = replace(flow.scope(), enumerates=not flow.plain(part.tokens).endswith("等"))
+    flow.shared.legends.append(Entry(Arg(subject), tuple(words), clause.phrase(scope, flow.written(part)), scope))
+    return True
+
+
 def _is_added(flow: Flow, part: Part) -> bool:
     """`也可以取-1表示…`, `或者取-1表示…`."""
-    return part.link == "or" or flow.even[: part.start].rstrip().endswith(("也可以取", "也可以为", "也可以是", "也可取", "也可为", "也支持"))
+    return part.link == "or" or flow.even[: part.start].rstrip().endswith(
+        ("也可以取", "也可以为", "也可以是", "也可取", "也可为", "也支持")
+    )
 
 
 def note_legend(flow: Flow, condition: Expr, gloss: Part | None, clause: Clause, text: str) -> None:
@@ -175,7 +191,9 @@ def note_legend(flow: Flow, condition: Expr, gloss: Part | None, clause: Clause,
 def enter_otherwise(flow: Flow, part: Part, rest: Sequence[Part], clause: Clause) -> None:
     conditions = flow.conditions
     if (flow.sentence and not conditions.levels) or (rest and _is_consequence(rest, flow.plain(rest[-1].tokens))):
-        is_alternative = any(remarks.is_firm(other.tokens) or other.tokens[0].kind != "unknown" for other in rest if other.tokens)
+        is_alternative = any(
+            remarks.is_firm(other.tokens) or other.tokens[0].kind != "unknown" for other in rest if other.tokens
+        )
         if flow.sentence and flow.sentence[-1].findings and is_alternative and not _is_consequence(rest, ""):
             _as_condition_of_rest(flow, part)
         else:
@@ -210,7 +228,13 @@ def enter_thereupon(flow: Flow, part: Part) -> None:
         level = Level(last.findings[-1].claim, flow.written(part))
     elif flow.conditions.levels or flow.start.conditions:
         outer = flow.conditions.levels[:1]
-        if "场景" in part.tokens[0].text and not flow.sentence and outer and outer[0].frames and "场景" in outer[0].label:
+        if (
+            "场景" in part.tokens[0].text
+            and not flow.sentence
+            and outer
+            and outer[0].frames
+            and "场景" in outer[0].label
+        ):
             flow.conditions.end_sentence()  # it is the one that the page calls a 场景
         return
     elif last and last.findings and not last.gaps:

@@ -17,7 +17,23 @@ from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.tokens import Tokens, marks_of, spelling
 
-_IN_TOPICS = ("unknown", "name", "property", "dims", "value", "limit", "relation", "heading", "range", "role", "tensor", "support", "rest", "and", "aligned")
+_IN_TOPICS = (
+    "unknown",
+    "name",
+    "property",
+    "dims",
+    "value",
+    "limit",
+    "relation",
+    "heading",
+    "range",
+    "role",
+    "tensor",
+    "support",
+    "rest",
+    "and",
+    "aligned",
+)
 _TOPIC_END = re.compile("(?:规模|保护|性|量)$")
 _FEATURE = re.compile(
     "量化|训练|推理|转置|[动静]态|确定性|图|融合|稀疏|[增全]量|[正反前后]向|专家|压缩|[单多双][卡核层向]|特殊|异常|不"
@@ -102,7 +118,11 @@ def ends_in_colon(flow: Flow, part: Part, after: Part | None) -> bool:
 
 def takes_noun_as_topic(flow: Flow, tokens: Tokens) -> bool:
     """`x的最后一维，必须是偶数`: a noun before a comma is the subject of what follows."""
-    if flow.passage.subject or flow.base.failure or not any(t.kind == "name" or t.text in flow.page.params for t in tokens):
+    if (
+        flow.passage.subject
+        or flow.base.failure
+        or not any(t.kind == "name" or t.text in flow.page.params for t in tokens)
+    ):
         return False
     return all(token.kind not in ("is", "support", "meet", "not") for token in tokens) and take_topic(flow, tokens)
 
@@ -133,8 +153,10 @@ def names_feature(tokens: Tokens, page: Context) -> bool:
 
 def may_be_topic(tokens: Tokens, page: Context) -> bool:
     """Whether a title, such as `窗口尺寸`, is a plain noun that may only say what its text is about."""
-    return not names_feature(tokens, page) and all(token.kind in _IN_TOPICS for token in tokens) and (
-        tokens[-1].kind != "unknown" or _TOPIC_END.search(tokens[-1].text) is not None
+    return (
+        not names_feature(tokens, page)
+        and all(token.kind in _IN_TOPICS for token in tokens)
+        and (tokens[-1].kind != "unknown" or _TOPIC_END.search(tokens[-1].text) is not None)
     )
 
 

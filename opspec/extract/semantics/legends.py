@@ -42,7 +42,11 @@ def add_enumerations(
         text = page.names.texts[param.name] + "".join(entry.phrase.clause.passage.text for entry in found)
         is_announced = any(entry.scope.enumerates for entry in found) or NO_OTHERS.search(text) is not None
         is_switch = _CHOOSES.search(param.name + text[:30]) and not _OPEN_ENDED.search(text)
-        if len(values) < 2 or page.kind(param) not in (Kind.INT, Kind.STRING, Kind.SCALAR) or any(e.scope.conditions for e in found):
+        if (
+            len(values) < 2
+            or page.kind(param) not in (Kind.INT, Kind.STRING, Kind.SCALAR)
+            or any(e.scope.conditions for e in found)
+        ):
             continue
         if param.name in page.limited and not is_announced:
             continue

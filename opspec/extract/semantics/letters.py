@@ -227,7 +227,11 @@ class Letters:
         """Whether the formats of each say where its axes are, and no shape of its own says otherwise."""
         own = [layout for found in self.declarations if found.tensor in tensors for layout in found.layouts]
         is_lettered = all(lettered_formats(getattr(tensor, "name", ""), self.page) for tensor in tensors)
-        return bool(tensors) and is_lettered and all(name_in(layout.dims[0], LETTER) in ("N", "C") for layout in own if layout.dims)
+        return (
+            bool(tensors)
+            and is_lettered
+            and all(name_in(layout.dims[0], LETTER) in ("N", "C") for layout in own if layout.dims)
+        )
 
     def _likely_axes(self, key: str, subject: Expr | None, places: list[Place]) -> Iterator[tuple[Expr, str]]:
         """On an attention page, the axes that a letter names before any other tensor's shape does."""
@@ -367,7 +371,11 @@ class Letters:
         is_loose = self._is_loose(key) and not (key == "N" and any(self._is_of_query(other) for other in layout.dims))
         is_loose |= self._is_attention and bool(layout.word) and key != "B" and tensor in self._roles.values()
         is_loose |= bool(layout.word) and tensor in self.page.tensors("input")[:1]  # others are tied to it
-        if self._broadcasts(tensor) and layout.dims[-1] != dim and not (self._is_factor(tensor) and dim in layout.dims[-2:]):
+        if (
+            self._broadcasts(tensor)
+            and layout.dims[-1] != dim
+            and not (self._is_factor(tensor) and dim in layout.dims[-2:])
+        ):
             return None
         if first != at:
             return None if is_loose else Index(apply("shape", tensor), Const(first))
@@ -403,7 +411,9 @@ class Letters:
         layout = layout_of(condition)
         others = (other for found in self.declarations for part in found.conditions if (other := layout_of(part)))
         return layout is not None and any(
-            (other.tensor, other.rank) == (layout.tensor, layout.rank) and other.dims != layout.dims and set(other.dims) == set(layout.dims)
+            (other.tensor, other.rank) == (layout.tensor, layout.rank)
+            and other.dims != layout.dims
+            and set(other.dims) == set(layout.dims)
             for other in others
         )
 

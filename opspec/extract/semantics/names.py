@@ -1,9 +1,10 @@
 """Which parameter a word names."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
-from opspec.expr.types import Kind
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.outline import Outline, Source
 from opspec.extract.text.characters import evened
 
@@ -103,6 +104,14 @@ class Names:
             if heads.count(head) == 1 and not _GENERIC.fullmatch(head) and not _WORD.search(head)
         }
         return dict(sorted(unique.items(), key=lambda item: -len(item[0])))
+
+    def epithets_in(self, text: str, nouns: Iterable[str]) -> list[tuple[str, str]]:
+        """Those that the text holds whole, and then the nouns that only one of them ends in: `核尺寸` for `高斯核尺寸`."""
+        found = [item for item in self.epithets.items() if item[0] in text]
+        for noun in (noun for noun in nouns if len(noun) > 2):
+            owners = [name for name, head in self._heads.items() if head.replace("的", "").endswith(noun)]
+            found += [(noun, owners[0])] if len(owners) == 1 and self._kinds[owners[0]] not in TENSORS else []
+        return found
 
     def is_called(self, name: str, words: str) -> bool:
         """Whether these words, in front of a parameter's name, only say what its row says it is."""

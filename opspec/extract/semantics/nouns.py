@@ -237,7 +237,11 @@ def groups_of(nouns: Sequence[n.Noun | Operand], frame: Frame) -> list[Group]:
         last = groups[-1] if groups else None
         if owners is None and not steps:
             raise NotRead
-        if owners is None and _is_unknown_name(steps, frame) and (is_open or _names_tensor(nouns[at + 1 : at + 2], frame)):
+        if (
+            owners is None
+            and _is_unknown_name(steps, frame)
+            and (is_open or _names_tensor(nouns[at + 1 : at + 2], frame))
+        ):
             frame.strangers.append(steps[0].value)  # The others of its list are still meant.
             owners, steps = [], steps[1:]
         elif owners is None and is_letter(steps):
@@ -282,14 +286,21 @@ def _rank_as_letter(noun: n.Noun, frame: Frame) -> n.Noun:
     """`dimNum`, and `rank` in the cell of an axis, name no owner. The page may say whose rank they are."""
     (step, *more), of_tensor = noun.steps, any(frame.page.kind(o.owner) in TENSORS for o in frame.subject if o.owner)
     word = step.token.text if step.token and step.value == "rank" and not more else ""
-    is_letter = word.isascii() and word and (word.lower() == "dimnum" or not of_tensor or word in frame.page.written_letters)
+    is_letter = (
+        word.isascii() and word and (word.lower() == "dimnum" or not of_tensor or word in frame.page.written_letters)
+    )
     return n.Noun((n.Step("name", word, token=step.token),)) if is_letter else noun
 
 
 def _layout_as_property(noun: n.Noun, frame: Frame) -> n.Noun:
     """On a page without such an attribute, a tensor's `layout` is its format or its written shape."""
     *owner, last = noun.steps
-    if last.kind != "name" or last.value.lower() != "layout" or frame.page.names.options or frame.page.names.param(last.value):
+    if (
+        last.kind != "name"
+        or last.value.lower() != "layout"
+        or frame.page.names.options
+        or frame.page.names.param(last.value)
+    ):
         return noun
     return n.Noun((*owner, n.Step("property", "shape" if frame.second_sense("layout") else "format")))
 

@@ -1,7 +1,7 @@
 """Chooses among the readings of one phrase. Where the best ones disagree, the phrase demands what they all demand."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, product
+from itertools import chain, groupby, product, takewhile
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -22,6 +22,7 @@ from opspec.extract.text.tokens import Aside, Token, Tokens, spelling
 from opspec.logic import entails
 
 T = TypeVar("T")
+_IN_NOUNS = ("unknown", "value", "property", "letter")
 _MAX_AMBIGUITIES = 2
 
 
@@ -65,9 +66,18 @@ def first_meaning(rule: str, tokens: Tokens, page: Context, read: Callable[[Any]
     raise NotRead
 
 
+def _unknown_nouns(tokens: Tokens) -> Iterator[str]:
+    """The stretches around unknown words that stand where a subject or an object would."""
+    for is_noun, run in groupby(tokens, key=lambda token: token.kind in _IN_NOUNS):
+        words = list(run)
+        if is_noun and any(word.kind == "unknown" for word in words):
+            yield spelling(words)
+            yield spelling(list(takewhile(lambda word: word is words[0] or "of" not in word.marks, words)))
+
+
 def _with_epithets_as_names(tokens: Tokens, page: Context) -> Tokens | None:
     found, text = list(tokens), spelling(tokens)
-    for epithet, name in [item for item in page.names.epithets.items() if item[0] in text]:
+    for epithet, name in page.names.epithets_in(text, _unknown_nouns(tokens)):
         for start, token in enumerate(found):
             text, stop = "", start
             while stop < len(found) and len(text) < len(epithet) and epithet.startswith(text):
@@ -111,7 +121,9 @@ def meaning_of(
 def _can_spare(said: list[Said], mood: Mood) -> bool:
     """Whether the claims hold of each subject by itself, so that one which is no parameter can be left out."""
     parts = (part for one in said for part in conjuncts(one.claim))
-    return mood != "condition" and not any(isinstance(part, (Or, Implies)) or holds(part, "promote", "broadcast") for part in parts)
+    return mood != "condition" and not any(
+        isinstance(part, (Or, Implies)) or holds(part, "promote", "broadcast") for part in parts
+    )
 
 
 def _helpfulness(error: NotRead) -> tuple[bool, ...]:
@@ -166,4 +178,6 @@ def _agreed(found: list[tuple[list[Said], Frame]], mood: Mood, memory: Memory) -
         claim = all_of([part for reading in parts for part in reading])
     else:
         claim = all_of([*shared, *[either(_weakest(list(map(all_of, rests)), frame.page))] * all(rests)])
-    return Meaning([replace(said[-1], claim=claim, restated=())], frame.used, frame.gaps, frame.strangers, is_ambiguous=True)
+    return Meaning(
+        [replace(said[-1], claim=claim, restated=())], frame.used, frame.gaps, frame.strangers, is_ambiguous=True
+    )

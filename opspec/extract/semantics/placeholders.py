@@ -132,5 +132,3 @@ _TOPICS = {
 def topics(claim: Expr) -> set[str]:
     """Which properties of its arguments a claim is about."""
     return {topic for function, topic in _TOPICS.items() if holds(claim, function)} or {"value"}
-
-

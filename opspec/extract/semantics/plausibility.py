@@ -79,7 +79,12 @@ def answers_its_condition(claim: Expr, conditions: Sequence[Expr]) -> bool:
     is_absent = isinstance(claim, Not) and is_call(claim.operand, "present") and read >= set(arguments(claim))
     if len(names := arguments(claim)) == 1 and Arg(names[0]) in settled:
         return True
-    if isinstance(claim, Compare) and claim.op == "==" and isinstance(claim.left, Arg) and fixed & {claim.left, Apply("len", (claim.left,))}:
+    if (
+        isinstance(claim, Compare)
+        and claim.op == "=="
+        and isinstance(claim.left, Arg)
+        and fixed & {claim.left, Apply("len", (claim.left,))}
+    ):
         return True  # `k为0时，k = n` tells what the operator takes for it
     return (is_absent and len(read) == 1) or any(_listed(part) in settled for part in conjuncts(claim))
 
@@ -98,8 +103,12 @@ def never_holds(conditions: Sequence[Expr]) -> bool:
     """The branches of one choice have been taken for conditions that hold together."""
     parts = [part for condition in conditions for part in conjuncts(condition)]
     fixed = [part for part in set(parts) if isinstance(part, Compare) and part.op == "==" and _listed(part)]
-    sets = [part for part in set(parts) if isinstance(part, Compare) and isinstance(part.right, SetOf) and part.op == "in"]
-    are_apart = any(a.left == b.left and set(children(a.right)).isdisjoint(children(b.right)) for a, b in combinations(sets, 2))
+    sets = [
+        part for part in set(parts) if isinstance(part, Compare) and isinstance(part.right, SetOf) and part.op == "in"
+    ]
+    are_apart = any(
+        a.left == b.left and set(children(a.right)).isdisjoint(children(b.right)) for a, b in combinations(sets, 2)
+    )
     return are_apart or any(negate(part) in parts for part in parts) or len({part.left for part in fixed}) < len(fixed)
 
 

@@ -29,7 +29,8 @@ from opspec.extract.semantics.comparisons import TRUE, between, compared, either
 from opspec.extract.semantics.declarations import has_rank, layout_of
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, holds, topics
+from opspec.extract.semantics.nouns import whole
+from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, each, holds, topics
 from opspec.extract.semantics.shapes import channels_first, spelt_shape, word_of, written_shape
 from opspec.extract.semantics.spellings import spelt_axes
 from opspec.extract.semantics.steps import tensor_of
@@ -85,7 +86,12 @@ class Qualities:
         if is_equal_to_all and all(len(arguments(claim)) > 1 for claim in claims):
             return all_of(claims)
         about = [frozenset(topics(claim)) for claim in claims]
-        if options[-1].joint in BOTH and len(set(about)) == len(claims) > 1 and not self._denied and set(about) <= _FORMAL:
+        if (
+            options[-1].joint in BOTH
+            and len(set(about)) == len(claims) > 1
+            and not self._denied
+            and set(about) <= _FORMAL
+        ):
             return all_of(claims)  # `FLOAT32、ND格式`
         return self._with_asides(options, claims, operand)
 
@@ -273,7 +279,9 @@ class Qualities:
         match quality:
             case n.Plain(_, _, "none") if self._page.kind(operand.value) is Kind.STRING:
                 return Compare("==", operand.value, Const("none"))
-            case n.Plain(_, _, "空字符串") if self._page.kind(operand.value) is Kind.STRING and not self._is_alone and not self._denied:
+            case n.Plain(_, _, "空字符串") if (
+                self._page.kind(operand.value) is Kind.STRING and not self._is_alone and not self._denied
+            ):
                 return Compare("==", operand.value, Const(""))
             case n.Plain("adjective", word):
                 return adjective_claim(word, operand, frame, self._denied)
@@ -402,6 +410,21 @@ class Qualities:
             raise NotRead
         kind = self._page.kind(operand.value)
         is_numbers = not any(isinstance(item, n.Literal) and item.kind != "number" for item in values)
+        is_of_list = (
+            operand.owner is not None
+            and operand.value == each(operand.owner)
+            and self._page.kind(operand.owner) is Kind.INT_LIST
+        )
+        if (
+            is_of_list
+            and operand.owner
+            and self._is_alone
+            and not self._ranged
+            and closed == (True, True)
+            and (len(values) > 2 or all(map(word_of, values)))
+            and any(map(word_of, values))
+        ):
+            return _named_elements(values, whole(arguments(operand.owner)[0]), frame)
         if kind is Kind.INT_LIST and not self._ranged and bracket.opener != "{" and closed[0] == closed[1]:
             if any(map(word_of, values)) and self._is_alone:
                 return _named_elements(values, operand, frame)

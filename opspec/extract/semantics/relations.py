@@ -162,7 +162,11 @@ def sameness(column: list[Operand], frame: Frame) -> list[Expr]:
 
 
 def _without_axis(dims: Expr) -> Expr:
-    return apply("reduced", *dims.args[:2], Const(False)) if isinstance(dims, Apply) and dims.function == "reduced" else dims
+    return (
+        apply("reduced", *dims.args[:2], Const(False))
+        if isinstance(dims, Apply) and dims.function == "reduced"
+        else dims
+    )
 
 
 def _viewed_like(operand: Operand, model: Operand, frame: Frame) -> Operand:

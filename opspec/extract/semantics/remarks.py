@@ -75,7 +75,9 @@ _QUALITY_OF_RESULT = re.compile(
 _SURROUNDINGS = re.compile(
     r"通信|组网|链路|超节点|驱动|环境变量|HCCL_|配套使用|并发调用|\d卡|DIE|技术支持|SoC|芯片|架构|workspace|tiling ?key"
 )
-_OF_ARGUMENTS = frozenset(("property", "dims", "dim", "axis", "tensor", "dtype", "format", "adjective", "string", "bool"))
+_OF_ARGUMENTS = frozenset(
+    ("property", "dims", "dim", "axis", "tensor", "dtype", "format", "adjective", "string", "bool")
+)
 _OF_VALUES = _OF_ARGUMENTS | {"number", "compare", "same", "range", "limit", "family", "open", "broadcast", "cast"}
 _GRANULARITY = re.compile(r"(?i)per[-_ ]?(?:tensor|channel|token|group|block|head|tile)|不转置|非转置")
 _MUST_BE_READ = (Source.RETURN_CODE, Source.DTYPE_CELL, Source.FORMAT_CELL, Source.RANK_CELL)

@@ -261,7 +261,12 @@ class _Walk:
             return self.to(apply("product", items), "numel")
         if how != "sum":
             raise NotRead
-        if self.step.token and self.step.token.text.startswith("累加") and not of_dims and self.frame.second_sense("total"):
+        if (
+            self.step.token
+            and self.step.token.text.startswith("累加")
+            and not of_dims
+            and self.frame.second_sense("total")
+        ):
             return self.to(Index(items, Const(-1)), "value")  # the list may hold the running totals
         name = fresh_name("v", self.frame)
         return self.to(Over("sum", name, items, Var(name)), "value")

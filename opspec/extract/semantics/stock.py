@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import combinations
 
 from opspec.catalog.dtypes import DTYPES, dtype_named
-from opspec.expr.build import apply, negate, one_of
+from opspec.expr.build import all_of, apply, negate, one_of
 from opspec.expr.nodes import Arg, Compare, Const, Dtype, Expr, Index, Or, Over, Var
 from opspec.expr.types import Kind
 from opspec.extract.outline import Source
@@ -15,6 +16,7 @@ from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.enumerators import has_dtype_numbered, names_dtype
 from opspec.extract.semantics.frame import Frame, Memory, Operand, Operands
 from opspec.extract.semantics.names import is_axis_name
+from opspec.extract.semantics.nouns import whole
 from opspec.extract.semantics.placeholders import NotRead, axis_of
 from opspec.extract.semantics.steps import fresh_name
 from opspec.extract.semantics.terms import reduction
@@ -97,7 +99,10 @@ def _never_decreasing(_: re.Match[str], frame: Frame) -> Claims:
     if not frame.subject:
         raise NotRead
     for operand in frame.subject:
-        yield adjective_claim("ascending", Operand(operand.owner or operand.value, owner=operand.owner), frame, False), "demand"
+        yield (
+            adjective_claim("ascending", Operand(operand.owner or operand.value, owner=operand.owner), frame, False),
+            "demand",
+        )
 
 
 def _shape_of_result(_: re.Match[str], frame: Frame) -> Claims:
@@ -110,6 +115,15 @@ def _shape_of_result(_: re.Match[str], frame: Frame) -> Claims:
         yield Compare("==", apply("shape", outputs[0]), given), "stated"
     else:
         yield has_shape_in(outputs[0], given if page.holds_shape(given) else None, frame), "stated"
+
+
+def _at_most_one(match: re.Match[str], frame: Frame) -> Claims:
+    page = frame.page
+    names = [page.names.param(word) for word in re.findall(r"[A-Za-z]\w*", match["named"], re.ASCII)]
+    if len(names) < 2 or not page.optional.issuperset(names):
+        raise NotRead
+    given = [negate(adjective_claim("void", whole(name or ""), frame, True)) for name in names]
+    yield from ((negate(all_of(pair)), "demand") for pair in combinations(given, 2))
 
 
 def _position_of_channels(_: re.Match[str], frame: Frame) -> Claims:
@@ -132,16 +146,22 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
         _numbered_dtypes,
     ),
     (
-        re.compile(rf"{_NAMES}(?:需要?|要求|必须)?(?:同时{_GIVEN}或者?(?:同时|都|全部)不{_GIVEN}|为互存关系)", re.ASCII),
+        re.compile(
+            rf"(?:可选输[入出])?{_NAMES}(?:需要?|要求|必须)?(?:同时{_GIVEN}或者?(?:同时|都|全部)不{_GIVEN}|为互存关系)", re.ASCII
+        ),
         _all_or_none,
     ),
     (re.compile(r"(?:其中)?第[12二]维度?(?:固定)?[为是](?:(?:[Cc]hannel|通道)[轴维]?|C轴)"), _position_of_channels),
-    (re.compile(r"(?:因此|且)?(?:后一个(?:元素的?)?值?)?(?:必须|需要?)?(?:大于等于|>=|不小于)前一个(?:元素的?)?值?"), _never_decreasing),
+    (
+        re.compile(r"(?:因此|且)?(?:后一个(?:元素的?)?值?)?(?:必须|需要?)?(?:大于等于|>=|不小于)前一个(?:元素的?)?值?"),
+        _never_decreasing,
+    ),
     (re.compile(r"(?:表示|指定)?输出(?:张量|[Tt]ensor)?的(?:形状|shape)"), _shape_of_result),
+    (re.compile(r"(?:只能|仅能|最多)(?:指定|传入|提供|配置)(?P<named>[\w\"'、和与或]+)中的?一个", re.ASCII), _at_most_one),
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )
-_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|输出|前一个|第.维")
+_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|一个|输出|前一个|第.维")
 
 
 def stock_claims(text: str, subject: Operands, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from opspec.catalog.dtypes import DTYPES
 from opspec.expr.build import apply, minus
 from opspec.expr.nodes import (
+    Apply,
     Arg,
     Arith,
     Compare,
@@ -132,8 +133,6 @@ def quantity(found: Operand, frame: Frame) -> Expr:
         return apply("numel" if is_vector else "rank", found.value)
     if found.about in (*VAGUE, "ctype", "row", "prefix"):
         raise NotRead
-    if found.about == "rank" and found.owner and frame.page.ranks_of(found.owner) == {1} and frame.second_sense("rank"):
-        return apply("numel", found.owner)  # the "dims" that a vector lists
     if kind is Kind.TENSOR:
         return each(apply("values", found.value))
     return each(found.value) if kind in LISTS and not found.about and isinstance(found.value, Arg) else found.value
@@ -179,11 +178,23 @@ def _operation(term: n.Operation, frame: Frame, like: Operand | None) -> Expr:
         first = operand(term.operands[0], frame)
         frame = replace(frame, subject=(first,)) if first.owner else frame  # `x的最后一维乘以数据类型字节数`
     args = [value(item, frame, like) for item in term.operands]
+    if (
+        name == "-"
+        and isinstance(args[0], Apply)
+        and args[0].function == "rank"
+        and page.ranks_of(args[0].args[0]) == {1}
+    ):
+        args[0] = apply("numel", *args[0].args)  # the dims that a vector lists
     if name == "negative" and [step.kind for step in getattr(term.operands[0], "steps", ())][:1] == ["position"]:
         raise NotRead  # `-1轴` is an axis
-    if name == "/" and holds(args[0], "values") and not any(s.kind == "value" for s in getattr(term.operands[0], "steps", ())):
-        if not page.scalars.issuperset(arguments(args[0])) and is_call(args[0], EACH):
-            raise NotRead  # `a/b的维度` lists two tensors
+    if (
+        name == "/"
+        and holds(args[0], "values")
+        and not any(s.kind == "value" for s in getattr(term.operands[0], "steps", ()))
+        and not page.scalars.issuperset(arguments(args[0]))
+        and is_call(args[0], EACH)
+    ):
+        raise NotRead  # `a/b的维度` lists two tensors
     if name == "+" and isinstance(args[1], Slice) and page.kind(args[0]) is Kind.INT and args[1].stop != args[1].start:
         (start, stop), items = (getattr(end, "value", 0) for end in (args[1].start, args[1].stop)), args[1].base
         if isinstance(items, Arg) and stop - start == 2:  # `加pad的前两个值`

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from opspec.expr.build import negate
 from opspec.expr.nodes import Arg
-from opspec.expr.types import TENSORS
+from opspec.expr.types import NUMBERS, TENSORS
 from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks, terms
 from opspec.extract.semantics.asides import read_asides
@@ -49,7 +49,12 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
         _only_while_used(flow, is_used=not use["ignored"])
     elif was_open and only_said_when_used(flow, tokens, is_remark):
         flow.conditions.levels.pop()
-    elif was_open and not remarks.is_firm(tokens) and tokens[0].kind in ("means", "is", "switch") and len(flow.conditions.levels) == 1:
+    elif (
+        was_open
+        and not remarks.is_firm(tokens)
+        and tokens[0].kind in ("means", "is", "switch")
+        and len(flow.conditions.levels) == 1
+    ):
         note_legend(flow, flow.conditions.levels[0].condition, part, clause, flow.conditions.levels[0].label)
     cuts_list = (
         before
@@ -76,7 +81,8 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
             earlier.withdraw(MAY_BE_EXCEPTED)
     _note_what_it_may_be_about(flow, tokens, is_remark)
     if after and after.link == "also" and after.tokens[0].kind in ("compare", "by") and not flow.base.failure:
-        flow.subject = None  # it goes on about the same thing
+        is_of_own = tokens[0].kind == "means" and flow.page.kinds.get(flow.passage.subject or "") in NUMBERS
+        flow.subject = () if is_of_own else None  # it goes on about the same thing
     if after and after.link != "gloss" and _may_govern(flow, part, after, is_remark):
         flow.conditions.is_open = False
         enter_condition(flow, replace(part, link=""), starts_clause=False)

@@ -11,7 +11,7 @@ from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import Clause
 from opspec.extract.semantics.flow import Flow
 from opspec.extract.semantics.placeholders import CASE, holds
-from opspec.extract.structure.parts import Part
+from opspec.extract.syntax.sentences import Part
 
 _RESERVED = r"(?:[为是]?预留(?:参数|输入|输出))?"
 _UNSUPPORTED = re.compile(
@@ -19,7 +19,9 @@ _UNSUPPORTED = re.compile(
     r"(?:该参数|此参数)?(?:当前|目前|本|此|版本|均|都|暂时?)*不支持(?:[该此](?:字段|参数|输入|输出|功能|属性))?",
     re.ASCII,
 )
-_STAND_IN = re.compile(r"(?:直接)?传入?(?:(?P<null>空指针(?:nullptr)?|nullptr|None|空)|(?P<empty>空字符串?)|(?P<zero>0))(?P<suffices>即可)?")
+_STAND_IN = re.compile(
+    r"(?:直接)?传入?(?:(?P<null>空指针(?:nullptr)?|nullptr|None|空)|(?P<empty>空字符串?)|(?P<zero>0))(?P<suffices>即可)?"
+)
 
 
 def read_unused(flow: Flow, part: Part, after: Part | None, clause: Clause) -> bool:
@@ -31,7 +33,7 @@ def read_unused(flow: Flow, part: Part, after: Part | None, clause: Clause) -> b
     if said["names"]:
         names = [page.names.param(word) for word in re.split("[、和与及/]", said["names"])]
     else:
-        owners = (operand.owner for operand in flow.subjects()[0] if not operand.about and not operand.blanket)
+        owners = (operand.owner for operand in flow.base.subject or flow.subjects()[0] if not operand.blanket)
         names = [owner.name for owner in owners if isinstance(owner, Arg)]
     then = _STAND_IN.fullmatch(flow.plain(after.tokens)) if after and after.tokens else None
     claims = [_stand_in(name, then, page) for name in names if name]
@@ -49,7 +51,7 @@ def _stand_in(name: str, then: re.Match[str] | None, page: Context) -> Expr | No
     param, absent = page.params[name], Not(apply("present", Arg(name)))
     if param.kind in (Kind.INT, Kind.FLOAT):
         value = 0 if then and then["zero"] else param.default if then is None else None
-        return Compare("==", Arg(name), Const(value)) if type(value) in (int, float) and value is not None else None
+        return Compare("==", Arg(name), Const(value)) if isinstance(value, int | float) else None
     if then and (then["empty"] or then["null"]) and param.kind is Kind.STRING:
         return Compare("==", apply("len", Arg(name)), Const(0))
     can_be_null = (then["null"] is not None) if then else name in page.optional

@@ -82,11 +82,18 @@ def is_guard(said: Sequence[Said], part: Part, after: Part, scope: Scope, passag
 
 def may_be_guard(said: Sequence[Said], part: Part, after: Part, passage: Passage, page: Context) -> bool:
     """`y为INT4，n必须是偶数`: one value of several, before a demand on something else, may only name a case."""
-    is_firm = after.role == "phrase" and not after.link and (remarks.is_firm(after.tokens) or remarks.allows(after.tokens))
+    is_firm = (
+        after.role == "phrase" and not after.link and (remarks.is_firm(after.tokens) or remarks.allows(after.tokens))
+    )
     closes_case = (after.role == "condition" and not after.opener and after.link != "thatis") or (
         after.role == "label" and after.tokens[-1].kind == "scenario"
     )
-    if len(said) > 1 or said[0].force != "stated" or part.tokens[0].kind not in ("name", "role") or part.link == "gloss":
+    if (
+        len(said) > 1
+        or said[0].force != "stated"
+        or part.tokens[0].kind not in ("name", "role")
+        or part.link == "gloss"
+    ):
         return False
     if passage.subject in arguments(said[0].claim) or not (is_firm or closes_case):
         return False
@@ -104,7 +111,11 @@ def may_be_guard(said: Sequence[Said], part: Part, after: Part, passage: Passage
 
 def _is_about_others(part: Part, name: str, page: Context) -> bool:
     first = part.tokens[0]
-    return first.kind in ("name", "role") and page.names.param(first.text) != name and all(t.kind != "dtype" for t in part.tokens[:-1]) or part.role != "phrase"
+    return (
+        first.kind in ("name", "role")
+        and page.names.param(first.text) != name
+        and all(t.kind != "dtype" for t in part.tokens[:-1])
+    ) or part.role != "phrase"
 
 
 def _is_remark_on_failure(part: Part) -> bool:
@@ -164,7 +175,8 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
         token.kind in ("name", "property", "dims", "role") for token in part.tokens[:1]
     ):
         return True
-    if not scope.conditions and isinstance(claim, (Compare, Implies)) and any(t.value == "empty" for t in part.tokens):
+    is_empty = any(token.value == "empty" for token in part.tokens) and holds(claim, "numel", "len")
+    if not scope.conditions and isinstance(claim, (Compare, Implies)) and is_empty:
         return not any(token.kind in ("not", "non") for token in part.tokens)  # no page demands an empty tensor so
     asked = {name for condition in scope.conditions for name in arguments(condition)}
     for condition in (found for whole in scope.conditions for found in conjuncts(whole)):
@@ -188,7 +200,10 @@ def is_narration(said: Said, part: Part, scope: Scope, passage: Passage, page: C
     if outputs and asked and is_unnamed and is_outcome:
         return True  # `…进行运算，输出FLOAT类型`
     if (
-        (any(token.value == "use" for token in part.tokens) or passage.text[: part.end].endswith(("计算", "处理")))
+        (
+            any(token.value == "use" and token.text != "以" for token in part.tokens)
+            or passage.text[: part.end].endswith(("计算", "处理"))
+        )
         and said.force != "offer"
         and topics(claim) <= {"dtype", "value"}
     ):

@@ -14,7 +14,9 @@ Word = Literal["null", "void", "omitted"]  # a bare `空` is void: a null pointe
 _BREAKS = frozenset(("comma", "colon"))
 _CASE_ENDS = frozenset(("when", "scenario", "then"))
 # What may stand between a name and the word for its absence.
-_LINKS = frozenset(("is", "give", "not", "non", "if", "support", "compare", "role", "tensor", "quantifier", "default", "both", "lack"))
+_LINKS = frozenset(
+    ("is", "give", "not", "non", "if", "support", "compare", "role", "tensor", "quantifier", "default", "both", "lack")
+)
 _JOINTS = frozenset(("and", "or", "slash"))
 # Before any other word, `空` and `不传` are about that word, as in `空行`.
 _FOLLOWERS = _BREAKS | _CASE_ENDS | {"or", "also", "but", "means", "close", "thatis"}

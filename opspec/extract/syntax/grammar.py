@@ -83,7 +83,9 @@ _rule(
 )
 _rule("step", "number axis", lambda at, unit: _counted("position", "", [_literal(at)], unit))
 _rule("step", f"signed {_AXIS}", lambda at, unit: _counted("position", "", [at], unit))
-_rule("step", "except terms outside|after? comma?", lambda _, terms, out, __: n.Step("except", "", terms.items, token=out))
+_rule(
+    "step", "except terms outside|after? comma?", lambda _, terms, out, __: n.Step("except", "", terms.items, token=out)
+)
 _rule("step", "name outside", lambda name, out: n.Step("except", "", (_term_of(name),), token=out), 1)
 _rule("step", "non|remove noun after?", lambda word, noun, _: n.Step("except", word.kind, (noun,)), 1)
 _rule(

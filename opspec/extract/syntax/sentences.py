@@ -192,6 +192,8 @@ def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
         return after[-1].kind == "close" and not outside_brackets(after, _VERBAL)
     if {left, right} <= {"name", "function"} and all(t.kind in ("name", "function", "and", "or") for t in after):
         return True
+    if left == right == "name" and len(before[-1].text + after[0].text) == 2 and not outside_brackets(before, _VERBAL):
+        return True  # `x的D，H，W不可为0`
     if left == right == "name" and len(before) > 1 and before[-2].kind == "support":
         return len(after) > 1 and after[1].kind == "property"  # `不支持a，b的数据类型为…`
     goes_on = (
@@ -223,9 +225,9 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         yield from _of_piece(piece[1:], labelled)
     elif found := outside_brackets(piece, ("product",)):
         yield from _around_product(piece, found[0], labelled, link)
-    elif at := _end_of_listed_shape(piece, labelled):
-        yield from _of_piece(piece[:at], False, link)
-        yield from _of_piece(piece[at + 1 :], labelled)
+    elif joint := _end_of_listed_shape(piece, labelled):
+        yield from _of_piece(piece[:joint], False, link)
+        yield from _of_piece(piece[joint + 1 :], labelled)
     elif (at := _legend_at(piece, labelled)) is not None:
         intro = piece[:at] if at and piece[at - 1].kind not in ("and", "or") else piece[: max(at - 1, 0)]
         yield from (
@@ -237,7 +239,9 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         size = 2 if piece[at].kind == "minus" else 1
         yield _part("legend", piece[at : at + size])
         gloss = piece[at + size :]
-        yield from _of_piece(gloss[1:] if gloss and (_is_dash(gloss, 0) or gloss[0].text == "为") else gloss, labelled, "gloss")
+        yield from _of_piece(
+            gloss[1:] if gloss and (_is_dash(gloss, 0) or gloss[0].text == "为") else gloss, labelled, "gloss"
+        )
     elif first.kind == "except" and piece[-1].kind == "outside" and len(piece) > 2:
         yield Part("except", piece[1:-1], first.start, end_of(piece), link)
     elif piece[-1].kind == "excepted" and len(piece) > 1:
@@ -245,9 +249,9 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
     elif (at := _end_of_condition(piece)) is not None:
         yield from _condition(piece[:at], piece[at : at + 1], link)
         yield from _of_piece(piece[at + 1 :], labelled, "then")
-    elif at := _end_of_leading_case(piece):
-        yield from _condition(piece[:at], (), link)
-        yield from _of_piece(piece[at:], labelled, "then")
+    elif size := _end_of_leading_case(piece):
+        yield from _condition(piece[:size], (), link)
+        yield from _of_piece(piece[size:], labelled, "then")
     elif (found := outside_brackets(piece, ("otherwise",))) and found[0]:
         yield from _of_piece(piece[: found[0]], False, link)
         yield from _of_piece(piece[found[0] :], labelled)
@@ -272,6 +276,8 @@ def _end_of_leading_case(piece: Tokens) -> int:
     if kind == "string":
         is_claim = piece[at].kind in ("support", "value", "range") or "must" in piece[at].marks
         return at if is_claim and at + 1 < len(piece) else 0
+    if kind == "dtype" and piece[at].kind == "support" and "only" in piece[at].marks and piece[-1].kind == "scenario":
+        return at  # `INT4仅支持x为3维的场景`
     if piece[at].value != kind or at + 2 >= len(piece):
         return 0
     is_of_noun = "of" in piece[at + 1].marks and piece[at + 1].kind == "property"
@@ -292,10 +298,19 @@ def _legend_at(piece: Tokens, labelled: bool) -> int | None:
             and _is_dash(piece, at + 1)
             and (
                 after[1].kind in ("unknown", "means", "quantifier", "not", "lack")
-                or (after[0].text == "=" and after[1].kind in ("name", "dtype", "adjective", "function") and piece[at].kind == "number")
+                or (
+                    after[0].text == "="
+                    and after[1].kind in ("name", "dtype", "adjective", "function")
+                    and piece[at].kind == "number"
+                )
             )
         )
-        is_named = at == (piece[0].kind == "minus") and len(after) == 2 and after[0].text == "为" and after[1].kind in ("name", "unknown", "non")
+        is_named = (
+            at == (piece[0].kind == "minus")
+            and len(after) == 2
+            and after[0].text == "为"
+            and after[1].kind in ("name", "unknown", "non")
+        )
         if (labelled and not after) or is_dashed or is_named or (after and after[0].kind == "means"):
             at -= at > 0 and piece[at - 1].kind == "minus"
             before = piece[at - 1].kind if at else "and"
@@ -338,7 +353,9 @@ def _end_of_condition(piece: Tokens) -> int | None:
             if at + 1 < len(piece) and piece[at + 1].kind in ("when", "and", "or", "slash"):
                 continue
             is_object = any(token.kind in ("support", "means", "give", "see") for token in piece[:at])
-            is_object |= not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL - {"at"} for t in piece[1:at])
+            is_object |= (
+                not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL - {"at"} for t in piece[1:at])
+            )
             if not word.value and [token.kind for token in piece[at + 1 :]] == ["not", "support"]:
                 return None
             is_object &= is_last or "must" not in piece[at + 1].marks

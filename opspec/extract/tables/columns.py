@@ -1,13 +1,14 @@
 """The dtype, format, rank and contiguity cells of a parameter table."""
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
 from opspec.catalog.dtypes import DTYPES, dtype_named
 from opspec.catalog.formats import format_named
 from opspec.expr.build import apply, one_of
-from opspec.expr.nodes import Arg, Dtype, Expr, Format
+from opspec.expr.nodes import Arg, Compare, Dtype, Expr, Format
 from opspec.expr.types import LISTS, TENSORS, Kind
 from opspec.extract.outline import Passage, Source
 from opspec.extract.semantics.findings import Clause
@@ -36,9 +37,26 @@ def read_columns(reader: Reader) -> list[Clause]:
     for lead_in in dict.fromkeys(cell.parent for cell in cells if cell.parent and cell.parent.source not in COLUMNS):
         reader.read(lead_in)  # for its products; it is read again in its turn
     clauses = [clause for cell in cells for clause in _read_cell(cell, cell.subject or "", reader)]
+    clauses += _labelled_ranks(clauses, reader)
     for finding in (finding for clause in clauses for phrase in clause.phrases for finding in phrase.findings):
         finding.tabular = True
     return clauses
+
+
+def _labelled_ranks(clauses: list[Clause], reader: Reader) -> Iterator[Clause]:
+    """A cell such as `2维：(T, H)、3维：(B, S, H)` lists the ranks too."""
+    by_name: dict[str, list[Clause]] = {}
+    for clause in clauses:
+        if clause.passage.source is Source.RANK_CELL:
+            by_name.setdefault(clause.passage.subject or "", []).append(clause)
+    for name, own in by_name.items():
+        labels = [phrase.scope.conditions for clause in own for phrase in clause.phrases]
+        rank = apply("rank", Arg(name))
+        ranks = {
+            c.right for (c, *_) in filter(None, labels) if isinstance(c, Compare) and (c.op, c.left) == ("==", rank)
+        }
+        if len(ranks) == len(labels) > 1:
+            yield _stated(own[0].passage, own[0].text, one_of(rank, ranks), reader)
 
 
 def _read_cell(cell: Passage, name: str, reader: Reader) -> list[Clause]:
