@@ -33,7 +33,9 @@ def statements_of(clause: Clause, supported: tuple[str, ...]) -> Iterator[Statem
 
 def with_rows_whole(statements: Iterable[Statement], rows: Container[int]) -> Iterator[Statement]:
     """The unread values in one line of a table make sense only together, so they are one statement."""
-    for (_, is_value), run in groupby(statements, key=lambda s: (s.line, s.status == "unread" and s.line in rows and len(s.text) <= _MAX_VALUE)):
+    for (_, is_value), run in groupby(
+        statements, key=lambda s: (s.line, s.status == "unread" and s.line in rows and len(s.text) <= _MAX_VALUE)
+    ):
         first, *rest = run
         if is_value and rest:
             yield replace(first, text=_COMMA.join(found.text for found in (first, *rest)), param=None)

@@ -21,9 +21,9 @@ from opspec.extract.semantics.cases import FALSE, Cases, known_part
 from opspec.extract.semantics.claims import SOFT, Restated
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import add_implied_layouts
+from opspec.extract.semantics.dims import Dims
 from opspec.extract.semantics.expansion import Expansion, preconditions
 from opspec.extract.semantics.findings import EMPTY_AXIS, PERVERSE, UNTOLD_CASE, Clause, Finding, Scope
-from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.placeholders import LETTER, SHAPED, holds, is_call
 from opspec.extract.semantics.plausibility import (
     answers_its_condition,
@@ -58,7 +58,7 @@ class Weighing:
         add_implied_layouts(findings, page)
         self._note_optional(findings)
         rules = [*self._required(), *self._lists(findings)]
-        self.letters = Letters(page, findings)
+        self.letters = Dims(page, findings)
         permissions: list[Candidate] = []
         for finding in findings:
             is_permission = finding.force in ("permit", "addition")

@@ -33,9 +33,9 @@ from opspec.expr.types import TENSORS
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.declarations import Layout, has_rank, layout_of, options_of, selectors
+from opspec.extract.semantics.dims import Dims
 from opspec.extract.semantics.findings import EMPTY_AXIS, UNTOLD_CASE, Finding, Gap, Scope
 from opspec.extract.semantics.layouts import counted_heads
-from opspec.extract.semantics.letters import Letters
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.placeholders import (
     AXIS,
@@ -57,7 +57,7 @@ _LOOP_LETTERS = ("d", "i")
 
 
 class Expansion:
-    def __init__(self, finding: Finding, letters: Letters) -> None:
+    def __init__(self, finding: Finding, letters: Dims) -> None:
         self._finding, self._letters, self._page = finding, letters, letters.page
 
     def rules(self) -> Iterator[tuple[tuple[Expr, ...], Expr]]:
@@ -268,7 +268,7 @@ def _says_nothing(claim: Expr, conditions: Sequence[Expr]) -> bool:
     return claim == TRUE or claim in conditions
 
 
-def _axis_range(claim: Expr, letters: Letters) -> Expr:
+def _axis_range(claim: Expr, letters: Dims) -> Expr:
     """One spelling for `[-rank, rank - 1]`. It is not meant for rank 0, where it would be empty."""
     match claim:
         case Over("all", var, source, body) if (

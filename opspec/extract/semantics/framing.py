@@ -27,6 +27,7 @@ from opspec.extract.text.lexer import OTHER_PRODUCTS, THIS_PRODUCT
 from opspec.extract.text.tokens import Tokens, marks_of, spelling
 
 _WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_SETTING = re.compile(r"[A-Z]{3,}(?:_[A-Z]{3,}){2,}")  # an environment variable
 _ERROR_CODE = re.compile(r"(?:返回|报错)(?:错误码)?(?:\d{6}|ACLNN_ERR\w+)")
 
 
@@ -163,7 +164,8 @@ def note_numbered_names(flow: Flow, part: Part, clause: Clause) -> bool:
 def note_quoted_values(flow: Flow, part: Part, clause: Clause) -> bool:
     """In the cell of a string, quoted words with only their names between them are its values."""
     subject, kinds = flow.passage.subject, {token.kind for token in part.tokens}
-    words = [Const(token.value) for token in part.tokens if token.kind == "string" and token.value.isascii()]
+    quoted = (token.value for token in part.tokens if token.kind == "string" and token.value.isascii())
+    words = [Const(word) for word in quoted if word not in flow.page.params and not _SETTING.fullmatch(word)]
     is_plain = kinds.isdisjoint(("not", "non", "lack", "name", "compare", "example", "if", "same"))
     if subject is None or flow.page.kinds[subject] is not Kind.STRING or len(words) < 2 or not is_plain:
         return False

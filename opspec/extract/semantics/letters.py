@@ -11,7 +11,6 @@ from opspec.expr.nodes import (
     And,
     Apply,
     Arg,
-    Arith,
     Compare,
     Const,
     Expr,
@@ -21,7 +20,6 @@ from opspec.expr.nodes import (
     Not,
     Or,
     Over,
-    Slice,
     arguments,
     children,
     conjuncts,
@@ -35,10 +33,10 @@ from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.axes import axis_by_format, element_for_axis, lettered_formats, shared_axis
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
-from opspec.extract.semantics.declarations import Declaration, Layout, declarations_in, layout_of
+from opspec.extract.semantics.declarations import Declaration, declarations_in
 from opspec.extract.semantics.findings import Finding, Scope
 from opspec.extract.semantics.names import folded
-from opspec.extract.semantics.placeholders import AXIS, CASE, GAP, LETTER, NotRead, holds, is_call, letter, name_in
+from opspec.extract.semantics.placeholders import AXIS, CASE, LETTER, NotRead, holds, is_call, letter, name_in
 from opspec.extract.semantics.places import (
     Place,
     element_places,
@@ -46,7 +44,6 @@ from opspec.extract.semantics.places import (
     key_of,
     layout_places,
     pooled_places,
-    runs,
     solved_places,
     usable,
     written_places,
@@ -63,7 +60,6 @@ from opspec.extract.semantics.spellings import (
 
 _RANK_WORDS = ("rank", "dimnum", "ndim")
 _TURNS = re.compile(r"(?i)(?:is_?)?(?:trans(?:pose)?|adj(?:oint)?)_?(?:[ab]|x\d?|\w*weight|mat\d)$")
-_BROADCASTS = re.compile(r"(?<!不支持)(?<!不支持 )(?:广播|broadcast)")
 _MAX_DEPTH = 6  # of definitions
 _MAX_BRANCHES = 12
 # `Q_S需大于等于query的S`: the dims of that name are long enough for the axis, and need not equal it.
@@ -355,123 +351,16 @@ class Letters:
             self._names[value] = Named(name, value)
         return self._names[value]
 
-    def dim_of(self, layout: Layout, at: int, dim: Expr, scope: Scope) -> Expr | None:
-        """What one dim of a written shape must be. None if it is free, or is what binds its letter."""
-        name = name_in(dim, LETTER)
-        if name is None:
-            value = whole(self.resolved(dim, scope))
-            return None if _undoes(value, Index(apply("shape", layout.tensor), Const(at))) else value
-        key, tensor = key_of(name), layout.tensor
-        if self._is_attention and (role := self._role_in_mask(layout, at)):
-            places = self._own_places(role, key, scope)
-            return self._value(f"{name}_{role.name}", places, scope, 0) if places else None
-        if self._qualified(key) and name in self._padded:
-            return None
-        first = next(position for position, other in layout.placed() if other == dim)
-        is_loose = self._is_loose(key) and not (key == "N" and any(self._is_of_query(other) for other in layout.dims))
-        is_loose |= self._is_attention and bool(layout.word) and key != "B" and tensor in self._roles.values()
-        is_loose |= bool(layout.word) and tensor in self.page.tensors("input")[:1]  # others are tied to it
-        if (
-            self._broadcasts(tensor)
-            and layout.dims[-1] != dim
-            and not (self._is_factor(tensor) and dim in layout.dims[-2:])
-        ):
-            return None
-        if first != at:
-            return None if is_loose else Index(apply("shape", tensor), Const(first))
-        places = self._usable(self._places.get(key, ()), scope)
-        binder = places[0] if places else None
-        if is_loose or self._is_own(key, tensor):
-            return None
-        qualified = self._qualified(key)
-        is_of_query = key == "B" and self._is_attention and tensor != self._roles["query"] and self._has_axis(key)
-        is_of_role = is_of_query or (qualified and tensor not in self._roles.values())
-        if binder and binder.tensor in self.page.tensors("output") and self.page.order(binder.tensor)[0]:
-            return None  # an output that a call does not need may be a placeholder
-        is_free = binder is None or binder.tensor == tensor or {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS
-        if is_free and not is_of_role:
-            return None
-        if qualified and binder and binder.tensor not in self._roles.values() and not self._has_axis(key):
-            return None  # two masks need not be padded alike
-        try:
-            found = self._letter(name, Scope(products=scope.products, conditions=scope.conditions), 0)
-        except NotRead:
-            return None
-        return None if _reads_only(found, tensor) else whole(found)
-
-    def _broadcasts(self, tensor: Expr) -> bool:
-        """Whether its row speaks of broadcasting, so that its outer dims need not be those of its partner."""
-        return isinstance(tensor, Arg) and _BROADCASTS.search(self.page.names.texts[tensor.name]) is not None
-
-    def _is_factor(self, tensor: Expr) -> bool:
-        return "矩阵" in self.page.text or "matmul" in self.page.outline.name.lower()
-
-    def is_untold(self, condition: Expr) -> bool:
-        """`x为(B, M, K)时` beside `x为(M, B, K)时`: no call shows which of the two it has."""
-        layout = layout_of(condition)
-        others = (other for found in self.declarations for part in found.conditions if (other := layout_of(part)))
-        return layout is not None and any(
-            (other.tensor, other.rank) == (layout.tensor, layout.rank)
-            and other.dims != layout.dims
-            and set(other.dims) == set(layout.dims)
-            for other in others
-        )
-
-    def _role_in_mask(self, layout: Layout, at: int) -> Arg | None:
-        """A mask of `[B, N, S, S]` has the heads of the query, a row for each query and a column for each key."""
-        is_mask = isinstance(layout.tensor, Arg) and "mask" in layout.tensor.name.lower()
-        if not is_mask or layout.rank != 4 or layout.dims[2:] != (letter("S"), letter("S")) or "S" in self._padded:
-            return None
-        return self._roles["key" if at == 3 else "query"]
-
-    def _is_of_query(self, dim: Expr) -> bool:
-        qualified = self._qualified(key_of(name_in(dim, LETTER) or ""))
-        return qualified is not None and qualified[0] == self._roles["query"]
-
-    def run_of(self, layout: Layout, scope: Scope) -> Iterator[Expr]:
-        """What the named gaps of a shape demand: `[R1, ..., Rj]` beside `[A1, ..., Ai, R1, ..., Rj]`."""
-        shape, rank = apply("shape", layout.tensor), apply("rank", layout.tensor)
-        gaps = [name_in(dim, GAP) for dim in layout.dims]
-        for other in (
-            found.layouts[0] for found in self.declarations if len(found.layouts) == 1 and not found.conditions
-        ):
-            theirs, whole_shape = [name_in(dim, GAP) for dim in other.dims], apply("shape", other.tensor)
-            if len(theirs) == 2 and all(theirs) and "1" not in theirs and other.tensor != layout.tensor:
-                if gaps == theirs[1:]:
-                    yield Compare("<=", rank, apply("rank", other.tensor))
-                    yield Compare("==", shape, Slice(whole_shape, Arith("-", apply("rank", other.tensor), rank), None))
-                elif gaps == [theirs[0], "1"]:
-                    yield Compare("==", rank, apply("rank", other.tensor))
-                    yield apply("broadcasts_to", shape, whole_shape)
-                return
-        for run, dims in runs(layout):
-            places = self._usable(self._places.get(f"{run}…", ()), scope)
-            if places and not places[0].conditions and places[0].tensor != layout.tensor:
-                yield Compare("==", dims, places[0].value)
-
 
 def _only_mentions(value: Expr, key: str) -> bool:
     """The cell of `padId` may speak of a batch, but only a parameter such as `batchSize` counts the batches."""
     return key == "batch" and isinstance(value, Arg) and key not in folded(value.name)
 
 
-def _undoes(value: Expr, dim: Expr) -> bool:
-    """`B+1`, where B is this very dim less 1."""
-    match value:
-        case Arith("+", Arith("-", inner, a), b) | Arith("//", Arith("*", inner, a), b):
-            return inner == dim and a == b
-    return False
-
-
 def _same_shapes(claim: Expr) -> Iterator[tuple[Expr, Expr]]:
     match claim:
         case Compare("==", Apply("shape", (one,)), Apply("shape", (other,))):
             yield from ((one, other), (other, one))
-
-
-def _reads_only(value: Expr, tensor: Expr) -> bool:
-    shapes = {node.args[0] for node in walk(value) if type(node) is Apply and node.function == "shape"}
-    return shapes == {tensor} and isinstance(value, (Index, Named))
 
 
 def _may_be_one(claim: Expr, finding: Finding) -> tuple[str, Expr | None] | None:

@@ -106,7 +106,7 @@ class Names:
         return dict(sorted(unique.items(), key=lambda item: -len(item[0])))
 
     def epithets_in(self, text: str, nouns: Iterable[str]) -> list[tuple[str, str]]:
-        """Those that the text holds whole, and then the nouns that only one of them ends in: `核尺寸` for `高斯核尺寸`."""
+        """Those that the text holds whole, then the nouns that only one of them ends in: `核尺寸` for `高斯核尺寸`."""
         found = [item for item in self.epithets.items() if item[0] in text]
         for noun in (noun for noun in nouns if len(noun) > 2):
             owners = [name for name, head in self._heads.items() if head.replace("的", "").endswith(noun)]

@@ -72,7 +72,7 @@ def _unknown_nouns(tokens: Tokens) -> Iterator[str]:
         words = list(run)
         if is_noun and any(word.kind == "unknown" for word in words):
             yield spelling(words)
-            yield spelling(list(takewhile(lambda word: word is words[0] or "of" not in word.marks, words)))
+            yield spelling([words[0], *takewhile(lambda word: "of" not in word.marks, words[1:])])
 
 
 def _with_epithets_as_names(tokens: Tokens, page: Context) -> Tokens | None:
@@ -82,7 +82,8 @@ def _with_epithets_as_names(tokens: Tokens, page: Context) -> Tokens | None:
             text, stop = "", start
             while stop < len(found) and len(text) < len(epithet) and epithet.startswith(text):
                 text, stop = text + found[stop].text, stop + 1
-            if text == epithet and any(word.kind == "unknown" for word in found[start:stop]):
+            is_owned = "of" in token.marks and epithet not in page.names.epithets  # `x中给定的大小`
+            if text == epithet and not is_owned and any(word.kind == "unknown" for word in found[start:stop]):
                 last = found[stop - 1]
                 found[start:stop] = [Token("name", name, name, token.start, last.end, token.marks, last.asides)]
                 break

@@ -144,7 +144,7 @@ def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
 
 
 def is_never_demanded(claim: Expr) -> bool:
-    """Not even in one case: that two tensors differ, that an axis is the rank, or that a number is unaligned or not finite."""
+    """Not even in one case: tensors that differ, an axis that is the rank, an unaligned or infinite number."""
     match claim:
         case Compare("!=", left, right) if holds(left, "shape", "dtype", "rank"):
             is_whole = is_call(left, "shape", "dtype", "rank") or not isinstance(left, Index)

@@ -7,11 +7,11 @@ from typing import cast
 from msgspec.structs import replace
 
 from opspec.expr.build import all_of, apply, implies, negate
-from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Expr, Format, Index, ListOf, Neg, arguments
-from opspec.expr.types import LISTS, NUMBERS, TENSORS, Kind
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, CompareOp, Const, Expr, Format, ListOf, Neg, arguments
+from opspec.expr.types import TENSORS, Kind
 from opspec.extract.semantics import terms
 from opspec.extract.semantics.adjectives import adjective_claim, family_claim
-from opspec.extract.semantics.arithmetic import number
+from opspec.extract.semantics.brackets import USUAL_RANK, bracket_claim, in_range
 from opspec.extract.semantics.choices import (
     BOTH,
     as_rank,
@@ -25,16 +25,15 @@ from opspec.extract.semantics.choices import (
     repeats_subject,
     sharing_words,
 )
-from opspec.extract.semantics.comparisons import TRUE, between, compared, either, equal, measured
+from opspec.extract.semantics.comparisons import TRUE, compared, either, equal, measured
 from opspec.extract.semantics.declarations import has_rank, layout_of
 from opspec.extract.semantics.frame import Frame, Operand
 from opspec.extract.semantics.names import is_axis_name
-from opspec.extract.semantics.nouns import whole
-from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, each, holds, topics
-from opspec.extract.semantics.shapes import channels_first, spelt_shape, word_of, written_shape
+from opspec.extract.semantics.placeholders import COLUMN, NotRead, case, holds, topics
+from opspec.extract.semantics.shapes import spelt_shape, word_of, written_shape
 from opspec.extract.semantics.spellings import spelt_axes
 from opspec.extract.semantics.steps import tensor_of
-from opspec.extract.semantics.units import SHAPE_LIKE, divisibility, in_unit
+from opspec.extract.semantics.units import divisibility, in_unit
 from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import readings
 from opspec.extract.text.tokens import Aside, spelling
@@ -42,7 +41,6 @@ from opspec.extract.text.tokens import Aside, spelling
 _ALTERNATIVES = ("或", "或者", "或是", "/", "|", "||", "还是", "要么")
 _AFTER_NOUNS = ("range", "tensor", "role", "scenario", "tally", "adjective", "family", "quantifier", "name")
 _FORMAL = {frozenset({topic}) for topic in ("dtype", "format", "shape")}
-_USUAL_RANK = 8
 
 # Reads a claim, or the words of an aside as a condition, with this subject.
 ReadBody = Callable[[n.Body, Operand], Expr]
@@ -309,10 +307,17 @@ class Qualities:
         if isinstance(bound, n.Span):
             if op not in ("", "between"):
                 raise NotRead
-            return self._between(bound.low, bound.high, operand)
+            return in_range(bound.low, bound.high, operand, self._frame)
         if isinstance(bound, n.Bracket) and (op in ("", "==", "!=", "beyond") or len(bound.items) == 2):
             self._ranged |= op not in ("", "==", "!=")
-            within = self._bracket(bound, operand)
+            within = bracket_claim(
+                bound,
+                operand,
+                frame,
+                lambda item: self._compared(n.Compared("", item), operand),
+                self._ranged,
+                self._is_alone,
+            )
             if op in ("<", "<=", ">="):
                 raise NotRead
             return within if op in ("", "==") else negate(within)
@@ -339,7 +344,7 @@ class Qualities:
         if op in ("", "==") and operand.limit:
             op = operand.limit
         elif (
-            op == "" and operand.about == "rank" and other.value == Const(_USUAL_RANK) and "support" in self._verb.words
+            op == "" and operand.about == "rank" and other.value == Const(USUAL_RANK) and "support" in self._verb.words
         ):
             op = "==" if self._denied else "<="  # 支持8维
         elif (
@@ -385,109 +390,6 @@ class Qualities:
             raise NotRead
         return None
 
-    def _between(self, low: n.Term, high: n.Term, operand: Operand, closed: tuple[bool, bool] = (True, True)) -> Expr:
-        frame = self._frame
-        ends = terms.bound(low, frame, operand), terms.bound(high, frame, operand)
-        return between(ends[0], operand, ends[1], frame, closed)
-
-    def _bracket(self, bracket: n.Bracket, operand: Operand) -> Expr:
-        frame, items = self._frame, bracket.items
-        if self._is_shape(bracket, operand):
-            shape = written_shape(items, operand, frame)
-            guard = channels_first(shape, self._page) if self._is_alone else None
-            return (
-                shape
-                if guard is None
-                else (all_of([guard, shape]) if frame.mood == "condition" else implies(guard, shape))
-            )
-        closed = bracket.opener == "[", bracket.closer == "]"
-        if len(items) == 1 and isinstance(items[0], n.Span):
-            return self._between(
-                items[0].low, items[0].high, operand, closed if bracket.opener == "[" else (True, True)
-            )
-        values = [item for item in items if not isinstance(item, (n.Gap, n.Span))]
-        if len(values) < len(items) or not values:
-            raise NotRead
-        kind = self._page.kind(operand.value)
-        is_numbers = not any(isinstance(item, n.Literal) and item.kind != "number" for item in values)
-        is_of_list = (
-            operand.owner is not None
-            and operand.value == each(operand.owner)
-            and self._page.kind(operand.owner) is Kind.INT_LIST
-        )
-        if (
-            is_of_list
-            and operand.owner
-            and self._is_alone
-            and not self._ranged
-            and closed == (True, True)
-            and (len(values) > 2 or all(map(word_of, values)))
-            and any(map(word_of, values))
-        ):
-            return _named_elements(values, whole(arguments(operand.owner)[0]), frame)
-        if kind is Kind.INT_LIST and not self._ranged and bracket.opener != "{" and closed[0] == closed[1]:
-            if any(map(word_of, values)) and self._is_alone:
-                return _named_elements(values, operand, frame)
-            listed = [terms.value(item, frame) for item in values]
-            if not all(isinstance(item, Const) for item in listed) or (len(listed) == 2 and listed[0] != listed[1]):
-                raise NotRead("it may be the list itself, or a range")
-            return Compare("==", operand.value, ListOf(tuple(listed)))
-        if len(values) == 2 and bracket.opener != "{" and is_numbers and kind is not Kind.STRING:
-            has_items = self._page.kind(operand.owner or operand.value) in (*TENSORS, *LISTS)
-            if (
-                closed[0] == closed[1]
-                and (has_items or not closed[0])
-                and not self._ranged
-                and not any(isinstance(v, n.Literal) for v in values)
-            ):
-                raise NotRead("it may be a shape, a range or the contents")
-            return self._between(values[0], values[1], operand, closed)
-        if len(values) == 1 and kind in NUMBERS:
-            return self._compared(n.Compared("", values[0]), operand)
-        if (
-            operand.about in ("", "value")
-            and self._page.kind(operand.owner or operand.value) in (*TENSORS, *LISTS)
-            and is_numbers
-            and bracket.opener != "{"
-        ):
-            raise NotRead("it may be the contents, or the values that each element may have")
-        return either(self._compared(n.Compared("", item), operand) for item in values)
-
-    def _is_shape(self, bracket: n.Bracket, operand: Operand) -> bool:
-        frame, about = self._frame, operand.about
-        words = [word_of(item) for item in bracket.items]
-        if about == "each" and not self._ranged and len(words) > 1 and all(words):
-            return self._page.kind(operand.owner or operand.value) is Kind.TENSOR  # `各个维度表示：(m, k)`
-        if about != "shape" and {"x", "y"} <= {word.rstrip("012") for word in words}:
-            raise NotRead("it may be a shape, a range or the contents")
-        if about not in SHAPE_LIKE or self._page.kind(operand.owner or operand.value) not in TENSORS:
-            return False
-        if (bracket.opener, bracket.closer) in (("(", "]"), ("[", ")")) and not about.startswith("shape"):
-            return False
-        numbers = [number(i.value).value for i in bracket.items if isinstance(i, n.Literal) and i.kind == "number"]
-        if any(
-            isinstance(item, n.Span) or (isinstance(item, n.Literal) and item.kind == "dtype") for item in bracket.items
-        ):
-            return False
-        is_pair = len(bracket.items) == 2
-        is_rank_range = is_pair and len(numbers) == 2 and float(numbers[0]) < float(numbers[1]) <= _USUAL_RANK
-        if about == "shape":
-            return not (is_rank_range and self._ranged)
-        if about == "rank":
-            return len(numbers) < len(bracket.items) and not self._ranged
-        if about == "dims" and is_rank_range:
-            return not self._ranged and frame.second_sense("range")
-        if self._ranged and is_pair:
-            return False
-        if about:
-            return bracket.opener != "{" or about == "dims"
-        ranks = self._page.ranks_of(operand.owner)
-        if frame.aspect == "value" and not all(len(word) < 3 for word in words):
-            raise NotRead("it may be a shape, a range or the contents")
-        if (is_pair and numbers) or (ranks and len(bracket.items) not in ranks) or bracket.opener == "{":
-            raise NotRead("it may be a shape, a range or the contents")
-        return True
-
     def _axis_range(self, noun: n.Noun, operand: Operand) -> Expr:
         """`x的维度范围`."""
         of = terms.operand(noun, replace(self._frame, subject=()))
@@ -498,20 +400,6 @@ class Qualities:
 
 def _has_several_ranks(claim: Expr) -> bool:
     return holds(claim, "rank") and getattr(claim, "op", "") != "=="
-
-
-def _named_elements(items: Sequence[n.Term], operand: Operand, frame: Frame) -> Expr:
-    """`[1, stride_h, stride_w, 1]` names the elements of a list that is so long, and fixes some of them."""
-    words, page = [word_of(item) for item in items], frame.page
-    is_plain = all(word or isinstance(item, n.Literal) for word, item in zip(words, items, strict=True))
-    if not is_plain or any(map(page.names.param, filter(None, words))) or (len(items) == 2 and not all(words)):
-        raise NotRead("it may be the list itself, or a range")
-    fixed = [
-        Compare("==", Index(operand.value, Const(at)), terms.value(item, frame))
-        for at, (word, item) in enumerate(zip(words, items, strict=True))
-        if not word or "out" in word.lower()
-    ]
-    return implies(Compare("==", apply("len", operand.value), Const(len(items))), all_of(fixed)) if fixed else TRUE
 
 
 def axis_in_range(operand: Operand, tensor: Expr, frame: Frame) -> Expr:

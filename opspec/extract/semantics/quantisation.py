@@ -32,7 +32,9 @@ def quantisation_named(name: str, denied: bool, page: Context) -> Expr | None:
     scales = [t for t in page.tensors("input") if {_MX_SCALE} < page.dtypes.get(t.name, frozenset())]
     if (found := _MX.fullmatch(name)) and scales:
         widths = _of_widths(factors, [{int(found[1])} if found[1] else {4, 8}] * 2, page)
-        return widths and all_of([widths, *(Compare("==", _dtype(scale, page), Dtype(_MX_SCALE)) for scale in scales[:1])])
+        return widths and all_of(
+            [widths, *(Compare("==", _dtype(scale, page), Dtype(_MX_SCALE)) for scale in scales[:1])]
+        )
     return None
 
 

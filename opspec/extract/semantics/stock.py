@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from opspec.catalog.dtypes import DTYPES, dtype_named
-from opspec.expr.build import all_of, apply, negate, one_of
+from opspec.expr.build import all_of, apply, implies, negate, one_of
 from opspec.expr.nodes import Arg, Compare, Const, Dtype, Expr, Index, Or, Over, Var
 from opspec.expr.types import Kind
 from opspec.extract.outline import Source
@@ -68,8 +68,10 @@ def _spatial_sizes(match: re.Match[str], frame: Frame) -> Claims:
     lists = [operand.value for operand in frame.subject if page.kind(operand.value) is Kind.INT_LIST]
     if tensor is None or page.kinds[tensor] is not Kind.TENSOR or len(lists) != 1:
         raise NotRead
-    for at, axis in enumerate(re.findall("[A-Z]", match[2])):
-        yield Compare("==", axis_of(Arg(tensor), axis), Index(lists[0], Const(at))), "stated"
+    axes = re.findall("[A-Z]", match[2])
+    has_one_each = Compare("==", apply("len", lists[0]), Const(len(axes)))
+    for at, axis in enumerate(axes):
+        yield implies(has_one_each, Compare("==", axis_of(Arg(tensor), axis), Index(lists[0], Const(at)))), "stated"
 
 
 def _numbered_dtypes(match: re.Match[str], frame: Frame) -> Claims:
@@ -147,7 +149,8 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
     ),
     (
         re.compile(
-            rf"(?:可选输[入出])?{_NAMES}(?:需要?|要求|必须)?(?:同时{_GIVEN}或者?(?:同时|都|全部)不{_GIVEN}|为互存关系)", re.ASCII
+            rf"(?:可选输[入出])?{_NAMES}(?:需要?|要求|必须)?(?:同时{_GIVEN}或者?(?:同时|都|全部)不{_GIVEN}|为互存关系)",
+            re.ASCII,
         ),
         _all_or_none,
     ),
@@ -157,7 +160,10 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
         _never_decreasing,
     ),
     (re.compile(r"(?:表示|指定)?输出(?:张量|[Tt]ensor)?的(?:形状|shape)"), _shape_of_result),
-    (re.compile(r"(?:只能|仅能|最多)(?:指定|传入|提供|配置)(?P<named>[\w\"'、和与或]+)中的?一个", re.ASCII), _at_most_one),
+    (
+        re.compile(r"(?:只能|仅能|最多)(?:指定|传入|提供|配置)(?P<named>[\w\"'、和与或]+)中的?一个", re.ASCII),
+        _at_most_one,
+    ),
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )

@@ -95,7 +95,7 @@ class PassageReader:
                     self.passages.append(Passage("nullptr", self._document.line_at(start), Source.OVERVIEW, name))
 
     def _read_demands(self, blocks: list[Block]) -> None:
-        """Only text on demands, sizes or absent arguments, the lead-ins over it, and the first matrix product of a formula."""
+        """Only text on demands, sizes or absent arguments, its lead-ins, and a formula's first matrix product."""
         text: list[Block] = [block for block in blocks if isinstance(block, Item | Paragraph)]
         if text and (product := MATMUL.search(self._document.even, text[0].start, self._end_of(text[-1]))):
             self.passages.append(Passage(product[0], self._document.line_at(product.start()), Source.OVERVIEW))

@@ -185,14 +185,20 @@ def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
         return False
     if left in _LITERALS and (right == left or {left, right} == {"dtype", "family"}):
         is_tally = len(after) > 2 and after[1].kind == "number" and after[2].kind in ("count", "kinds", "value")
-        return len(after) == 1 or is_tally or after[1].kind in _AFTER_LIST_ITEM[: 6 if left == "number" else None]
+        is_span = [token.kind for token in after] == ["number", "minus", "number"]
+        return (
+            len(after) == 1
+            or is_tally
+            or is_span
+            or after[1].kind in _AFTER_LIST_ITEM[: 6 if left == "number" else None]
+        )
     if left == "dim" and right == "number":
         return after[-1].kind == "dim" and all(t.kind in ("number", "dim", "or", "and") for t in after)
     if left == "close" and right == "open":
         return after[-1].kind == "close" and not outside_brackets(after, _VERBAL)
     if {left, right} <= {"name", "function"} and all(t.kind in ("name", "function", "and", "or") for t in after):
         return True
-    if left == right == "name" and len(before[-1].text + after[0].text) == 2 and not outside_brackets(before, _VERBAL):
+    if left == right == "name" and _are_axes(before[-1].text + after[0].text) and not outside_brackets(before, _VERBAL):
         return True  # `x的D，H，W不可为0`
     if left == right == "name" and len(before) > 1 and before[-2].kind == "support":
         return len(after) > 1 and after[1].kind == "property"  # `不支持a，b的数据类型为…`
@@ -205,6 +211,10 @@ def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
         return "trailing" not in before[-1].marks
     is_name = right == left == "name" and "trailing" not in before[-1].marks
     return (is_name or left == right == "property") and all(token.kind in _NOMINAL for token in before)
+
+
+def _are_axes(letters: str) -> bool:
+    return len(letters) == 2 and letters.isupper()
 
 
 def _part(role: Role, tokens: Tokens, link: str = "") -> Part:
@@ -260,7 +270,7 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
 
 
 def _end_of_listed_shape(piece: Tokens, labelled: bool) -> int:
-    """The joint in `(T, H)、3维：` and `(T, H)或3维时`, where the label of the next shape starts. 0 if there is none."""
+    """The joint in `(T, H)、3维：` and `(T, H)或3维时`, where the next shape's label starts. Else 0."""
     at = next(iter(outside_brackets(piece, ("and", "or"))), 0) if piece[0].kind == "open" else 0
     if not at or piece[at - 1].kind != "close" or at + 1 == len(piece) or piece[at + 1].kind == "open":
         return 0

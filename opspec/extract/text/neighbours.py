@@ -328,7 +328,8 @@ _SETTLERS = {
     "name": _name, "number": _number, "stop": _stop, "dot": _dot, "slash": _slash, "tensor": _tensor, "is": _is,
     "unknown": _unknown, "below": _below, "support": _support, "scenario": _scenario, "role": _role,
     "count": _count, "when": _when, "adjective": _adjective, "product": _product, "also": _also, "listed": _listed,
-    "give": _give, "format": _format, "meet": _meet, "promote": _promote, "result": _result, "then": _then, "property": _property,
+    "give": _give, "format": _format, "meet": _meet, "promote": _promote, "result": _result, "then": _then,
+    "property": _property,
 }  # fmt: skip
 
 
