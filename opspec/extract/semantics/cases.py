@@ -35,6 +35,7 @@ from opspec.extract.semantics.layouts import (
     layout_words,
 )
 from opspec.extract.semantics.names import folded
+from opspec.extract.semantics.nouns import whole
 from opspec.extract.semantics.phrases import meaning_of
 from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds, is_call, name_in
 from opspec.extract.semantics.quantisation import quantisation_named
@@ -103,7 +104,7 @@ class Cases:
         try:
             meaning = meaning_of(core, "condition", subjects, "", memory, self._page)
         except NotRead:
-            return self._by_parts(tokens, core, subjects, memory), ()
+            return self._by_parts(tokens, core, subjects, memory), self._spoken_of(core)
         (said,) = meaning.said
         passed_over = [aside for token in core for aside in token.asides if aside not in meaning.used]
         narrows = any(
@@ -112,6 +113,12 @@ class Cases:
         if said.claim == TRUE or said.restated or narrows or is_about_results(said.claim, self._page):
             return self._named(tokens, subjects, memory), ()
         return self._by_format_attribute(said.claim), said.subjects
+
+    def _spoken_of(self, tokens: Tokens) -> Operands:
+        """`scales为量化系数时` cannot be told, but what follows it is about `scales`."""
+        words = [token for token in tokens if token.kind != "role"]
+        name = self._page.names.param(words[0].text) if len(words) > 2 and words[1].kind in ("is", "means") else None
+        return (whole(name),) if name and self._page.kinds[name] in TENSORS else ()
 
     def _by_format_attribute(self, condition: Expr) -> Expr:
         """`NHWC格式` for a tensor that is only ever ND is a value of the page's format attribute."""

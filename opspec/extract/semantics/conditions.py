@@ -35,7 +35,8 @@ class Conditions:
             return
         if not self.is_open:
             topic = topic_of(level.condition)
-            rival = next((at for at, other in enumerate(levels) if topic & topic_of(other.condition)), None)
+            rivals = [at for at, other in enumerate(levels) if topic & topic_of(other.condition)]
+            rival = rivals[0 if starts_clause else -1] if rivals else None  # `A场景下，B场景…，C场景…` stays under A
             if rival is not None and link != "also" and not _narrows(level, levels[rival], starts_clause):
                 level.earlier = (*levels[rival].earlier, levels[rival].condition)
                 del levels[rival:]

@@ -224,7 +224,7 @@ def _check_verb(wording: Wording, body: n.Described, force: Force) -> None:
         raise NotRead  # `reduce操作类型`
     has_limit = body.subjects and any(s.kind == "limit" for t in body.subjects.items for s in getattr(t, "steps", ()))
     steps = getattr(body.subjects.items[-1], "steps", ()) if body.subjects else ()
-    has_limit = has_limit or (len(steps) > 1 and steps[-1].token and steps[-1].token.text == "取值")
+    has_limit = has_limit or any(step.token and step.token.text == "取值" for step in steps[1:][-1:])
     if not (is_marked or is_named or has_limit or wording.frame.aspect or wording.frame.mood == "condition"):
         raise NotRead
 
