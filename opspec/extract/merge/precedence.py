@@ -89,7 +89,8 @@ class Precedence:
         return len(names) > 1 and any(self._page.params[name].role == "output" for name in names)
 
     def _more_general(self, specific: Candidate, or_equally: bool) -> Iterator[Candidate]:
-        rivals = dict.fromkeys(rule for topic in touched(specific.claim) for rule in self._by_topic.get(topic, ()))
+        topics = sorted(touched(specific.claim))  # the order of the rivals shows in the rules
+        rivals = dict.fromkeys(rule for topic in topics for rule in self._by_topic.get(topic, ()))
         found = 0
         for rule in rivals:
             stated = set(rule.conditions) - self._added.get(rule, set())
