@@ -23,6 +23,7 @@ from opspec.expr.nodes import (
     children,
     conjuncts,
 )
+from opspec.expr.printer import show
 from opspec.expr.types import Kind
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.semantics.comparisons import either
@@ -30,6 +31,7 @@ from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import UNTOLD_CASE
 from opspec.extract.semantics.placeholders import CASE, holds, is_call
 from opspec.logic import conflict
+from opspec.spec.model import Diagnostic
 
 _EMPTY_STRING = re.compile(r"(?<!不能为)(?<!不支持)(?<!不可为)空(?:字符)?串")
 _QUANTISED_BITS = 8
@@ -43,6 +45,7 @@ class Precedence:
         self._gone: set[Candidate] = set()
         self._added: dict[Candidate, set[Expr]] = {}  # the conditions that exceptions have put on each rule
         self._rules = rules
+        self.diagnostics: list[Diagnostic] = []
         self._by_topic: dict[tuple[str, str], list[Candidate]] = {}
         for rule in rules:
             if not rule.is_list and not rule.has_case and rule.production != "combination":
@@ -61,6 +64,7 @@ class Precedence:
                     self._weigh(rule, specific)
         for rule in self._rules:
             if not rule.conditions and not rule.is_list and (special := self._special_values(rule)):
+                self._report_default(rule, special)
                 rule.claim = either([*special, rule.claim])
             if not rule.conditions and (quantised := self._quantised_result(rule.claim)):
                 rule.conditions = (negate(quantised),)
@@ -163,6 +167,22 @@ class Precedence:
                 values.add(Const(param.default))
             found += (Compare("==", Arg(param.name), value) for value in sorted(values, key=str))
         return [value for value in found if conflict([claim, value], page.kinds) is not None]
+
+    def _report_default(self, rule: Candidate, special: list[Expr]) -> None:
+        """A default that the page gives no meaning of its own, and that its range leaves out, is a slip."""
+        for param in (self._page.params[name] for name in arguments(rule.claim)):
+            default = Const(param.default) if isinstance(param.default, int | float) else None
+            is_slip = default is not None and default not in self._page.explained.get(param.name, ())
+            if (
+                default is not None
+                and is_slip
+                and not rule.products
+                and Compare("==", Arg(param.name), default) in special
+            ):
+                message = (
+                    f"the default of `{param.name}`, {param.default!r}, breaks `{show(rule.claim)}` (line {rule.line})"
+                )
+                self.diagnostics.append(Diagnostic(line=param.line, code="default-out-of-range", message=message))
 
     def _quantised_result(self, claim: Expr) -> Expr | None:
         """The table may list narrow dtypes for an output whose inputs are all wider floats."""

@@ -65,9 +65,10 @@ class Weighing:
             (permissions if is_permission else rules).extend(self._candidates(finding, is_permission))
         rules = _without_special_cases(rules)
         self._leave_unused_definitions(findings)
-        rules = [rule for rule in Precedence(rules, page).applied(permissions) if self._is_told(rule)]
+        precedence = Precedence(rules, page)
+        rules = [rule for rule in precedence.applied(permissions) if self._is_told(rule)]
         contradictions = Contradictions(rules, page)
-        self.diagnostics += contradictions.diagnostics
+        self.diagnostics += precedence.diagnostics + contradictions.diagnostics
         for rule in contradictions.rules:
             self.book.add(rule)
             for needed in preconditions(rule.claim):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from functools import partial
 
 from opspec.expr.build import all_of, any_of, apply, negate, one_of
 from opspec.expr.nodes import (
@@ -249,18 +250,22 @@ class Cases:
         if not holds(condition, CASE) and not _counts_things(condition, denied):
             self._meanings.setdefault((name, denied), []).append(condition)
 
-    def resolved(self, condition: Expr) -> Expr:
-        """With each case that the page defines replaced by what it means."""
+    def resolved(self, condition: Expr, by_dtypes: bool = True) -> Expr:
+        """With each case that the page defines replaced by what it means.
+
+        `by_dtypes`: a name such as 伪量化 that the page does not define stands for the dtypes that it usually has.
+        """
+        resolve = partial(self.resolved, by_dtypes=by_dtypes)
         denied = isinstance(condition, Not)
         name = name_in(condition.operand if isinstance(condition, Not) else condition, CASE)
         if isinstance(condition, And):
-            parts = [part for part in map(self.resolved, condition.items) if part != TRUE]
+            parts = [part for part in map(resolve, condition.items) if part != TRUE]
             return all_of(parts) if parts else TRUE
         if isinstance(condition, Or):
-            parts = list(map(self.resolved, condition.items))
+            parts = list(map(resolve, condition.items))
             return TRUE if TRUE in parts else any_of(parts)
         if name is None:
-            return map_children(condition, self.resolved) if isinstance(condition, Not) else condition
+            return map_children(condition, resolve) if isinstance(condition, Not) else condition
         if known := self._meanings.get((name, denied)):
             # Where several parameters each explain the case, it takes them all.
             by_param = {
@@ -271,7 +276,7 @@ class Cases:
         is_part_of_others = any(name in other != name for other, _ in self._meanings)
         if len(set(opposite)) == 1 and not is_part_of_others:
             return negate(opposite[0])
-        if quantised := quantisation_named(name, denied, self._page):
+        if by_dtypes and (quantised := quantisation_named(name, denied, self._page)):
             return quantised
         if _PAGED.fullmatch(name) and (table := block_table(self._page)):
             return Not(apply("present", table)) if denied else apply("present", table)

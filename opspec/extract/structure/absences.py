@@ -126,7 +126,7 @@ def _absence(place: _Place, owners: frozenset[str]) -> Absence:
     marks = marks_of(link)
     lead = tuple(takewhile(lambda each: each.kind not in _CASE_ENDS, reversed(place.head)))[::-1]
     tail = tuple(takewhile(lambda each: each.kind not in _BREAKS, rest))
-    denied = any(each.kind in ("not", "non", "lack") for each in link)
+    denied = any(each.kind in ("not", "non") for each in link) or any(each.kind == "lack" for each in link[:-1])
     if link[-1].kind in ("give", "has") or link[-1].value == "required":
         denied = not denied  # these words state an absence only with `不`
     is_refused = word != "omitted" and _refuses(link if "may" in marks else lead + link)

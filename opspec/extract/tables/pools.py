@@ -48,7 +48,10 @@ def read_tables(tables: list[Table], reader: Reader) -> list[Clause]:
     page = reader.page
     frame = Frame(page, "requirement", (), "", Memory())
     phrases = {row.cells: _phrase(table.grid, row.cells, reader) for table in tables for row in table.combinations.rows}
-    placed = _covering_scenarios([entry for table in tables if (entry := _place(table, reader))], reader)
+    placed = _covering_scenarios([entry for table in tables if (entry := _place(table, reader, False))], reader)
+    # A table whose scenario has no such alternatives still holds where the dtypes tell that scenario.
+    left = (_place(table, reader, True) for table in tables if all(table is not entry.table for entry in placed))
+    placed += [entry for entry in left if entry and entry.scenario is None]
     uncovered = uncovered_dtypes([row for table in tables for row in table.combinations.rows], page)
     for scope, pooled in _pools(placed, page.supported):
         rows = [row for table in pooled for row in table.combinations.rows]
@@ -81,11 +84,11 @@ def _phrase(grid: Grid, cells: tuple[Passage, ...], reader: Reader) -> Phrase:
     return phrase
 
 
-def _is_untold(passage: Passage, reader: Reader) -> bool:
-    return any(holds(reader.cases.resolved(part), CASE) for part in reader.scope_under(passage).conditions)
+def _conditions(passage: Passage | None, reader: Reader, by_dtypes: bool) -> list[Expr]:
+    return [reader.cases.resolved(part, by_dtypes) for part in reader.scope_under(passage).conditions]
 
 
-def _place(table: Table, reader: Reader) -> _Placed | None:
+def _place(table: Table, reader: Reader, by_dtypes: bool) -> _Placed | None:
     """None for a table under a condition that was not understood, other than the name of one scenario."""
     whole = table.grid.table
     scope = reader.scope_under(whole)
@@ -93,7 +96,7 @@ def _place(table: Table, reader: Reader) -> _Placed | None:
         return None
     scenario = None
     lead_in = whole.parent
-    while lead_in and _is_untold(lead_in, reader):
+    while lead_in and any(holds(part, CASE) for part in _conditions(lead_in, reader, by_dtypes)):
         is_own = reader.scope_under(lead_in).conditions != reader.scope_under(lead_in.parent).conditions
         if (
             is_own
@@ -104,7 +107,7 @@ def _place(table: Table, reader: Reader) -> _Placed | None:
                 return None
             scenario = lead_in
         lead_in = lead_in.parent
-    stated = map(reader.cases.resolved, reader.scope_under(scenario.parent if scenario else whole).conditions)
+    stated = _conditions(scenario.parent if scenario else whole, reader, by_dtypes)
     conditions = tuple(part for part in stated if not holds(part, CASE))
     return _Placed(table, Scope(products=scope.products, conditions=conditions, enforced=scope.enforced), scenario)
 

@@ -56,6 +56,10 @@ def contradiction(page: Page) -> Iterator[Fault]:
 )
 def default_out_of_range(page: Page) -> Iterator[Fault]:
     """A parameter's default breaks the page's own rule for that parameter, on every supported product."""
+    for found in _diagnostics(page.specs, "default-out-of-range"):  # the reader has let the default pass
+        line = int(_LINE_NUMBER.findall(found.message)[-1])
+        message = _CITATION.sub("", found.message)
+        yield Fault(page.locate(found.line, "默认"), message, f"the rule is on line {line}", other_lines=(line,))
     for spec in page.specs:
         for param, broken in _bad_defaults(spec):
             message = f"the default of `{param.name}`, {param.default!r}, breaks `{broken.expr}`"

@@ -54,7 +54,7 @@ def test_each_row_gives_a_rule_at_its_line(lead_in):
     assert rule.line == line_of(readme(*PARAMETERS, constraints=constraints), "| FLOAT32 | FLOAT32")
 
 
-@pytest.mark.parametrize("lead_in", ["不支持以下组合：", "开启融合后支持以下组合：", "伪量化场景："])
+@pytest.mark.parametrize("lead_in", ["不支持以下组合：", "开启融合后支持以下组合：", "融合场景："])
 def test_a_table_under_words_that_are_not_understood_stays_unread(lead_in):
     constraints = f"{lead_in}\n\n{PAIRS}"
     assert rules(constraints) == set()
@@ -94,7 +94,13 @@ def test_scenarios_are_alternatives():
     first = pipe_table("x | y", "FLOAT16 | FLOAT16", "FLOAT32 | FLOAT32", "INT8 | INT8")
     both = f"### 非量化场景\n\n{first}\n\n### 量化场景\n\n{pipe_table('x | y', 'FLOAT16 | INT8')}"
     assert rules(both) == PAIR_RULES
-    assert rules(f"{both}\n\n### 伪量化场景\n\n另见说明。") == set()
+    assert rules(f"{both}\n\n### 融合场景\n\n另见说明。".replace("非量化", "普通")) == set()
+
+
+def test_a_lone_table_holds_where_the_dtypes_tell_its_scenario():
+    assert rules(f"伪量化场景：\n\n{PAIRS}") == {
+        "dtype(x) == float16 and dtype(w) == int8 implies dtype(y) in {float16, int8}"
+    }
 
 
 def test_a_column_of_verdicts_and_presence():
