@@ -144,7 +144,7 @@ def _unnamed(steps: Steps, frame: Frame) -> tuple[list[Operand] | None, Steps]:
             return [Operand(frame.memory.shape, "shape")], steps[2:]
         if first.value:
             raise NotRead("it is not clear which one is meant")
-        if any(operand.blanket for operand in frame.subject):
+        if not frame.subject or any(operand.blanket for operand in frame.subject):
             raise NotRead("it is not clear which one is meant")
         return _owners(frame.subject), steps[1:]
     if rest and (("both" in kinds and rest[0].kind == "fold") or ("rest" in kinds and rest[0].kind == "value")):

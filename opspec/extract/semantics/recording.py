@@ -174,7 +174,9 @@ def _remember(flow: Flow, said: Said, part: Part) -> None:
         for c in conjuncts(said.claim)
     )
     own = {name for operand in flow.base.subject if operand.owner for name in arguments(operand.owner)}
-    flow.subject_is_named = said.production == "described" and own.isdisjoint(arguments(said.claim))
+    flow.subject_is_named = (said.production == "described" or not flow.passage.subject) and own.isdisjoint(
+        arguments(said.claim)
+    )
     frame = flow.frame("requirement", ())
     axes = [position_of(o, frame) for o in said.subjects if o.about in ("axis", "part") and o.owner]
     if axes and not any(step.kind == "rest" for operand in said.subjects for step in operand.steps):

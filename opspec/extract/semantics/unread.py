@@ -159,6 +159,8 @@ def _note_what_it_may_be_about(flow: Flow, tokens: Tokens, is_remark: bool) -> N
     together = [Arg(name) for token in tokens if token.kind == "name" and (name := flow.page.names.param(token.text))]
     if len(together) > 1:
         flow.memory.mentioned = tuple(dict.fromkeys(together))
+    if not together and any(token.kind == "this" and not token.value for token in tokens):
+        return  # `以该入参的长度作为B` goes on about the same one
     if first.kind != "name" and not flow.base.subject and named - {getattr(o.owner, "name", "") for o in flow.topic}:
         flow.subject, flow.topic = None, ()  # `计算后out为2维`
         return
