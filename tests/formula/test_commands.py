@@ -72,6 +72,15 @@ def test_one_page_does_not_drop_the_other_references_of_its_operator(cli):
     }
 
 
+def test_a_tree_without_a_marked_root_keeps_its_layout(cli, tmp_path_factory):
+    bare = tmp_path_factory.mktemp("bare")
+    for page in Path("ops").glob("*/*/README.md"):
+        (bare / "tree" / page.parent.name).mkdir(parents=True)
+        shutil.copy(page, bare / "tree" / page.parent.name)
+    assert cli("gen", "reference", bare / "tree", "-o", "out").status == 0
+    assert len(list(Path("out").glob("*/tests/assets/golden.py"))) == 4
+
+
 def test_an_unread_formula_has_a_located_cause_and_no_file(cli):
     page = Path("ops/optim/apply_ftrl/README.md")
     edit(page, "{lr} \\cdot var", "{rate} \\cdot var")

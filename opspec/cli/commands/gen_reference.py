@@ -20,7 +20,7 @@ from opspec.formula.pages import program_for
 from opspec.formula.stamp import is_generated
 from opspec.sources.find import operator_folder
 from opspec.spec.model import OpSpec
-from opspec.tree.root import absolute, find_root
+from opspec.tree.root import absolute
 from opspec.tree.workers import parallel_map
 
 _FILE = "tests/assets/golden.py"
@@ -53,11 +53,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     loaded = load_operators(args.paths, cache=args.cache)
     asked = {(spec.doc, spec.name) for spec in loaded.specs}
-    place = place_in_tree(args.output)
-    jobs = [
-        _Job(specs, args.output / f"{relative_path(folder, find_root(folder))}/{_FILE}".removeprefix(place))
-        for folder, specs in _by_folder(loaded.specs, args).items()
-    ]
+    roots = {operator_folder(Path(spec.doc)): root for root, specs in loaded.by_tree.items() for spec in specs}
+    folders = _by_folder(loaded.specs, args)
+    jobs = [_Job(specs, _file_for(folder, roots[folder], args.output)) for folder, specs in folders.items()]
     tally: Counter[str] = Counter()
     written: set[Path] = set()
     for done, job in zip(progress(parallel_map(_compile, jobs), len(jobs), "Compiling formulas"), jobs, strict=True):
@@ -73,6 +71,10 @@ def run(args: Namespace) -> int:
             _print(outcome, display_path(kept or job.file), kept is not None, args.format)
     note(_summary(tally, len(asked)))
     return BAD_INPUT if loaded.errors or tally["errors"] else FINDINGS if tally["unread"] else CLEAN
+
+
+def _file_for(folder: Path, root: Path, output: Path) -> Path:
+    return output / f"{relative_path(folder, root)}/{_FILE}".removeprefix(place_in_tree(output))
 
 
 def _by_folder(specs: list[OpSpec], args: Namespace) -> dict[Path, list[OpSpec]]:
