@@ -32,6 +32,7 @@ _PRODUCT_WORDS = re.compile("昇腾|^训练$|系列|产品|处理器|异构组�
 _BLOCKS = ("details", "div", "h2", "h3", "h4", "h5", "h6", "li", "p", "td", "th", "tr")
 _LEAST_FORMULAS = 0.999
 _MOST_MEGABYTES = 80
+_MOST_SHOWN = 40
 
 
 class Survey(HTMLParser):
@@ -107,7 +108,7 @@ class Labels(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _BLOCKS:
             self._scoped.append("data-for" in dict(attrs))
-        if tag in ("h2", "summary"):
+        if tag in ("h2", "img", "summary"):
             self._label = ""
 
     def handle_endtag(self, tag: str) -> None:
@@ -190,7 +191,7 @@ def audit(tree: Path, output: Path) -> bool:
         for kind, detail in (*lost, *losses(witnesses[file], built[file])):
             faults[kind].append(f"{name}: {detail}")
     for kind, details in faults.items():
-        print(f"{kind}: {len(details)}", *details, sep="\n  ")
+        print(f"{kind}: {len(details)}", *details[:_MOST_SHOWN], sep="\n  ")
     written = sum(witness.formulas for witness in witnesses.values())
     shown = sum(min(witness.formulas, built[file].formulas) for file, witness in witnesses.items())
     megabytes = sum(file.stat().st_size for file in output.rglob("*") if file.is_file()) / 1e6

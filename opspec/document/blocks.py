@@ -61,9 +61,19 @@ class BlockReader:
             self._add_heading(start, end, level)
             return index + 2
         elif not signs and not _RULE.fullmatch(content):
+            indent = self._indent_between_items(index) or indent
             index = self._last_line_of_text(index)
             self._add(Paragraph(start, self._lines[index][1], line), indent)
         return index + 1
+
+    def _indent_between_items(self, index: int) -> int:
+        """A formula straight between an item and its nested item is in the first, however it is indented."""
+        items, lines = self._open_items, self._lines
+        is_between = items and index and self._follows_directly(index - 1) and self._follows_directly(index)
+        if not is_between or lines[index][4].strip(MATH) or lines[index - 1][1] != items[-1][1].end:
+            return 0
+        nested = items[-1][0] + _NESTED_INDENT
+        return nested if lines[index + 1][3] and lines[index + 1][2] >= nested else 0
 
     def _read_item(self, index: int, line: int) -> int:
         start, end, indent, bullet, content = self._lines[index]

@@ -11,12 +11,16 @@ _DIVIDER_IN_TABLE = re.compile(r"(?:\||</t[rd]>) *\n(?=={7} *$)", re.MULTILINE)
 _OPERATOR_HEADING = re.compile(r"^#+ *(?:产品支持情况|函数原型|参数说明)", re.MULTILINE)
 
 
+class ConflictError(LimitError):
+    """The page can be parsed, but what it says is not known."""
+
+
 def refuse_conflicts(text: str, masked: str) -> None:
-    """Raises `LimitError` at the first marker. A guide may show markers in a listing; an operator's page may not."""
+    """Raises `ConflictError` at the first marker. A guide may show markers in a listing; an operator's page may not."""
     offsets = conflict_markers(text)
     if "\n=======" in text:
         offsets += [row.end() for row in _DIVIDER_IN_TABLE.finditer(text)]
     if offsets and not _OPERATOR_HEADING.search(masked):
         offsets = [offset for offset in offsets if masked[offset] != FENCE]
     if offsets:
-        raise LimitError(CONFLICT_ADVICE, text.count("\n", 0, min(offsets)) + 1)
+        raise ConflictError(CONFLICT_ADVICE, text.count("\n", 0, min(offsets)) + 1)

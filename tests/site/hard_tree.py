@@ -37,9 +37,10 @@ _BY_PRODUCT = f"""\
 - {LONG_QUOTE}。
 - 当x的数据类型为FLOAT16时，mode必须大于0。
 - Atlas推理系列产品：mode须遵守只有它才懂的某种约定。
-- 满足${"+".join(f"a_{index}" for index in range(20))}$。
 
 ## Tiling实现
+
+块数为${"+".join(f"a_{index}" for index in range(20))}$。
 
 <details>
 <summary>分块</summary>

@@ -122,6 +122,14 @@ def test_an_unreadable_page_is_named_and_the_rest_is_built(cli, tree, tmp_path):
     assert (tmp_path / "site" / SCALE).exists()
 
 
+def test_a_page_with_a_merge_conflict_shows_its_text_and_no_card(cli, tree, tmp_path):
+    with (tree / "quant/scale/README.md").open("a", encoding="utf-8") as page:
+        page.write("\n<<<<<<< HEAD\n一种说法。\n=======\n另一种说法。\n>>>>>>> other\n")
+    assert cli("site", tree, "-o", tmp_path / "site").status == 2
+    html = read(tmp_path / "site" / SCALE)
+    assert "unresolved merge conflict" in html and "另一种说法" in html and "tablist" not in html
+
+
 @pytest.mark.parametrize("part", ["activation", "activation/log_softmax_grad", "docs"])
 def test_a_part_of_a_tree_is_a_site_too(cli, tree, tmp_path, part):
     assert cli("site", tree / part, "-o", tmp_path / "site").status == 0

@@ -27,6 +27,7 @@ def render(text, root=Path("/nowhere"), repository=None, pictures=()):
     ("text", "html"),
     [
         ("- a\n  - b\n    - c\n- d", "<ul><li>a<ul><li>b<ul><li>c</li></ul></li></ul></li><li>d</li></ul>"),
+        ("- a\n$$\nx\n$$\n  - b", "</span></p><ul><li>b</li></ul></li></ul>"),
         ("3. a\n4. b", '<ol start="3"><li>a</li><li>b</li></ol>'),
         ("> a\n>\n> - b", "<blockquote><p>a</p><ul><li>b</li></ul></blockquote>"),
         ("**说明：**文字", "<strong>说明：</strong>文字"),
@@ -90,6 +91,8 @@ OPEN, CLOSE = '<!-- npu="910b" id1 -->', "<!-- end id1 -->"
         (f"{OPEN}\n- {A2}：\n{CLOSE}\n\n{TABLE}", ["li A2", "div A2"]),
         (f"{OPEN}\n{A2}：\n\nx\n{CLOSE}\n\ny", ["p A2", "p A2"]),
         (f"<details>\n\n- {A2}：\n\n{TABLE}\n\n</details>\n\nx", ["li A2", "div A2"]),
+        (f"{OPEN}\n如下：\n\n![](a.png)\n{CLOSE}\n\nx", ["p A2", "p A2"]),
+        (f"- {A2}：\n\n![](a.png)\n\n{TABLE}", []),
         (f"- {A2}：\n\nx", []),
         (f"- {A2}：\n\n{TABLE}\n\nx", []),
         (f"- {A2}：见下表。\n\n{TABLE}", []),

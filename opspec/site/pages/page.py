@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from opspec.document.conflicts import ConflictError
 from opspec.document.nodes import Paragraph
 from opspec.document.parse import Document, parse_document
 from opspec.errors import OpspecError
@@ -66,8 +68,7 @@ class PageBuilder(Struct, frozen=True):
         """A page that cannot be read still gets its file, so that links to it hold."""
         site, catalog, reading = self.plan.site, self.frame.catalog, self.plan.source.pages[page]
         file, setting, specs = site.files[page], self.plan.setting_of(page), reading.specs(page)
-        readable = self._read(page)
-        document = readable or parse_document("")
+        document, trouble = self._read(page)
         scopes, links = Scopes(document, catalog), LinkRewriter(site, page)
         marks, programs = Marks(document, scopes, specs), PagePrograms(site.root, specs, document, scopes)
         cards = cards_of(specs, catalog, marks, programs, setting.refutations)
@@ -85,7 +86,7 @@ class PageBuilder(Struct, frozen=True):
             setting=setting,
             source_link=site.source_link,
             source=site.source_link(page),
-            unreadable=readable is None,
+            trouble=trouble,
         )
         files = {file: html}
         for spec, name in zip(specs, setting.downloads, strict=True):
@@ -98,7 +99,7 @@ class PageBuilder(Struct, frozen=True):
             for spec, card in zip(specs, cards, strict=True)
         ]
         abstract = Abstract(title, listed, tally(clauses_by_page(specs).get(page, ())), landmarks_of(document))
-        is_self_contained = readable and not links.looked_for_pictures and not programs.read_other_files
+        is_self_contained = trouble != "unreadable" and not links.looked_for_pictures and not programs.read_other_files
         key = self.key(page, document.text) if is_self_contained else None
         return BuiltPage(abstract, files, links.pictures, links.pages, entry, key)
 
@@ -106,12 +107,15 @@ class PageBuilder(Struct, frozen=True):
         """What a built page depends on, besides the frame and the site map."""
         return digest(repr(self.plan.setting_of(page)).encode() + text.encode())
 
-    def _read(self, page: str) -> Document | None:
-        """The linter has already reported why a page cannot be read."""
+    def _read(self, page: str) -> tuple[Document, Literal["conflict", "unreadable"] | None]:
+        """The linter has already reported any trouble. A page with a merge conflict has no spec, but its text shows."""
         try:
-            return parse_document(read_exact_text(self.plan.site.root / page))
+            text = read_exact_text(self.plan.site.root / page)
+            return parse_document(text), None
+        except ConflictError:
+            return Document(text), "conflict"
         except OpspecError:
-            return None
+            return parse_document(""), "unreadable"
 
 
 def _first_paragraph(document: Document) -> str:

@@ -158,15 +158,20 @@ class Scopes:
         """
         content: list[Block] = []
         for block, text, noted in following:
-            if noted or (isinstance(block, Paragraph) and self._document.raw(block).startswith("</details>")):
+            raw = self._document.raw(block) if isinstance(block, Paragraph) else ""
+            is_prose = bool(text) or "![" in raw or "<img" in raw
+            if not (is_prose or isinstance(block, Table | Fence) or raw.startswith("</details>")):
+                continue  # The tags of a wrapper.
+            shared = self._marked(label.start, block.end)
+            if not content and shared and set(shared) <= set(label.products):
+                return label
+            if noted or raw.startswith("</details>"):
                 break
-            if text or isinstance(block, Table | Fence):
-                content.append(block)
-            if text:
+            content.append(block)
+            if is_prose:
                 break
         has_colon = last_text.endswith((":", "："))
-        introduces = has_colon or (is_note and bool(content) and isinstance(content[0], Table | Fence))
-        if not introduces or (content and self._marked(label.start, content[0].end)):
+        if not has_colon and not (is_note and content and isinstance(content[0], Table | Fence)):
             return label
         if not (has_colon and content and isinstance(content[-1], Table | Fence)):
             return label._replace(products=())

@@ -52,11 +52,7 @@ def open_site(browser):
     pages, errors = [], []
 
     def open_page(address, **options):
-        # Firefox cannot be told which media features to pretend.
-        media = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
-        page = browser.new_context(
-            base_url=address, locale="en-US", **media if IS_FIREFOX else {}, **options
-        ).new_page()
+        page = browser.new_context(base_url=address, locale="en-US", **options).new_page()
         page.address, page.requests = address, []
         page.on("request", lambda request: page.requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))

@@ -71,7 +71,7 @@ def test_search_finds_chinese_and_names(page):
 def test_search_loads_only_what_a_query_needs_and_works_by_keyboard(page, address):
     page.goto("index.html")
     page.keyboard.press("/")
-    page.keyboard.insert_text("第一步")
+    page.fill("#os-query:focus", "第一步")
     expect(page.locator(".hit mark").first).to_have_text("第一步")
     loaded = [url.rpartition("/")[2][:4] for url in page.requests if "/search/" in url]
     assert loaded == ["name", "term", "term"] + ["page"] * page.locator(".hit").count()
