@@ -66,9 +66,10 @@ def fault_of(tree: Path, name: str, text: str, folders: list[Path], scratch: Pat
     options = ["-w", "-D_GLIBCXX_USE_CXX11_ABI=0", *(f"-I{folder}" for folder in includes)]
     header = scratch / f"{tree.name}-{crc32(text[start:end].encode())}.h"
     try:
-        if not header.exists():
+        if not (built := header.with_suffix(".built")).exists():  # GCC leaves its own file even after an error.
             header.write_text(text[start:end])
             compile_cpp([*options, header])
+            built.touch()
         compile_cpp(["-fsyntax-only", *options, "-include", header, source])
     except OpspecError as error:
         return next((line for line in str(error).splitlines() if "error:" in line), str(error))
