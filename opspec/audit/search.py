@@ -26,9 +26,9 @@ from opspec.sources.language.values import Site
 from opspec.spec.call import Arguments
 
 # In the units of `Bench.effort`.
-_BUDGET = 1500  # for an API; past it, each further product gets only a few calls
-_CASES_BUDGET = 700  # for the valid cases of one product, and again for its rejected ones
-_FIRST_BUDGET = 300  # for variations on the first product
+_BUDGET = 1000  # for an API; past it, each further product gets only a few calls
+_CASES_BUDGET = 400  # for the valid cases of one product, and again for its rejected ones
+_FIRST_BUDGET = 250  # for variations on the first product
 _LATER_BUDGET = 60  # on each other one that differs from it
 _CLIMBING_BUDGET = 250
 # In the units of `Problem.work`, for the first product.

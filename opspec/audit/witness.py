@@ -12,6 +12,7 @@ from opspec.audit.values import Change, changes, has_empty, size_of, tensors_in
 from opspec.spec.call import Argument, Arguments, Tensor
 
 _MAX_ATTEMPTS = 24
+_LARGE = 5  # the effort of one call
 _CANDIDATES = 6
 _BASES = 40
 _NEAR = 256
@@ -27,6 +28,8 @@ class Minimal(NamedTuple):
 class Minimiser:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
+        # Each call of a large wrapper is slow, and it has many findings.
+        self._attempts = _MAX_ATTEMPTS if bench.effort < _LARGE * len(bench) else _MAX_ATTEMPTS // 4
         self._agreed: dict[str | None, list[Arguments]] = {}
         for trial in bench.trials:
             if trial.agreed and not has_empty(trial.args):
@@ -57,7 +60,7 @@ class Minimiser:
         self, trial: Trial, shows: Callable[[Trial], bool], steps: Callable[[Arguments], Iterator[Arguments]]
     ) -> Trial:
         attempts, pending = 0, steps(trial.args)
-        while attempts < _MAX_ATTEMPTS and (args := next(pending, None)) is not None:
+        while attempts < self._attempts and (args := next(pending, None)) is not None:
             if tuple(self._bench.checker(trial.soc).broken(args)) == trial.broken:
                 attempts += 1
                 if shows(other := self._bench.put(trial.soc, args)):

@@ -97,7 +97,7 @@ def totals(reports: Sequence[Report], hidden: int) -> str:
     scope = f"{counted(answers.total(), 'API')} and {counted(len(reports) - answers.total(), 'operator')}"
     calls = f"{counted(sum(report.calls for report in reports), 'call')} of the tree"
     found = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind])
-    lines = [f"Audited {scope}, with {calls}: {found or 'no findings'}."]
+    lines = [f"Audited {scope}, with {calls}: {found or ('no new findings' if hidden else 'no findings')}."]
     if unread := sum(bool(finding.unread) for report in reports for finding in report.findings):
         lines.append(
             f"For {unread:,} of the code-rejects, the page seems to state the check in words that opspec does not read."

@@ -58,7 +58,7 @@ def format_value(name: str) -> Value:
 
 
 _ENUMS = (DATA_TYPE, ACL_DATA_TYPE, FORMAT, ACL_FORMAT, SOC_VERSION, NPU_ARCH)
-_SUCCESSES = ("ACL_SUCCESS", "ACL_ERROR_NONE", "RT_ERROR_NONE", "GRAPH_SUCCESS", "HCCL_SUCCESS", "OK")
+_SUCCESSES = ("ACL_SUCCESS", "ACL_ERROR_NONE", "RT_ERROR_NONE", "GRAPH_SUCCESS", "SUCCESS", "HCCL_SUCCESS", "OK")
 NAMES: dict[str, Value] = {
     **{kind.name: kind for kind in _ENUMS},
     **{name: value for kind in _ENUMS[:4] for name, value in kind.values.items()},

@@ -19,6 +19,7 @@ from opspec.sources.language.numbers import I32, U64
 from opspec.sources.language.run import Comparison
 from opspec.sources.language.types import HandleType
 from opspec.sources.language.values import CURRENT, Object, Unknown, Value
+from opspec.sources.stdlib.mathematics import limits
 from opspec.sources.stdlib.strings import STRING, String, shown
 
 ARCHES = {
@@ -144,6 +145,8 @@ NAMES: dict[str, Value] = {
     "IsRealNumberType": _among(_FLOATS | _INTEGERS),
     "IsNumberType": _among(_FLOATS | _INTEGERS | {"complex64", "complex128", "qint8", "qint32", "quint8"}),
     "TypeSize": _size(U64),
+    "aclDataTypeSize": _size(U64),
+    "IsFloatEqual": Native(lambda one, two: one == two or abs(one - two) <= limits(type(one))["epsilon"]),
     "GetSizeByDataType": _size(I32),
     "ToOpDataType": Native(to_op_dtype),
     "ToAclDataType": _to_acl(enums.ACL_DATA_TYPE),

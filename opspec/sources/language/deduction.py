@@ -12,7 +12,7 @@ from opspec.sources.language import operators, typenames
 from opspec.sources.language.arrays import Row
 from opspec.sources.language.declarations import declarator_of, name_of
 from opspec.sources.language.numbers import U64
-from opspec.sources.language.types import AUTO, PointerType, Type, type_of
+from opspec.sources.language.types import AUTO, OPEN, PointerType, Type, type_of
 from opspec.sources.language.values import Braces, Pack, Pointer, Undecided, Value
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ def _bind(specifier: Node, value: Value, names: Container[str], found: Deduced) 
 def matching(patterns: list[Node], template: Node | None, given: list[Value], scope: Scope) -> Scope | None:
     """The scope inside a partial specialisation, if it is for these arguments: those that it gives back."""
     names, found = typenames.template_parameters(template), Deduced()
-    if any("decltype" in syntax.words(each) or "void_t" in syntax.words(each) for each in patterns) or AUTO in given:
+    if any("decltype" in syntax.words(each) or "void_t" in syntax.words(each) for each in patterns) or {AUTO, OPEN} & {
+        *given
+    }:
         raise Undecided("cannot tell which specialisation of a template is meant")
     for pattern, value in zip(patterns, given, strict=False):
         if pattern.type == "type_descriptor":

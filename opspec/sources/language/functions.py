@@ -15,7 +15,7 @@ from opspec.sources.language.arrays import ArrayType
 from opspec.sources.language.declarations import Declaration, Declarator, declarator_of, name_of, specifiers
 from opspec.sources.language.library import Call, Hook
 from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
-from opspec.sources.language.types import AUTO, BUILT_IN, PROMOTED, VOID, Excluded, PointerType, Type, type_of
+from opspec.sources.language.types import AUTO, BUILT_IN, OPEN, PROMOTED, VOID, Excluded, PointerType, Type, type_of
 from opspec.sources.language.values import (
     CURRENT,
     Exhausted,
@@ -120,7 +120,8 @@ class Function:
         layers = self.declarator.layers
         trailing = [child for child in (layers[-1].children if layers else ()) if child.type == "trailing_return_type"]
         if trailing:
-            return typenames.described(trailing[0].named_children[0], self.scope)
+            found = typenames.described(trailing[0].named_children[0], self.scope)
+            return found._replace(type=AUTO) if found.type is OPEN else found
         return typenames.declared(self.node, self.declarator._replace(layers=layers[:-1]), self.scope)
 
     @cached_property

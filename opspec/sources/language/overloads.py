@@ -154,10 +154,10 @@ class Overloads(Object):
                 function.template and function.body and function.node.id,
             )
             rival = best.setdefault(key, function)
-            if rival.body and function.body and _code_of(rival) != _code_of(function):
-                if function.outer.file is rival.outer.file and special is None:
-                    raise Undecided(f"the overloads of {function.word} differ only in const, which is not tracked")
-            elif _completeness(function) > _completeness(rival):
+            is_twin = rival is not function and function.outer.file is rival.outer.file and special is None
+            if is_twin and rival.body and function.body and _code_of(rival) != _code_of(function):
+                raise Undecided(f"the overloads of {function.word} differ only in const, which is not tracked")
+            if _completeness(function) > _completeness(rival):
                 best[key] = function
         # A template's declaration adds nothing to its definition, but for defaults.
         defined = {(each.name, each.signature, each.counts) for each in best.values() if each.body}

@@ -12,7 +12,7 @@ from opspec.sources import syntax
 from opspec.sources.language import expressions, functions, instances, operators, typenames, variables
 from opspec.sources.language.declarations import CLASSES, Declarator, Index, declarator_of, declarators, specifiers
 from opspec.sources.language.run import RESULT, RUN, Code, Frame, Return
-from opspec.sources.language.types import AUTO, VOID, NumberType
+from opspec.sources.language.types import AUTO, VOID
 from opspec.sources.language.values import Exhausted, Object, Reference, Site, Thrown, Undecided, Unknown, Value, plain
 from opspec.sources.syntax import child
 
@@ -188,9 +188,6 @@ def _declaration(node: Node, scope: Scope) -> Code:
             continue
         store = _binding(declarator, declared, scope)
         first = variables.initial(declared, value, scope)
-        is_open = specifier is not None and specifier.type == "decltype" and declared.type is AUTO
-        if is_open and isinstance(expressions.type_of_code(first), NumberType):
-            raise Undecided("the type of this decltype is not known")
         codes.append(_stored(store, first, local := scope.names.get(declarator.word)))
         if isinstance(local, variables.Local):
             local.initial = first if declared.const else None

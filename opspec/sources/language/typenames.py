@@ -22,6 +22,7 @@ from opspec.sources.language.declarations import (
 from opspec.sources.language.types import (
     AUTO,
     BUILT_IN,
+    OPEN,
     EnumType,
     NumberType,
     PointerType,
@@ -103,7 +104,8 @@ def resolve(node: Node | None, scope: Scope) -> Type:
     if node.type == "primitive_type" and text(node) in BUILT_IN:
         return BUILT_IN[text(node)]
     if node.type == "decltype":
-        return expressions.type_of_code(expressions.expression(node.named_children[0], scope))
+        kind = expressions.type_of_code(expressions.expression(node.named_children[0], scope))
+        return OPEN if kind is AUTO else kind
     name = name_of(node)
     if node.type in (*CLASSES, "enum_specifier"):
         name = name._replace(word=tag(node))

@@ -75,6 +75,16 @@ AUTO = Type("auto")
 VOID = Type("void")
 
 
+class _OpenType(Type):
+    def convert(self, value: Value) -> Value:
+        if type(value) in RANK:
+            raise Undecided("the type of a decltype is not known")
+        return super().convert(value)
+
+
+OPEN = _OpenType("auto")  # a `decltype` that cannot be worked out
+
+
 class Excluded(Undecided):
     """`enable_if` rules a template out."""
 

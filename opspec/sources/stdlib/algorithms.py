@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import cmp_to_key, partial, reduce
 from itertools import accumulate, pairwise
 
-from opspec.sources.language.arrays import ArrayType
+from opspec.sources.language.arrays import ArrayType, Row
 from opspec.sources.language.calls import ALL, cast_pointer, references_of
 from opspec.sources.language.instances import Instance
 from opspec.sources.language.library import Native, Template
 from opspec.sources.language.numbers import converter
 from opspec.sources.language.operators import assign, between, equal, less, operate
-from opspec.sources.language.types import AUTO, HandleType, PointerType, type_of
+from opspec.sources.language.types import AUTO, HandleType, NumberType, PointerType, type_of
 from opspec.sources.language.unseen import forget_through
 from opspec.sources.language.values import (
     Object,
@@ -221,8 +221,18 @@ class _Atomic(Object):
 
 
 def _copy_memory(target: Value, *rest: Value) -> Value:
-    why = Unknown("memory is copied as bytes")
-    forget_through(PointerType(AUTO).convert(target), why)
+    """`memcpy`, `memset` and their `_s` forms. Only zeros and whole numbers of one type are followed."""
+    start, source, size = PointerType(AUTO).convert(target), *rest[-2:]
+    kind = type_of(start.get()) if isinstance(start, Pointer) and isinstance(start.store, list) else AUTO
+    if isinstance(kind, NumberType) and all(isinstance(each, int) for each in (size, *rest[:-2])):
+        count, left = divmod(size, kind.size())
+        values = [0] * bounded(count) if isinstance(source, int) and not source else []
+        if isinstance(source, Pointer | Row):
+            values = [each for each in PointerType(AUTO).convert(source).take(count) if type(each) is kind.cls]
+        if len(values) == count and not left and all(size <= room for room in rest[:-2]):
+            _write(start, values)
+            return 0
+    forget_through(start, Unknown("memory is copied as bytes"))
     return 0
 
 

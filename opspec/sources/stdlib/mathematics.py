@@ -12,6 +12,7 @@ from opspec.sources.language.numbers import F32, I32
 from opspec.sources.language.types import (
     AUTO,
     BUILT_IN,
+    OPEN,
     VOID,
     EnumType,
     Excluded,
@@ -92,7 +93,9 @@ def _enable_if(given: list[Value]) -> Type:
 def _trait(name: str, test: Callable[..., bool]) -> Template:
     def make(given: list[Value]) -> Type:
         pointers = len(given) > 1 and all(isinstance(kind, PointerType) for kind in given)  # `const` is not tracked
-        if any(kind is AUTO or isinstance(kind, UndefinedType) for kind in given) or (pointers and test(*given)):
+        if any(kind in (AUTO, OPEN) or isinstance(kind, UndefinedType) for kind in given) or (
+            pointers and test(*given)
+        ):
             return Members(name, value=Unknown("a type trait is asked of a type that is not fully known"))
         return _Constant(test(*given), name)
 
@@ -176,6 +179,7 @@ _LIMIT_MACROS = {
     "SIZE": "size_t",
     "ULLONG": "size_t",
     "SHRT": "int16_t",
+    "USHRT": "uint16_t",
     "FLT": "float",
     "DBL": "double",
 }
@@ -199,6 +203,8 @@ NAMES: dict[str, Value] = {
         name: Native(lambda number: int(math.copysign(math.floor(abs(number) + 0.5), number)))
         for name in ("lround", "llround")
     },
+    "fmax": _real(max),
+    "fmin": _real(min),
     "true_type": _Constant(True),
     "false_type": _Constant(False),
     "gcd": Native(math.gcd),

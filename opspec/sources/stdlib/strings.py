@@ -165,6 +165,8 @@ class String(Copyable):
         return self.replace(start, 0, other)
 
     def find(self, part: Value, start: Value = 0) -> Value:
+        if isinstance(self.text, Unknown):
+            return self.text.derived()
         return numbers.converter(U64)(text_of(self).find(text_of(part), start))
 
     def rfind(self, part: Value, last: Value = NOT_FOUND) -> Value:
