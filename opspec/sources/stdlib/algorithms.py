@@ -226,7 +226,7 @@ def _copy_memory(target: Value, *rest: Value) -> Value:
     kind = type_of(start.get()) if isinstance(start, Pointer) and isinstance(start.store, list) else AUTO
     if isinstance(kind, NumberType) and all(isinstance(each, int) for each in (size, *rest[:-2])):
         count, left = divmod(size, kind.size())
-        values = [0] * bounded(count) if isinstance(source, int) and not source else []
+        values: list[Value] = [0] * bounded(count) if isinstance(source, int) and not source else []
         if isinstance(source, Pointer | Row):
             values = [each for each in PointerType(AUTO).convert(source).take(count) if type(each) is kind.cls]
         if len(values) == count and not left and all(size <= room for room in rest[:-2]):
