@@ -3,6 +3,7 @@ import re
 from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -93,6 +94,10 @@ OPEN, CLOSE = '<!-- npu="910b" id1 -->', "<!-- end id1 -->"
         (f"<details>\n\n- {A2}：\n\n{TABLE}\n\n</details>\n\nx", ["li A2", "div A2"]),
         (f"{OPEN}\n如下：\n\n![](a.png)\n{CLOSE}\n\nx", ["p A2", "p A2"]),
         (f"- {A2}：\n\n![](a.png)\n\n{TABLE}", []),
+        (f"- {A2}：\n\n{TABLE}\n\n- x", ["li A2", "div A2"]),
+        (f"- x\n\n  {A2}：\n\n{indent(TABLE, '  ')}\n\n- y", ["p A2", "div A2"]),
+        (f"{A2}：\n\n{TABLE}\n\n- x", []),
+        (f"- {A2}：\n- x", []),
         (f"- {A2}：\n\nx", []),
         (f"- {A2}：\n\n{TABLE}\n\nx", []),
         (f"- {A2}：见下表。\n\n{TABLE}", []),

@@ -34,6 +34,13 @@ class _Range(NamedTuple):
     products: Scope
 
 
+class _Placed(NamedTuple):
+    block: Block
+    depth: int  # Of list items around it.
+    text: str
+    noted: Scope
+
+
 class _Nest:
     """Ranges that may lie inside each other."""
 
@@ -71,7 +78,7 @@ class Scopes:
         self._blocks: dict[int, _Range] = {}  # By `id`, as a table and its list item may start at one offset.
         self._columns = {table.start: self._column_scopes(table) for table in document.tables}
         for section in document.sections:
-            self._scope_blocks(list(walk(section.blocks)))
+            self._scope_blocks(section.blocks)
         self._everything: _Nest | None = None
 
     def of_marker(self, marker: Marker) -> Scope:
@@ -129,19 +136,26 @@ class Scopes:
         return _joined(*(mention.ids for mention in self._products.find(text)))
 
     def _scope_blocks(self, blocks: list[Block]) -> None:
-        """`blocks` are those of one section, in page order, with the nested ones."""
-        texts = [self._document.plain(each) if isinstance(each, Item | Paragraph) else "" for each in blocks]
-        notes = list(map(self.noted, texts))
-        positions = {id(block): position for position, block in enumerate(blocks)}
-        for position, block in enumerate(blocks):
-            last = _last_of(block)
-            found = self._details(block) or self._own_range(block, last.end, notes[position])
+        """`blocks` are those of one section."""
+        flat = list(self._flattened(blocks, 0))
+        positions = {id(each.block): position for position, each in enumerate(flat)}
+        for each in flat:
+            block, last = each.block, _last_of(each.block)
+            found = self._details(block) or self._own_range(block, last.end, each.noted)
             if found.products and found.end == last.end and isinstance(block, Item | Paragraph):
-                after = positions[id(last)] + 1
-                following = ((blocks[at], texts[at], notes[at]) for at in range(after, len(blocks)))
-                found = self._with_content(found, texts[after - 1], bool(notes[position]), following)
+                end = positions[id(last)]
+                has_colon = flat[end].text.endswith((":", "："))
+                following = (flat[at] for at in range(end + 1, len(flat)))
+                found = found._replace(products=self._of_label(each, found, has_colon, following))
             if found.products and id(block) not in self._blocks:
                 self._blocks[id(block)] = found
+
+    def _flattened(self, blocks: list[Block], depth: int) -> Iterator[_Placed]:
+        for block in blocks:
+            text = self._document.plain(block) if isinstance(block, Item | Paragraph) else ""
+            yield _Placed(block, depth, text, self.noted(text))
+            if isinstance(block, Item):
+                yield from self._flattened(block.children, depth + 1)
 
     def _own_range(self, block: Block, end: int, noted: Scope) -> _Range:
         products = _joined(self._marked(block.start, end), noted)
@@ -149,36 +163,35 @@ class Scopes:
             products = union(self._columns[block.start][1:])  # Its first column alone would say nothing.
         return _Range(block.start, end, products)
 
-    def _with_content(
-        self, label: _Range, last_text: str, is_note: bool, following: Iterator[tuple[Block, str, Scope]]
-    ) -> _Range:
+    def _of_label(self, label: _Placed, own: _Range, has_colon: bool, following: Iterator[_Placed]) -> Scope:
         """A label whose content is not nested under it goes with that content, or else stays on show.
 
-        Tables and listings up to the next label are surely its own. Where its text would end is not known.
+        Tables and listings up to the next label or bullet are surely its own. Where its text would end is not known.
         """
         content: list[Block] = []
-        for block, text, noted in following:
+        depth, has_text = label.depth, False
+        for block, own_depth, text, noted in following:
             raw = self._document.raw(block) if isinstance(block, Paragraph) else ""
-            is_prose = bool(text) or "![" in raw or "<img" in raw
-            if not (is_prose or isinstance(block, Table | Fence) or raw.startswith("</details>")):
+            is_closer, is_text = raw.startswith("</details>"), bool(text) or "![" in raw or "<img" in raw
+            if not (is_closer or is_text or isinstance(block, Table | Fence)):
                 continue  # The tags of a wrapper.
-            shared = self._marked(label.start, block.end)
-            if not content and shared and set(shared) <= set(label.products):
-                return label
-            if noted or raw.startswith("</details>"):
+            if not content and (shared := self._marked(own.start, block.end)) and set(shared) <= set(own.products):
+                return own.products
+            if noted or is_closer or is_text:
+                is_next_bullet = isinstance(block, Item) and isinstance(label.block, Item) and own_depth == depth
+                has_text = not (noted or is_closer or own_depth < depth or is_next_bullet)
                 break
             content.append(block)
-            if is_prose:
-                break
-        has_colon = last_text.endswith((":", "："))
-        if not has_colon and not (is_note and content and isinstance(content[0], Table | Fence)):
-            return label
-        if not (has_colon and content and isinstance(content[-1], Table | Fence)):
-            return label._replace(products=())
+            depth = min(depth, own_depth)
+        if not has_colon:
+            return () if label.noted and content else own.products
+        if has_text or not content:
+            return ()
         for block in content:
-            products = self._marked(block.start, block.end) or label.products
-            self._blocks[id(block)] = _Range(block.start, block.end, products)
-        return label._replace(products=_joined(label.products, *map(self.of_block, content)))
+            self._blocks[id(block)] = _Range(
+                block.start, block.end, self._marked(block.start, block.end) or own.products
+            )
+        return _joined(own.products, *map(self.of_block, content))
 
     def _details(self, block: Block) -> _Range | None:
         opener = _DETAILS.match(self._document.masked, block.start) if isinstance(block, Paragraph) else None

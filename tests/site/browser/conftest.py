@@ -41,7 +41,10 @@ def browser():
         pytest.skip(f"{PROGRAMS[0]} is not installed")
     with sync_playwright() as playwright:
         if IS_FIREFOX:
-            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+            no_back_cache = {"browser.sessionhistory.max_total_viewers": 0}  # Playwright loses a page that it restores.
+            yield playwright.firefox.launch(
+                executable_path=program, channel="moz-firefox", firefox_user_prefs=no_back_cache
+            )
         else:
             yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
 

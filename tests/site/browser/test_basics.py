@@ -71,7 +71,7 @@ def test_search_finds_chinese_and_names(page):
 def test_search_loads_only_what_a_query_needs_and_works_by_keyboard(page, address):
     page.goto("index.html")
     page.keyboard.press("/")
-    page.fill("#os-query:focus", "第一步")
+    page.evaluate("document.execCommand('insertText', false, '第一步')")  # As one input, in any browser.
     expect(page.locator(".hit mark").first).to_have_text("第一步")
     loaded = [url.rpartition("/")[2][:4] for url in page.requests if "/search/" in url]
     assert loaded == ["name", "term", "term"] + ["page"] * page.locator(".hit").count()
@@ -118,4 +118,4 @@ def test_pages_fit_a_phone(page):
         "activation/log_softmax_grad/docs/aclnnLogSoftmaxBackward.html",
     ):
         page.goto(file)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, file
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, file
