@@ -112,3 +112,21 @@ def test_the_reach_of_a_clause(clause, touched, spared):
     reach = reach_of(upsample(), clause)
     assert all(Change(*each.split()) in reach for each in touched.split(", "))
     assert not any(Change(*each.split()) in reach for each in spared.split(", "))
+
+
+def test_a_forbidden_seed_keeps_its_equal_dims_where_it_can():
+    spec = make_spec("x >out", "rank(out) >= 2", statements=(unread("out是x各行的和"),))
+    seed = Seed({"x": Tensor((2, 3), "float32"), "out": Tensor((2,), "float32")}, "a.cpp:1")
+    assert [tensor.shape for tensor in generate(spec, seeds=[seed]).cases[0].args.values()] == [(1, 2, 3), (1, 2)]
+
+
+def test_a_string_starts_from_a_word_that_its_description_quotes():
+    spec = make_spec("mode:string")
+    spec = replace(spec, params=(replace(spec.params[0], description="填充方式，如“REFLECT”。"),))
+    assert valid(generate(spec)) == [{"mode": "REFLECT"}]
+
+
+def test_what_holds_alike_on_two_products_is_tested_on_one():
+    spec = upsample(products={"ascend950": True, "ascend910b": True})
+    assert [case.id for case in generate(spec).cases if case.soc == "ascend950"] == ["Demo-ascend950-valid-basic"]
+    assert len(generate(spec, socs=["ascend950"]).cases) == len(generate(spec).cases) - 1

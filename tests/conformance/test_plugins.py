@@ -126,3 +126,15 @@ def test_an_atk_executor_is_the_reference_where_there_is_no_other(make_spec, mak
     pytest.importorskip("torch")
     write("tests/st/aclnnScale/executor_aclnnScale.py", EXECUTOR)
     assert Runner(spec, FunctionAdapter(lambda x: x * 3), spec.targets).run(case) is True
+
+
+def test_a_kernel_reference_gets_what_the_page_names_otherwise(make_spec, make_case, write):
+    slots = ['Input("a")', 'Input("b")', 'Output("c")', 'Attr("gain").Float()', 'Attr("dst_type").Int()']
+    body = "".join(f"this->{slot};" for slot in slots).replace(".Int()", ".AttrType(OPTIONAL).Int(9)")
+    write("op_host/scale_def.cpp", f"class Scale : public OpDef {{ Scale(const char* n) : OpDef(n) {{ {body} }} }};")
+    write(
+        "tests/assets/golden.py", spec_with("def golden(a, b, *, gain, dst_type, **_): return a - b * gain + dst_type")
+    )
+    spec = make_spec(["x input tensor", "y input tensor", "alpha input float", "out output tensor"], layer="operator")
+    runner = Runner(spec, FunctionAdapter(lambda x, y, alpha: x - y * alpha), spec.targets)
+    assert runner.run(make_case(spec, x=X, y=X, alpha=2.0, out=X)) is True
