@@ -7,6 +7,7 @@ from textwrap import indent
 
 import pytest
 
+from checks.site_audit import Labels
 from opspec.catalog.products import PRODUCTS
 from opspec.document.parse import parse_document
 from opspec.site.links import LinkRewriter, Repository, SiteMap
@@ -114,6 +115,15 @@ OPEN, CLOSE = '<!-- npu="910b" id1 -->', "<!-- end id1 -->"
 def test_a_label_is_hidden_only_with_its_content(text, hidden):
     scoped = re.findall(r'<(\w+)[^<>]* data-for="([^"]*)"', render(text))
     assert [f"{tag} {PRODUCTS[product].short}" for tag, product in scoped] == hidden
+
+
+def test_no_mixture_of_blocks_strands_a_label():
+    blocks = [f"- {A2}：", f"  - {A3}：", f"{A2}：", "如下：", "- x", "  - y", "x", TABLE, indent(TABLE, "  "), "### h"]
+    blocks += [OPEN, CLOSE, "```\nx\n```", "![](a.png)", f"| a | {A2} | {A3} |\n|-|-|-|\n| 1 |"]
+    generator = random.Random(3)
+    for _ in range(600):
+        text = "\n\n".join(generator.choices(blocks, k=7))
+        assert Labels(f"<article>{render(text)}").stranded == [], text
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from opspec.site.cards.marks import Marks
 from opspec.site.inputs.refutations import Refutation
 from opspec.site.text.scope import Scope, union
 from opspec.spec.model import OpSpec, Place, Rule, Statement
-from opspec.spec.unread import short_scenario
 from opspec.tree.cache import digest
 
 State = Literal["checked", "refuted", "duty", "unread"]
@@ -128,7 +127,7 @@ class ConstraintLister:
         element = f"{self._prefix}unread-{name}" + f"-{self._repeats[name]}" * (self._repeats[name] > 1)
         place = Place(line=clause.line, text=clause.text)
         self._marks.add(element, clause.products, [place], [place])
-        scenario = self._products.with_current_names(short_scenario(clause))
+        scenario = self._products.with_current_names(" ".join(clause.scenario.split()))
         return Constraint(
             id=element,
             state="unread",

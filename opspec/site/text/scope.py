@@ -139,7 +139,7 @@ class Scopes:
         """`blocks` are those of one section."""
         flat = list(self._flattened(blocks, 0))
         positions = {id(each.block): position for position, each in enumerate(flat)}
-        for each in flat:
+        for each in reversed(flat):  # A label needs the scope of what follows it.
             block, last = each.block, _last_of(each.block)
             found = self._details(block) or self._own_range(block, last.end, each.noted)
             if found.products and found.end == last.end and isinstance(block, Item | Paragraph):
@@ -147,7 +147,7 @@ class Scopes:
                 has_colon = flat[end].text.endswith((":", "："))
                 following = (flat[at] for at in range(end + 1, len(flat)))
                 found = found._replace(products=self._of_label(each, found, has_colon, following))
-            if found.products and id(block) not in self._blocks:
+            if found.products:
                 self._blocks[id(block)] = found
 
     def _flattened(self, blocks: list[Block], depth: int) -> Iterator[_Placed]:
@@ -175,7 +175,8 @@ class Scopes:
             is_closer, is_text = raw.startswith("</details>"), bool(text) or "![" in raw or "<img" in raw
             if not (is_closer or is_text or isinstance(block, Table | Fence)):
                 continue  # The tags of a wrapper.
-            if not content and (shared := self._marked(own.start, block.end)) and set(shared) <= set(own.products):
+            goes_too = self.of_block(block) and set(self.of_block(block)) <= set(own.products)
+            if not content and goes_too and self._marked(own.start, block.end):
                 return own.products
             if noted or is_closer or is_text:
                 is_next_bullet = isinstance(block, Item) and isinstance(label.block, Item) and own_depth == depth
