@@ -135,9 +135,10 @@ def _tidied(space: Space, args: Arguments) -> Arguments:
             return tuple(map(tidy, item))
         if not isinstance(item, Tensor):
             return item
-        is_private = item.format is not None and FORMATS[item.format].private
+        if item.format is None:  # It was converted on the device, which also changes how it is stored.
+            return replace(item, strides=None, storage_shape=None)
         is_view = _has_gaps(item)
-        stored = item.storage_shape if is_private or is_view or space.reads_storage else None
+        stored = item.storage_shape if FORMATS[item.format].private or is_view or space.reads_storage else None
         return replace(item, strides=item.strides if is_view else None, storage_shape=stored)
 
     return {name: tidy(argument) for name, argument in args.items()}

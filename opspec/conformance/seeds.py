@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.cases.seeds import Seed, oddness
+from opspec.conformance.descriptions import tensors_in
 from opspec.errors import OpspecError
 from opspec.evidence.model import KINDS, ON_DEVICE, Observed
 from opspec.evidence.reader import EvidenceReader
@@ -146,6 +147,8 @@ def chosen(spec: OpSpec, calls: Iterable[Observed], root: Path) -> Iterator[Stor
     """
     checker = remembered(partial(Checker, spec))
     own = [call for call in calls if call.succeeds and call.spec.name == spec.name and call.spec.params == spec.params]
+    needed = [param.name for param in spec.params if param.role != "output" and not param.optional]
+    own = [call for call in own if all(each.shape is not None for each in tensors_in(*map(call.args.get, needed)))]
     seen: set[object] = set()
     taken: list[Observed] = []
     forbidden: list[tuple[int, Observed]] = []

@@ -350,3 +350,9 @@ def test_the_harness_of_ops_transformer(write, tmp_path):
     write(f"{home}/common/tiling_context_faker.h", "TilingContextPara(void* info, std::string socVersion);")
     write(f"{home}/common/infer_shape_case_executor.h", "")
     assert harness_of(tmp_path / "scale") == harness_of(tmp_path, "ops-transformer")
+
+
+def test_op_api_stores_an_nz_tensor_in_its_usual_blocks(make_spec, make_case):
+    spec = make_spec(["w input tensor"])
+    (output,) = rendered(spec, [make_case(spec, w=Tensor((32, 48), "float16", "FRACTAL_NZ"))], "gtest")
+    assert "ACL_FORMAT_FRACTAL_NZ, {48, 1}, 0, {3, 2, 16, 16})" in only_file(output)

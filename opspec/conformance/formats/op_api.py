@@ -18,6 +18,7 @@ from opspec.cpp.spelling import identifier, snake_case, string_literal
 from opspec.sources.find import operator_folder
 from opspec.sources.model import Prototype
 from opspec.spec.model import OpSpec
+from opspec.wrapper.arguments import with_usual_storage
 
 _KIND = "op_api gtest"
 # Those that the stand-in platform of every tree maps to an architecture.
@@ -92,7 +93,7 @@ class _Bodies:
         code = min(expected_codes(self._spec, case))
         return [
             *_product_switch(builds_of(self._oracle, case), self._harness),
-            *(declare(case.args[name]) for name, declare in self._declarers.items()),
+            *(declare(with_usual_storage(case.args[name])) for name, declare in self._declarers.items()),
             self._call,
             "uint64_t workspaceSize = 0;",
             f"EXPECT_EQ(ut.TestGetWorkspaceSize(&workspaceSize), {CODE_NAMES.get(code, code)});",

@@ -24,6 +24,7 @@ from opspec.expr.types import Kind
 from opspec.sources.header import FIRST_PHASE
 from opspec.spec.call import Argument, Scalar, Tensor
 from opspec.spec.model import OpSpec, Param
+from opspec.wrapper.arguments import with_usual_storage
 
 _LIBRARY = re.compile(r"\.so(?:\.\d+)*$")
 _CONTAINERS = {
@@ -69,7 +70,10 @@ class _Caller:
             raise Unsupported("the page's prototype differs from the header's")
         if case.expect == "invalid" and not oracle.forbids(without(case.args, "data"), case.soc):
             raise Unsupported("the fault is in a tensor's contents, which the first phase does not see")
-        packed = [_packed(param, case.args[param.name], (values or {}).get(param.name)) for param in self._params]
+        packed = [
+            _packed(param, with_usual_storage(case.args[param.name]), (values or {}).get(param.name))
+            for param in self._params
+        ]
         status, message, contents = self._library.ask("run", case.api, packed, values is not None)
         if status:
             raise Rejected(": ".join(filter(None, (f"status {status}", message or self._library.printed()))), status)
