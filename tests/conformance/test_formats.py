@@ -264,10 +264,11 @@ def test_ttk_aliases_each_output_to_its_own_input_and_names_the_kernel_as_the_de
         f"class Scale : public OpDef {{ public: Scale(const char* n) : OpDef(n) {{ {body} }} }};",
     )
     spec = make_spec(["xs input tensor_list", "mean inout tensor", "y output tensor"], layer="operator")
-    cases = [make_case(spec, soc=soc, xs=(X, X), mean=X, y=X) for soc in ("ascend950", "ascend910b")]
+    cases = [make_case(spec, soc=soc, xs=(X, X), mean=IDS, y=X) for soc in ("ascend950", "ascend910b")]
     (output,) = rendered(spec, cases, "ttk")
     (row,) = csv_rows(output)
     assert (row["op_name"], row["output_inplace_indexes"], row["soc_series"]) == ("scalev2", (None, 2), ("Ascend950",))
+    assert row["attributes"] == {"mean": [0, 1, 4]}
 
 
 def test_ttk_uses_the_headers_names_and_leaves_out_what_it_would_raise_on(make_spec, make_case, write):

@@ -37,6 +37,7 @@ Row = dict[str, object]
 _DTYPES = frozenset(
     {name for name, info in DTYPES.items() if info.in_acl and info.category != "other"} - {"float6_e3m2", "float6_e2m3"}
 )
+_MAX_WRITTEN = 64  # Elements of a tensor that the host does not read.
 _SCALARS = (Kind.SCALAR, Kind.SCALAR_LIST)
 
 
@@ -109,7 +110,9 @@ def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
         raise Inexpressible("the definition has no AI Core kernel for the product")
     require_contiguous(case)
     require_plain_storage(case)
-    constants = [position for position in layout.inputs if position.slot.value_dependent]
+    constants = [
+        position for position in layout.inputs if position.slot.value_dependent or _has_few_numbers(position, case)
+    ]
     require_ranges_suffice(oracle, case, frozenset(position.param for position in constants))
     inputs = [_slot_argument(position, case) for position in layout.inputs]
     outputs = [_slot_argument(position, case) for position in layout.outputs]
@@ -118,7 +121,7 @@ def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
         for tensor in tensors_of(position, case):
             if tensor.data is None or position.slot.presence == "dynamic":
                 raise Inexpressible("the host reads a tensor's contents, and no rule says what they are")
-            attributes[position.slot.name] = _literal(tensor.data)
+            attributes[position.slot.name] = _literal(tensor.data[0] if len(tensor.data) == 1 else tensor.data)
     row: Row = {"op_name": name}
     for side, arguments in (("input", inputs), ("output", outputs)):
         row[f"{side}_shapes"] = row[f"{side}_ori_shapes"] = _column(arguments, _shape)
@@ -126,6 +129,13 @@ def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
         row[f"{side}_formats"] = row[f"{side}_ori_formats"] = _column(arguments, _format, "ND")
     row["output_inplace_indexes"] = _in_place(layout, inputs, outputs)
     return row | {"attributes": attributes, **_data_columns(inputs, outputs)}
+
+
+def _has_few_numbers(position: Position, case: Case) -> bool:
+    """Such as sizes or indices, which TTK takes by name among the attributes."""
+    argument = position.argument(case.args)
+    is_one = isinstance(argument, Tensor) and position.slot.presence != "dynamic"
+    return is_one and 0 < len(getattr(argument, "data", None) or ()) <= _MAX_WRITTEN
 
 
 def _in_place(layout: Layout, inputs: list[Argument], outputs: list[Argument]) -> tuple[int | None, ...]:
