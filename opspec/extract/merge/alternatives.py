@@ -16,7 +16,7 @@ from opspec.extract.semantics.cases import OTHER_CASES, Cases
 from opspec.extract.semantics.claims import SOFT
 from opspec.extract.semantics.comparisons import TRUE, either
 from opspec.extract.semantics.context import Context
-from opspec.extract.semantics.declarations import options_of
+from opspec.extract.semantics.declarations import layout_of, options_of
 from opspec.extract.semantics.findings import Finding
 from opspec.extract.semantics.placeholders import CASE, SHAPED, case, holds, is_call, name_in, topics
 
@@ -158,7 +158,22 @@ def with_listed_options_joined(findings: list[Finding]) -> list[Finding]:
             replaced |= dict.fromkeys(group)
             replaced[group[0]] = _merged(group, either(finding.claim for finding in group))
     joined = [kept for finding in findings if (kept := replaced.get(finding, finding))]
-    return _with_additions(_with_exceptional_shapes(joined))
+    return _with_additions(_with_exceptional_shapes(_without_overruled_overview(joined)))
+
+
+def _without_overruled_overview(findings: list[Finding]) -> list[Finding]:
+    """Where the overview orders the dims of a tensor in another way than its row does, the row stands."""
+    layouts = {f: layout for f in findings if not f.scope.conditions and (layout := layout_of(f.claim))}
+    in_rows = [layout for f, layout in layouts.items() if f.phrase.clause.passage.subject]
+    overruled = {
+        f
+        for f, own in layouts.items()
+        if f.phrase.clause.passage.source is Source.OVERVIEW
+        and any(other.tensor == own.tensor and other.dims != own.dims for other in in_rows)
+    }
+    for finding in overruled:
+        finding.leave("the parameter table writes this shape in another way")
+    return [finding for finding in findings if finding not in overruled]
 
 
 def _with_items_as_options(findings: list[Finding]) -> list[Finding]:

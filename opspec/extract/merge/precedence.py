@@ -62,6 +62,7 @@ class Precedence:
             if (specific.conditions or specific.products) and not is_tabulated and specific not in self._gone:
                 for rule in self._more_general(specific, or_equally=False):
                     self._weigh(rule, specific)
+        self._remove_ungrouped()
         for rule in self._rules:
             if not rule.conditions and not rule.is_list and (special := self._special_values(rule)):
                 self._report_default(rule, special)
@@ -87,6 +88,19 @@ class Precedence:
                 )
                 for rule in beside if beside and not specific.has_case else [general]:
                     self._narrow(rule, specific, allows=False)
+
+    def _remove_ungrouped(self) -> None:
+        """Beside `groups * a == b`, a plain `a == b` would allow only one group."""
+        for specific in self._rules:
+            match specific.claim:
+                case Compare("==", Arith("*", one, other), whole) | Compare("==", whole, Arith("*", one, other)) if (
+                    isinstance(one, Arg) != isinstance(other, Arg)
+                ):
+                    part = other if isinstance(one, Arg) else one
+                    plain = Compare("==", part, whole), Compare("==", whole, part)
+                    for rule in self._rules:
+                        if rule.claim in plain and not rule.conditions and not specific.conditions:
+                            self._remove(rule, f"it contradicts line {specific.line}")
 
     def _is_of_result(self, claim: Expr) -> bool:
         names = arguments(claim)

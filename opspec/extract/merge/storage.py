@@ -37,6 +37,8 @@ def on_the_right_shape(
             continue
         weight = Arg(name)
         if not _has_stored_shape(weight, letters) or _bans_size_of_matrix(claim):
+            if _asks_for_stored_rank(claim):
+                return None
             # Some callers give the stored shape in place of the view.
             conditions = (*conditions, Compare("<", apply("rank", weight), Const(_STORED_RANK)))
         elif _writes_stored_shape(finding, weight) and not any(isinstance(node, Named) for node in walk(claim)):
@@ -53,6 +55,13 @@ def on_the_right_shape(
 def _has_stored_shape(weight: Arg, letters: Letters) -> bool:
     written = (layout.rank or 0 for found in letters.declarations if found.tensor == weight for layout in found.layouts)
     return max([*written, *letters.page.ranks_of(weight)], default=_STORED_RANK) >= _STORED_RANK
+
+
+def _asks_for_stored_rank(claim: Expr) -> bool:
+    match claim:
+        case Compare("==", Apply("rank"), Const(int(rank))):
+            return rank >= _STORED_RANK
+    return False
 
 
 def _writes_stored_shape(finding: Finding, weight: Arg) -> bool:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from opspec.catalog.formats import PUBLIC_FORMATS
 from opspec.expr.build import all_of, any_of, apply
 from opspec.expr.nodes import Apply, Arg, Compare, Const, Expr, Or, Over, arguments, conjuncts, walk
 from opspec.expr.types import TENSORS, Kind
 from opspec.extract.merge import alternatives, listings
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.merge.contradictions import Contradictions
-from opspec.extract.merge.listings import Listable, Note, listed_names
+from opspec.extract.merge.listings import Listable, Listed, Note, listed_names
 from opspec.extract.merge.options import withdraw_incomplete_options
 from opspec.extract.merge.precedence import Precedence
 from opspec.extract.merge.rulebook import RuleBook
@@ -118,16 +119,10 @@ class Weighing:
                     notes.setdefault((listed.about, listed.param), []).append(note)
                     continue
                 kept.append(part)
-                # A dtype that some case calls for is allowed, whether or not the table has it.
-                if (
-                    listed
-                    and listed.about == "dtype"
-                    and not listed.banned
-                    and not listed.names <= page.dtypes.get(listed.param, listed.names)
-                ):
-                    notes.setdefault(("dtype", listed.param), []).append(
-                        Note(listed, "add", finding.scope.products, finding)
-                    )
+                # A dtype or a format that some case calls for is allowed, whether or not the table has it.
+                if listed and not listed.banned and not _is_in_table(listed, page):
+                    note = Note(listed, "add", finding.scope.products, finding)
+                    notes.setdefault((listed.about, listed.param), []).append(note)
             if len(kept) < len(conjuncts(finding.claim)):
                 finding.claim = all_of(kept)
         checked = {name for f in findings for one in f.restated if one.about == "format" for name in one.params}
@@ -247,6 +242,11 @@ class Weighing:
         if is_tensor and names != {name}:
             return False
         return arguments(entry.claim)[:1] == (name,) and any((name, topic) in topics for topic in wanted)
+
+
+def _is_in_table(listed: Listed, page: Context) -> bool:
+    known = (page.dtypes if listed.about == "dtype" else page.formats).get(listed.param, listed.names)
+    return listed.names <= known or ("ND" in known and listed.names <= PUBLIC_FORMATS)
 
 
 def _without_special_cases(rules: list[Candidate]) -> list[Candidate]:

@@ -20,6 +20,7 @@ _ORDINAL = re.compile(r"(?<!倒数)第 ?([0-9零]) ?个?[维轴]")
 _COUNTS_FROM = re.compile(r"从第? ?([01]) ?[维轴]?(?:数起|开始(?:计?数|编号))")
 _RANK = re.compile(r"(?<![第0-9])([0-9]) ?维")
 _MATRIX = re.compile(r"Reduce\s*维度|[左右]矩阵|矩阵乘的第[一二]个")
+_NUMBERED_DIM = re.compile(r"([A-Za-z]\w*) ?的第 ?(\d) ?维", re.ASCII)
 _FACTOR = re.compile(r"([A-Za-z]\w*) *的 *Reduce *维度", re.ASCII)
 _WRITTEN_SHAPE = re.compile(r"[(\[]([\w*+\-/(). ]*,[\w*+\-/()., ]*|\w+(?=\]))[)\]]", re.ASCII)
 _OPTIONAL_LETTER = re.compile(r"([A-Za-z]+) ?(?:轴|维度?)?(?:可以?(?:不存在|省略|没有)|(?:是|为)可选)")
@@ -114,6 +115,12 @@ class Context:
     @cached_property
     def counts_items_from_zero(self) -> bool:
         return "第0个" in self.text.replace(" ", "")
+
+    @cached_property
+    def counts_from_one_too(self) -> bool:
+        """Whether it says `x的第2维` of an x that has only two dims."""
+        found = ((self.names.param(word), int(at)) for word, at in _NUMBERED_DIM.findall(self.text))
+        return any(name and at == max(self.ranks.get(name, ()), default=-1) for name, at in found if at)
 
     @cached_property
     def matrices(self) -> set[str]:

@@ -130,8 +130,14 @@ class Letters:
 
     def _define(self, stated: list[tuple[Expr, Finding]]) -> None:
         in_shapes = set(self._places)
+        glosses = {part for part, finding in stated if self._is_gloss(part, finding, in_shapes)}
+        # `A表示token个数` and `H表示token长度` do not make A equal H.
+        shared = Counter(right for _, right in map(children, glosses))
         for part, finding in stated:
-            if isinstance(part, Compare) and part.op == "==":
+            if part in glosses and shared[right := children(part)[1]] > 1:
+                self.definitions[part] = right
+                self.used.add(right)
+            elif isinstance(part, Compare) and part.op == "==":
                 for side, other in ((part.left, part.right), (part.right, part.left)):
                     name = key_of(name_in(side, LETTER) or "")
                     is_free = name and not self._is_in_shape(name, in_shapes)
@@ -144,6 +150,14 @@ class Letters:
                         break
                     if is_free and name_in(side, LETTER) not in self.page.letters:
                         self.definitions[part] = other  # `n代表Token个数，h代表Token的长度` does not make n equal h
+
+    def _is_gloss(self, claim: Expr, finding: Finding, in_shapes: set[str]) -> bool:
+        """Whether it explains a letter by a word that no shape has."""
+        if not isinstance(claim, Compare) or claim.op != "==" or finding.force != "stated":
+            return False
+        word = name_in(claim.right, LETTER) or ""
+        is_word = len(word) > 3 and word not in self.page.letters and not self._is_in_shape(key_of(word), in_shapes)
+        return is_word and is_call(claim.left, LETTER)
 
     def _is_in_shape(self, key: str, in_shapes: set[str]) -> bool:
         return key in in_shapes or self._has_axis(key) or any(other in in_shapes for other in SYNONYMS.get(key, ()))

@@ -108,9 +108,9 @@ def kind_of(node: Expr, kinds: Kinds) -> Kind:
         case Apply(_, (items,)) | Index(items):
             return ELEMENT.get(kind_of(items, kinds), Kind.OPAQUE)
         case Arith(op, left, right):
-            if kind_of(left, kinds) is Kind.INT_LIST:
+            if (first := kind_of(left, kinds)) is Kind.INT_LIST:
                 return Kind.INT_LIST
-            return Kind.FLOAT if op == "/" else _of_numbers((left, right), kinds)
+            return _of_numbers((right,), kinds) if op != "/" and first is Kind.INT else Kind.FLOAT
         case Neg(value) | Over("sum", _, value, _):
             return Kind.INT if kind_of(value, kinds) in (Kind.INT, Kind.INT_LIST) else Kind.FLOAT
         case IfElse(_, value) | Named(_, value):

@@ -203,6 +203,9 @@ def broadcasting(column: list[Operand], frame: Frame) -> list[Expr]:
     required = ordered[: len(ordered) - len(optional)]
     if all(isinstance(o.owner, Arg) and o.owner.name in page.matrices and o.about == "shape" for o in column):
         return [apply("broadcastable", *(Slice(shape, None, Const(-2)) for shape in ordered))]
+    names = [o.owner.name for o in column if isinstance(o.owner, Arg) and o.about in ("", "shape", "dims")]
+    if len(page.matrices.intersection(names)) > 1 or any("外积" in page.names.texts[name] for name in names):
+        raise NotRead("it may mean the product of the tensors that it names")
     if all(is_call(shape, "shape") for shape in shapes):
         page.relate("broadcast", (operand.owner for operand in column if operand.owner))
     # Each optional tensor gets a rule of its own, so that none goes unchecked while another is absent.

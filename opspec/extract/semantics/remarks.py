@@ -277,8 +277,10 @@ def is_gloss(inner: Tokens, word: Token) -> bool:
 def limits_host(inner: Tokens, word: Token) -> bool:
     """Whether an aside may narrow or widen the phrase that it stands in."""
     kinds = [token.kind for token in inner]
-    if kinds[0] == "thatis":
-        return False
+    if kinds[0] == "thatis" or (
+        word.kind in ("number", "string") and kinds == ["name", "scenario"] and inner[1].text == "模式"
+    ):
+        return False  # `1（count模式）` names the value
     if "remove" in kinds or (word.value == "shape" and "is" in kinds and inner[-1].value == "shape"):
         return True  # `x.shape(去掉dim轴后的形状)`
     if (

@@ -24,7 +24,7 @@ _MAX_DIMS = 16
 def word_of(term: object) -> str:
     """The term, if it is one Latin word."""
     if isinstance(term, n.Noun) and len(term.steps) == 1 and (token := term.steps[0].token) and token.text.isascii():
-        return token.text
+        return token.text if term.steps[0].kind != "called" else ""
     return term.value if isinstance(term, n.Literal) and term.kind in ("format", "string") else ""
 
 

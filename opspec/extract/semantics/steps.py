@@ -296,7 +296,9 @@ class _Walk:
             return count - 1
         if page.first_axis is None and not number.text.isdigit():
             return count - 1
-        if page.first_axis is None or (page.first_axis == 0 and not number.text.isdigit()):
+        if page.first_axis is None or (
+            page.first_axis == 0 and (not number.text.isdigit() or page.counts_from_one_too)
+        ):
             return count - self.frame.second_sense("counting")
         return count - page.first_axis
 

@@ -36,6 +36,8 @@ def read_unused(flow: Flow, part: Part, after: Part | None, clause: Clause) -> b
         owners = (operand.owner for operand in flow.base.subject or flow.subjects()[0] if not operand.blanket)
         names = [owner.name for owner in owners if isinstance(owner, Arg)]
     then = _STAND_IN.fullmatch(flow.plain(after.tokens)) if after and after.tokens else None
+    if said["names"] and scope.products is not None:  # it is of no use there, so null will do
+        page.optional.update(name for name in names if name and page.kinds[name] in TENSORS)
     claims = [_stand_in(name, then, page) for name in names if name]
     if not claims or len(claims) < len(names) or None in claims or (scope.conditions and not then):
         return False

@@ -44,4 +44,8 @@ def _is_host_value(row: ParameterRow, copies_api: bool, in_run: bool) -> bool:
         return is_string
     # An operator's own inputs are in snake case, and may be tensors of one number.
     as_in_api = not row.name.islower()
-    return in_run or (as_in_api and bool(_SCALAR_NAME.fullmatch(row.name) or _SCALAR_WORDS.search(prose)))
+    return (
+        in_run
+        or row.name == "reduction"
+        or (as_in_api and bool(_SCALAR_NAME.fullmatch(row.name) or _SCALAR_WORDS.search(prose)))
+    )

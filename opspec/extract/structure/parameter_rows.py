@@ -11,6 +11,7 @@ from opspec.document.inline import visible
 from opspec.document.nodes import Cell, Item, Paragraph, Row, Span, Table
 from opspec.document.parse import Document
 from opspec.document.source import INVISIBLE
+from opspec.extract.outline import DEMAND
 from opspec.extract.structure.columns import Column, column_of
 from opspec.extract.structure.contents import is_dtype_list, is_format_list, place_by_contents
 from opspec.extract.structure.words import folded
@@ -46,7 +47,7 @@ class ParameterRow(Struct, frozen=True, eq=False):
     ctype: str  # written beside the name; empty if none is
     role: str  # whatever says which way it goes and whether it is optional, as written
     cells: dict[Column, Cell]  # empty for a bullet; in a ragged row, only those that their content identifies
-    others: tuple[Cell, ...] = ()  # the cells of a ragged row that cannot be placed
+    others: tuple[Cell, ...] = ()  # those that no known column holds, and the prose of the rows that continue it
     ragged: bool = False
     bullet: Item | Paragraph | None = None
     prose: Span | None = None  # a bullet's text after the name
@@ -86,7 +87,7 @@ def parameter_table(table: Table) -> ParameterTable | None:
 def table_rows(document: Document, table: ParameterTable, default_role: str) -> Iterator[ParameterRow]:
     """`default_role` is what a heading or lead-in says of all rows."""
     columns = table.columns.items()
-    for row in _merge_continued(table):
+    for row, continued in _merge_continued(table):
         cells = {column: row.cells[index] for column, index in columns if index < len(row.cells)}
         name_cell = cells.get(Column.NAME)
         if name_cell is None or len(name_cell.text) > _LONGEST_NAME_CELL or name_cell.colspan > 1:
@@ -99,9 +100,11 @@ def table_rows(document: Document, table: ParameterTable, default_role: str) -> 
             or (column_of(name_cell.text) is Column.NAME and column_of(role))
         ):
             continue
-        others: tuple[Cell, ...] = ()
+        unplaced = (cell for at, cell in enumerate(row.cells) if at not in table.columns.values())
+        others = tuple(cell for cell in unplaced if DEMAND.search(cell.text) and cell not in cells.values())
         if row.ragged:
             cells, others = _salvage(row, cells)
+        others += continued
         aside = named[2] or ""
         ctype = _C_TYPE.search(aside) or _C_TYPE.search(role)
         for name in _IDENTIFIER.findall(named[1]):
@@ -187,8 +190,8 @@ def _grid_body(rows: list[Row], header: Row, columns: dict[Column, int]) -> Iter
             yield Row(row.start, row.line, [role, *own], len(header.cells), len(own) < max(columns.values()))
 
 
-def _merge_continued(table: ParameterTable) -> list[Row]:
-    """Rows under one spanning name give alternatives, so they are read as one row whose cells list them all."""
+def _merge_continued(table: ParameterTable) -> Iterator[tuple[Row, tuple[Cell, ...]]]:
+    """Rows under one spanning name are one row, whose cells list all their values. Their prose is given beside it."""
     name_column, width = table.columns[Column.NAME], table.table.width
     groups: list[list[Row]] = []
     for written in table.body:
@@ -197,12 +200,12 @@ def _merge_continued(table: ParameterTable) -> list[Row]:
             groups[-1].append(row)
         else:
             groups.append([row])
-    return [
-        replace(first, cells=[*map(_merged, zip(*(row.cells for row in (first, *rest)), strict=False))])
-        if rest
-        else first
-        for first, *rest in groups
-    ]
+    prose = [at for column, at in table.columns.items() if column in (Column.DESCRIPTION, Column.USAGE)]
+    for first, *rest in groups:
+        columns = zip(*(row.cells for row in (first, *rest)), strict=False)
+        cells = [own[0] if at in prose else _merged(own) for at, own in enumerate(columns)] if rest else first.cells
+        later = (row.cells[at] for row in rest for at in prose if at < len(row.cells))
+        yield replace(first, cells=cells), tuple(dict.fromkeys(c for c in later if c.text and c not in first.cells))
 
 
 def _merged(cells: tuple[Cell, ...]) -> Cell:

@@ -20,6 +20,7 @@ _REQUIRED = re.compile("必[选填需要须]|required")
 # Only text with one of these words is worth cutting into tokens.
 _ABSENCE = re.compile(r"空(?![Tt张间])|(?i:null|none)|[不未需能须要有][传提输]|必[传填]|省略|缺省|存在")
 _LABEL = re.compile("可选|预留|保留|暂|未[使启]用")
+_MAY_BE_EMPTY = re.compile(r"(?i)支持空tensor\W*$")
 _CLAUSE_END = re.compile(r"[。；;，,\n]")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _SUBJECTS = re.compile(r"[A-Za-z_]\w*(?:\s*(?:[、/和与及或]|以及)\s*[A-Za-z_]\w*)*", re.ASCII)
@@ -57,12 +58,18 @@ class Presence:
         self._nullable: set[str] = set()
         self._hinted: set[str] = set()  # weaker signs, which yield to a return code for the null pointer
         self._never_null: set[str] = set()
+        may_be_empty = set()
         for passage in passages:
+            if passage.subject and passage.source is Source.USAGE and _MAY_BE_EMPTY.match(passage.text):
+                may_be_empty.add(passage.subject)
             if passage.source is not Source.RETURN_CODE and _LABEL.search(passage.text):
                 for clause in _CLAUSE_END.split(passage.text):
                     self._read_labels(clause, passage.subject)
             if _ABSENCE.search(passage.text):
                 self._read_absences(passage)
+        # Where the main input must have elements, pages say "an empty tensor" of those that a call can do without.
+        if {"query", "key", "value"} <= self._names and "query" not in may_be_empty:
+            self._hinted |= may_be_empty - {"key", "value"}
 
     def may_be_null(self, name: str) -> bool:
         """Whether a null pointer is allowed, if only in some cases."""

@@ -300,7 +300,7 @@ _rule("next_quality", "non adjective", lambda _, word: n.Opposite(_plain(word)),
 _rule("next_quality", "figured", cost=2)
 _rule("next_quality", "compare number", lambda op, bound: n.Compared(op.value, _literal(bound)), 4)
 _rule("next_quality", "tensor|role|property|value|scenario|range|quantifier|dims|relation", _plain, 1)
-_rule("next_quality", "number kinds|count property|scenario|value|unknown?", lambda *_: n.Plain("tally", ""))
+_rule("next_quality", "number kinds|count role? property|scenario|value|unknown?", lambda *_: n.Plain("tally", ""))
 _rule("next_quality", "name", lambda name: n.Plain("name", name.value), 3)
 for _kind, _start in (("option", "quality"), ("bare_option", "marked|figured")):
     _PRODUCTIONS.append(Production(_kind, f"{_start} next_quality*", _option, with_tokens=True))

@@ -179,6 +179,8 @@ def _with_lists_whole(clause: Tokens) -> Tokens:
 
 def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
     left, right = before[-1].kind, after[0].kind
+    if after[0].text == "以及" and len(after) > 1 and not outside_brackets(before, _VERBAL | {"same"}):
+        return before[0].kind == after[1].kind == "name"  # `x的长度，以及y的长度必须…`
     if right in ("and", "or") and len(after) > 1:
         return after[1].kind in (*_LITERALS, "open") and left in (*_LITERALS, "close", "dim", "tensor")
     if after[0].marks - FILLERS or (labelled and len(after) == 1):
@@ -260,7 +262,7 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         yield from _condition(piece[:at], piece[at : at + 1], link)
         yield from _of_piece(piece[at + 1 :], labelled, "then")
     elif size := _end_of_leading_case(piece):
-        yield from _condition(piece[:size], (), link)
+        yield from _condition(tuple(t for t in piece[:size] if t.kind not in ("open", "close")), (), link)
         yield from _of_piece(piece[size:], labelled, "then")
     elif (found := outside_brackets(piece, ("otherwise",))) and found[0]:
         yield from _of_piece(piece[: found[0]], False, link)
@@ -279,6 +281,8 @@ def _end_of_listed_shape(piece: Tokens, labelled: bool) -> int:
 
 def _end_of_leading_case(piece: Tokens) -> int:
     """Literals in front of a claim name its case: `NCHW格式的rank为4`, `"fast"仅支持8`. 0 if there are none."""
+    if [token.kind for token in piece[:4]] == ["open", "format", "close", "property"] and len(piece) > 5:
+        return 4  # `[NCHW]格式要求…`
     kind = piece[0].kind
     at = next((at for at, token in enumerate(piece) if token.kind not in (kind, "and", "or")), 0)
     if not at or kind not in ("format", "dtype", "string"):

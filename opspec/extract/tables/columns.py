@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from opspec.catalog.dtypes import DTYPES, dtype_named
 from opspec.catalog.formats import format_named
 from opspec.expr.build import apply, one_of
@@ -25,6 +27,7 @@ _WORD = re.compile(r"(?:\d(?=HD))?[A-Za-z][A-Za-z0-9_]*")
 _NOT_A_LIST = re.compile(r"一致|相同|同|推导|转换|不支持|除|任意|所有|全部|等(?:$|\()|见")
 _LOOKS_LIKE_DTYPE = re.compile(r"(?i)(?:dt_|acl_)?(?:u?int|b?f[loat]{2,5}|complex|hif)")
 _PLAIN_SEPARATORS = re.compile(r"[\s、,/.;。|*和或及]|\^\d|\^\{[\d、,]*\}|\(\d*\)|torch")
+_SENTENCE = re.compile("必须|需|仅|不能|[小度数]为|[大小等]于|范围")
 _YES = re.compile(r"[√✓✔vVyY]|支持|是|[Yy]es")
 _NO = re.compile(r"[×✗✘xXnN]|不支持|否|[Nn]o")
 
@@ -61,7 +64,8 @@ def _labelled_ranks(clauses: list[Clause], reader: Reader) -> Iterator[Clause]:
 
 def _read_cell(cell: Passage, name: str, reader: Reader) -> list[Clause]:
     if reader.page.kinds[name] not in (_TYPED if cell.source is Source.DTYPE_CELL else TENSORS):
-        return []  # the C type of an attribute, or a dash that was filled in
+        # Mostly the C type of an attribute, or a dash that was filled in. A sentence is read as one about its use.
+        return reader.read(replace(cell, source=Source.USAGE)) if _SENTENCE.search(cell.text) else []
     if cell.source is Source.CONTIGUITY_CELL:
         return _contiguity(cell, name, reader)
     return reader.read(cell) if cell.source is Source.RANK_CELL else _listed(cell, name, reader)
