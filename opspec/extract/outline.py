@@ -14,11 +14,13 @@ DEMAND = re.compile(
     r"必须|[仅只]支持|不支持|需要?满足|不能为|取值范围|(?:轴|维度?)(?:依次|分别)|维度[为是] ?[(（\[]"
     r"|(?:[Ss]hape|形状)[^，。]{0,12}(?:[为是=] ?[$(（\[]|一致|相同)|\.shape"
 )
+# A formula for the size of an output.
+OUTPUT_SIZE = re.compile(r"(?:[Oo]ut(?:put)?\\?_?\{?[DHWLdhwl]\}?|\b[DHWL]_?\{?(?:\\text\{)?out\}*) ?&?= ?")
 # Words there that tell the size of something, though they demand nothing. They are listed as unread.
 SIZE = re.compile(
-    r"(?:维度?|轴|[Ss]hape|形状)[^，。；]{0,10}(?:一半|一分为二|[为是] ?(?:\$? ?\d|广播)|相同|一致|保留)|保留该维度"
+    r"(?:维度?|轴|[Ss]hape|形状)[^，。；]{0,10}(?:一半|一分为二|[为是] ?(?:\$? ?[\d(]|广播)|相同|一致|保留)|保留该维度"
     r"|[Ss]hape ?[\[(]|[一二三四五]维(?:向量|矩阵|张量)[A-Za-z]|广播到|非负整数"
-    r"|(?:[Oo]ut(?:put)?\\?_?\{?[DHWLdhwl]\}?|\b[DHWL]_?\{?(?:\\text\{)?out\}*) ?&?= ?"
+    rf"|{OUTPUT_SIZE.pattern}"
 )
 # And those which show that an argument may be left out.
 LEFT_OUT = re.compile(r"为 ?(?:None|nullptr|空)|不传入?|未传入|不存在|未提供")

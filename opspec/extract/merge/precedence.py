@@ -26,6 +26,7 @@ from opspec.expr.nodes import (
 from opspec.expr.printer import show
 from opspec.expr.types import Kind
 from opspec.extract.merge.candidates import Candidate, touched
+from opspec.extract.semantics.cases import values_in
 from opspec.extract.semantics.comparisons import either
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.findings import UNTOLD_CASE
@@ -123,6 +124,12 @@ class Precedence:
     def _clash(self, rule: Candidate, specific: Candidate) -> bool:
         if negate(specific.claim) == rule.claim or _resizes(rule.claim, specific.claim):
             return True
+        if (
+            specific.conditions
+            and not specific.has_case
+            and (self._fixes_result(rule, specific) or _empties(rule, specific))
+        ):
+            return True
         if rule.claim == specific.claim or not _may_clash(specific.claim, rule.claim):
             return False
         facts = [rule.claim, specific.claim, *(part for part in specific.conditions if not holds(part, CASE))]
@@ -132,6 +139,17 @@ class Precedence:
             facts += [one_of(apply("dtype", Arg(name)), map(Dtype, self._page.dtypes[name])) for name in others]
         core = conflict(facts, self._page.kinds)
         return core is not None and 0 in core and 1 in core
+
+    def _fixes_result(self, rule: Candidate, specific: Candidate) -> bool:
+        """A mode with a result of one dtype is an exception to "as the inputs", and no demand on those."""
+        match rule.claim, specific.claim:
+            case Compare("==", one, Apply("dtype" | "promote")), Compare(
+                "==", Apply("dtype", (Arg(name),)) as other, Dtype()
+            ):
+                is_mode = all(map(values_in, specific.conditions)) and specific.force != "only"
+                is_mode &= all(arguments(found.claim) == (name,) for found in specific.phrases[0].findings)
+                return one == other and is_mode and self._page.params[name].role == "output"
+        return False
 
     def _narrow(self, rule: Candidate, specific: Candidate, allows: bool) -> None:
         extra = [part for part in specific.conditions if part not in rule.conditions]
@@ -211,6 +229,14 @@ class Precedence:
                 if are_wide and narrow and len(narrow) < len(dtypes[name]):
                     return one_of(result, map(Dtype, narrow))
         return None
+
+
+def _empties(rule: Candidate, specific: Candidate) -> bool:
+    """A tensor that is empty in some mode does not have its written shape there."""
+    match specific.claim:
+        case Compare("==", Apply("numel", (Arg(name),)), Const(0)):
+            return rule.of_shape and rule.phrases[0].clause.passage.subject == name
+    return False
 
 
 def _may_clash(specific: Expr, general: Expr) -> bool:

@@ -12,13 +12,14 @@ from opspec.expr.types import TENSORS, Kind
 from opspec.extract.merge import alternatives, listings
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.merge.contradictions import Contradictions
+from opspec.extract.merge.doubts import spare_other_ranks
 from opspec.extract.merge.listings import Listable, Listed, Note, listed_names
 from opspec.extract.merge.options import withdraw_incomplete_options
 from opspec.extract.merge.precedence import Precedence
 from opspec.extract.merge.rulebook import RuleBook
 from opspec.extract.merge.storage import on_the_right_shape
 from opspec.extract.outline import Passage, Source
-from opspec.extract.semantics.cases import FALSE, Cases, known_part
+from opspec.extract.semantics.cases import FALSE, Cases, known_part, values_in
 from opspec.extract.semantics.claims import SOFT, Restated
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.declarations import add_implied_layouts
@@ -62,10 +63,11 @@ class Weighing:
         self.letters = Dims(page, findings)
         permissions: list[Candidate] = []
         for finding in findings:
-            is_permission = finding.force in ("permit", "addition")
+            is_permission = finding.force in ("permit", "addition") or _tells_when_empty(finding)
             (permissions if is_permission else rules).extend(self._candidates(finding, is_permission))
         rules = _without_special_cases(rules)
         self._leave_unused_definitions(findings)
+        spare_other_ranks(rules, clauses, page)
         precedence = Precedence(rules, page)
         rules = [rule for rule in precedence.applied(permissions) if self._is_told(rule)]
         contradictions = Contradictions(rules, page)
@@ -242,6 +244,15 @@ class Weighing:
         if is_tensor and names != {name}:
             return False
         return arguments(entry.claim)[:1] == (name,) and any((name, topic) in topics for topic in wanted)
+
+
+def _tells_when_empty(finding: Finding) -> bool:
+    """`mode为0时为空tensor`, in the cell of that tensor, shows that it may be empty then."""
+    match finding.claim:
+        case Compare("==", Apply("numel", (Arg(name),)), Const(0)) if name == finding.phrase.clause.passage.subject:
+            is_mode = bool(finding.scope.conditions) and all(map(values_in, finding.scope.conditions))
+            return is_mode and finding.force in SOFT and not finding.scope.failure
+    return False
 
 
 def _is_in_table(listed: Listed, page: Context) -> bool:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from opspec.expr.nodes import Compare, Const, Or
 from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks
-from opspec.extract.semantics.cases import values_in
+from opspec.extract.semantics.cases import label_of, values_in
 from opspec.extract.semantics.claims import SOFT
 from opspec.extract.semantics.findings import Gap, Phrase
 from opspec.extract.semantics.flow import Flow, Siblings
@@ -27,6 +27,7 @@ def read_asides(flow: Flow, tokens: Tokens, used: set[Aside], host: Phrase, advi
 
 def _read_aside(flow: Flow, aside: Aside, word: Token, host: Phrase, advises: bool) -> None:
     inner = aside.inner
+    _note_name_of_value(flow, inner, word, host)
     if remarks.is_gloss(inner, word):
         return
     if host.findings and remarks.limits_host(inner, word):
@@ -51,6 +52,14 @@ def _read_aside(flow: Flow, aside: Aside, word: Token, host: Phrase, advises: bo
         flow.shared.read_passage(nested, clauses_in(inner), False, host.clause)
         for phrase in host.clause.phrases[first:]:
             _weigh_aside(phrase, host, advises, flow.passage.source is Source.DESCRIPTION)
+
+
+def _note_name_of_value(flow: Flow, inner: Tokens, word: Token, host: Phrase) -> None:
+    """`支持0（非量化）、2（动态量化）` also says what those cases are."""
+    listed = values_in(host.findings[0].claim) if host.findings and word.value.isdigit() else None
+    is_name = all(token.kind in ("unknown", "name", "non", "scenario") for token in inner)
+    if listed and is_name and len(listed[1]) > 1 and (value := Const(int(word.value))) in listed[1]:
+        flow.shared.cases.define(*label_of(inner), Compare("==", listed[0], value))
 
 
 def _weigh_aside(phrase: Phrase, host: Phrase, advises: bool, describes: bool) -> None:

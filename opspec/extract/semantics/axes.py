@@ -38,7 +38,9 @@ def axis_by_format(tensor: Expr, letter: str, page: Context) -> Expr:
     if len(letter) != 1 or (chosen_by_attribute and (not spelt or "ND" in page.formats.get(name, ()))):
         raise unplaced
     ranks = page.ranks.get(name, frozenset())
-    unbatched = any(len(fmt) - 1 in ranks and len(ranks) == 2 for fmt in spelt) and not _spell_every_rank(spelt, ranks)
+    unbatched = any(len(fmt) - 1 in ranks and len(ranks) == 2 for fmt in spelt) and not _spell_every_rank(
+        lettered, ranks
+    )
     if not spelt or (unbatched and letter == "N"):
         if _CHANNELS_LAST.search(page.names.texts.get(name, "")):
             raise unplaced

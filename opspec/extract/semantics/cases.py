@@ -50,7 +50,7 @@ _FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "be
 _PAGED = re.compile(r"(?:paged?attention|pa)组?")
 # Titles that only sort a page's constraints, and name no case.
 _NEUTRAL = re.compile(
-    r"计算|该?表示|(?:[\w.]+)?会?按照?如下的?规则(?:进行)?更新|整数型|各?(?:产品型号)?支持的?(?:数据类型|dtype)|(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
+    r"计算|(?:任何|任意|所有)数据类型|该?表示|(?:[\w.]+)?会?按照?如下的?规则(?:进行)?更新|整数型|各?(?:产品型号)?支持的?(?:数据类型|dtype)|(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
     r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:dtype|shape|和|组合)*|.*(?:根据|随).*(?:不同|变化).*"
 )
 _JOINTS = ("and", "or", "slash")
@@ -100,6 +100,8 @@ class Cases:
             return case(spelling(core)), ()
         if core[0].text == "none" and (mode := self._option(core, subjects)):
             return mode, ()
+        if self._names_mode(tokens):
+            return self._named(tokens[2:], subjects, memory), ()
         if stock := self._layout(core) or self._given(core):
             return stock, ()
         try:
@@ -114,6 +116,13 @@ class Cases:
         if said.claim == TRUE or said.restated or narrows or is_about_results(said.claim, self._page):
             return self._named(tokens, subjects, memory), ()
         return self._by_format_attribute(said.claim), said.subjects
+
+    def _names_mode(self, tokens: Tokens) -> bool:
+        """In `kind为count模式`, a number is called by the name that its legend gives it."""
+        if [token.kind for token in tokens] != ["name", "is", "name", "scenario"]:
+            return False
+        param, other = (self._page.names.param(tokens[at].text) for at in (0, 2))
+        return param is not None and other is None and self._page.kinds[param] is Kind.INT
 
     def _spoken_of(self, tokens: Tokens) -> Operands:
         """`scales为量化系数时` cannot be told, but what follows it is about `scales`."""

@@ -23,6 +23,7 @@ _MATRIX = re.compile(r"Reduce\s*维度|[左右]矩阵|矩阵乘的第[一二]个
 _NUMBERED_DIM = re.compile(r"([A-Za-z]\w*) ?的第 ?(\d) ?维", re.ASCII)
 _FACTOR = re.compile(r"([A-Za-z]\w*) *的 *Reduce *维度", re.ASCII)
 _WRITTEN_SHAPE = re.compile(r"[(\[]([\w*+\-/(). ]*,[\w*+\-/()., ]*|\w+(?=\]))[)\]]", re.ASCII)
+_QUOTIENT = re.compile(r"[A-Za-z]\w*/[A-Za-z]\w*", re.ASCII)
 _OPTIONAL_LETTER = re.compile(r"([A-Za-z]+) ?(?:轴|维度?)?(?:可以?(?:不存在|省略|没有)|(?:是|为)可选)")
 _WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _SHORT_WORD = re.compile(
@@ -139,6 +140,10 @@ class Context:
     def written_letters(self) -> frozenset[str]:
         shapes = (shape for shape in _WRITTEN_SHAPE.findall(self.text) if not shape.lstrip().startswith("-"))
         return frozenset(word for shape in shapes for word in _WORD.findall(shape))
+
+    @cached_property
+    def written_quotients(self) -> frozenset[str]:
+        return frozenset(found for shape in _WRITTEN_SHAPE.findall(self.text) for found in _QUOTIENT.findall(shape))
 
     @cached_property
     def optional_letters(self) -> frozenset[str]:

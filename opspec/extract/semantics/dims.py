@@ -50,7 +50,10 @@ class Dims(Letters):
         is_of_role = is_of_query or (qualified and tensor not in self._roles.values())
         if binder and binder.tensor in self.page.tensors("output") and self.page.order(binder.tensor)[0]:
             return None  # an output that a call does not need may be a placeholder
-        is_free = binder is None or binder.tensor == tensor or {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS
+        # `(N, C, H, W)` for two images only names their format.
+        is_free = (
+            binder is None or binder.tensor == tensor or {binder.spelling, layout.spelling} <= IMAGE_LAYOUTS - {"NC"}
+        )
         if is_free and not is_of_role:
             return None
         if qualified and binder and binder.tensor not in self._roles.values() and not self._has_axis(key):

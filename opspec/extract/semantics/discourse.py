@@ -48,6 +48,7 @@ _TOLERATED = {
 }
 _REJECTED = re.compile("报错|拒绝|拦截|返回错误")
 _COUNTS_ELEMENTS = re.compile(r"(?:必须)?(?:包含|含有?|有)\d个(?:元素|值|整数)")
+_LISTS_VALUES = re.compile(r"取值[为是]-?\d+(?:[、或/,]-?\d+)+")
 _ONE_OF = re.compile("之一|其一|任意?一|一[条项个种]")
 _API = re.compile(r"(aclnn[A-Za-z0-9_]+?)(?:GetWorkspaceSize)?")
 
@@ -241,6 +242,10 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
         flow.skips = tokens[0].kind != "default" or after is None
         flow.skips &= not any(token.kind == "see" for token in tokens) and tokens[-1].text != "例"
         return
+    text = flow.plain(tokens)
+    if _COUNTS_ELEMENTS.fullmatch(text) and read_phrase(flow, part, None, clause):
+        flow.skips = True  # What follows gives the elements their names.
+        return
     if (
         tokens[-1].kind == "excepted"
         or take_topic(flow, tokens)
@@ -248,11 +253,8 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
         or only_describes(flow, part)
     ):
         return
-    text = flow.plain(tokens)
-    if _COUNTS_ELEMENTS.fullmatch(text) and read_phrase(flow, part, None, clause):
-        flow.skips = True  # What follows gives the elements their names.
-        return
     is_sentence = marks_of(tokens) & {"must", "only"} or any(t.kind in ("support", "means", "same") for t in tokens)
+    is_sentence = is_sentence or bool(flow.passage.subject and _LISTS_VALUES.fullmatch(text))
     if not ends_in_colon(flow, part, after) and part.role == "phrase":
         is_sentence = (
             is_sentence

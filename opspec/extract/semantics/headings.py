@@ -50,6 +50,7 @@ def take_topic(flow: Flow, tokens: Tokens) -> bool:
 
 def _heading(flow: Flow, heading: n.Heading, tokens: Tokens) -> bool:
     words = heading.words | heading.verb.words
+    is_case = "scenario" in words and "kinds" not in words  # unlike `有三种模式`
     own = flow.base.subject or flow.topic
     subjects: Operands = ()
     if heading.subjects:
@@ -62,7 +63,7 @@ def _heading(flow: Flow, heading: n.Heading, tokens: Tokens) -> bool:
             raise NotRead  # `a/b，需…` may divide
         else:
             subjects = tuple(terms.operands(heading.subjects, frame))
-            if any(o.owner is None and not _is_symbol(o, flow.page) for o in subjects) or "scenario" in words:
+            if any(o.owner is None and not _is_symbol(o, flow.page) for o in subjects) or is_case:
                 raise NotRead
     if "error" in words or (heading.verb.negated and not flow.base.failure):
         if not words & {"below", "error"} and heading.subjects is None and "support" not in words:
@@ -70,7 +71,7 @@ def _heading(flow: Flow, heading: n.Heading, tokens: Tokens) -> bool:
         flow.base = replace(flow.base, failure=True)
     elif flow.base.failure and "meet" in words and heading.verb.negated:
         flow.base = replace(flow.base, failure=False)
-    elif "scenario" in words and not words & {"below", "support"}:
+    elif is_case and not words & {"below", "support"}:
         raise NotRead
     is_list = (
         "support" in words
@@ -124,7 +125,8 @@ def takes_noun_as_topic(flow: Flow, tokens: Tokens) -> bool:
         or not any(t.kind == "name" or t.text in flow.page.params for t in tokens)
     ):
         return False
-    return all(token.kind not in ("is", "support", "meet", "not") for token in tokens) and take_topic(flow, tokens)
+    has_verb = any(token.kind in ("is", "support", "meet", "not") or token.value == "required" for token in tokens)
+    return not has_verb and take_topic(flow, tokens)
 
 
 def announces_list(tokens: Tokens) -> bool:

@@ -17,6 +17,8 @@ _OPEN_ENDED = re.compile(
     r"其[他它余]的?(?:取?值|情况|数|[表代为则:：])|非0|非零|[大小]于|[正负]数|[<>≤≥]|否则|\d ?[~-] ?\d"
 )
 
+_QUOTED = re.compile(r'["“]([A-Za-z]\w*)["”]', re.ASCII)
+
 NO_OTHERS = re.compile(r"不支持其[他它余]的?(?:取?值|数据类型|类型|格式|长度)|其[他它余]的?(?:取?值|长度)均?暂?不支持")
 
 
@@ -55,6 +57,8 @@ def add_enumerations(
                 found[0].phrase.leave("it explains some values, and does not say whether there are others")
             continue
         values.update(value for owner, more in mentioned if owner == param for value in more)
+        quoted = _QUOTED.findall(page.names.texts[param.name]) if page.kind(param) is Kind.STRING else ()
+        values.update(Const(word) for word in quoted if word not in page.params)
         default = page.params[param.name].default
         values.update([Const(default)] if isinstance(default, int | str) else ())
         products = (

@@ -91,7 +91,7 @@ class Letters:
             (name, f.scope.subject[0].owner) for part, f in stated if f.scope.subject and (name := _explained(part))
         }
         self._local = {name for name, count in Counter(name for name, _ in self._explained).items() if count > 1}
-        self._explained |= {found for f in findings for part in conjuncts(f.claim) if (found := _may_be_one(part, f))}
+        self._explained |= {found for f in findings for found in _may_be_one(f.claim, f)}
         # Nor is one of which the page says different things for different tensors: `q的D为512`, `k的D为640`.
         said: dict[str, dict[Expr, Expr]] = {}
         for part, _ in stated:
@@ -141,6 +141,13 @@ class Letters:
                 for side, other in ((part.left, part.right), (part.right, part.left)):
                     name = key_of(name_in(side, LETTER) or "")
                     is_free = name and not self._is_in_shape(name, in_shapes)
+                    if (
+                        isinstance(other, Arg)
+                        and finding.force in ("stated", "bare")
+                        and self._is_in_untold_shapes(name)
+                    ):
+                        self.definitions[part] = other  # it explains the shape of one case, and demands nothing
+                        break
                     if is_free and _only_mentions(other, name):
                         break
                     if is_free and (side is part.left or name not in self._places):
@@ -158,6 +165,10 @@ class Letters:
         word = name_in(claim.right, LETTER) or ""
         is_word = len(word) > 3 and word not in self.page.letters and not self._is_in_shape(key_of(word), in_shapes)
         return is_word and is_call(claim.left, LETTER)
+
+    def _is_in_untold_shapes(self, key: str) -> bool:
+        own = [found for found in self.declarations if any(letter(key) in layout.dims for layout in found.layouts)]
+        return bool(own) and all(any(map(is_open, found.conditions)) for found in own)
 
     def _is_in_shape(self, key: str, in_shapes: set[str]) -> bool:
         return key in in_shapes or self._has_axis(key) or any(other in in_shapes for other in SYNONYMS.get(key, ()))
@@ -377,16 +388,20 @@ def _same_shapes(claim: Expr) -> Iterator[tuple[Expr, Expr]]:
             yield from ((one, other), (other, one))
 
 
-def _may_be_one(claim: Expr, finding: Finding) -> tuple[str, Expr | None] | None:
+def _may_be_one(claim: Expr, finding: Finding) -> Iterator[tuple[str, Expr | None]]:
     """After `S可以为1` or `N必须等于1` about a second tensor, its S or N is not that of the first."""
     owner = finding.scope.subject[0].owner if finding.scope.subject else None
-    for option in claim.items if isinstance(claim, Or) else (claim,):
-        if isinstance(option, Compare) and option.op == "==" and option.right == Const(1):
-            if name := name_in(option.left, AXIS):
-                return key_of(name), children(option.left)[0]
-            if (name := name_in(option.left, LETTER)) and owner:
-                return key_of(name), owner
-    return None
+    if isinstance(claim, (And, Or)):
+        yield from (found for part in claim.items for found in _may_be_one(part, finding))
+    elif (
+        isinstance(claim, Compare)
+        and claim.op in ("==", "in")
+        and Const(1) in (claim.right, *getattr(claim.right, "items", ()))
+    ):
+        if name := name_in(claim.left, AXIS):
+            yield key_of(name), children(claim.left)[0]
+        elif (name := name_in(claim.left, LETTER)) and owner:
+            yield key_of(name), owner
 
 
 def _explained(claim: Expr) -> str | None:

@@ -27,7 +27,7 @@ _BARE = ("tensor", "role", "quantifier", "both", "tally", "this")
 _EPITHETS = frozenset(("property", "value", "dims", "letter", "axis", "limit"))
 _OF_TENSORS = ("dtype", "format", "shape", "rank")
 _AXIS_WORDS = ("dim", "dims", "axis")
-_WITH_PROPERTY = re.compile(r"(\w+?)(?:_(shape|dtype|rank)|(Shape|Dtype|Rank))")
+_WITH_PROPERTY = re.compile(r"(\w+?)(?:_(shape|dtype|rank)|(Shape|Dtype|Rank|shape))")
 _WITH_AXIS = re.compile(r"(\w+?)(_[NCDHWLdhw]|[DHW])")
 
 

@@ -142,6 +142,8 @@ def _add(flow: Flow, said: Said, phrase: Phrase, part: Part) -> None:
     elif flow.exclusive is not None:  # 仅A2支持BFLOAT16
         others = tuple(product for product in flow.page.supported if product not in flow.exclusive)
         scope, claim, force = replace(scope, products=others), _denial(claim), "demand"
+    elif only and force == "addition" and not holds(only.condition, CASE):
+        pass  # `仅当…时，还可以是…` widens the rule before it, which may allow the same in other cases
     elif only and allows and holds(only.condition, CASE) and holds(claim, SHAPED):
         force = "addition"
         phrase.leave(UNTOLD_CASE)

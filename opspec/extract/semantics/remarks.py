@@ -24,7 +24,7 @@ _STOCK = re.compile(
         r"(?:需要)?保证cann相关包与pytorch相关包的版本匹配",
         # These repeat the product table or the required column, or point at rules that stand elsewhere.
         r"(?:当前)?(?:硬件)?(?:平台|产品型号|产品|处理器)(?:不支持\w{0,2}|不在支持的?(?:平台|产品)?范围之?内)|不支持的(?:产品|平台)\w*",
-        r"(?:如果)?(?:传入|输入)?的?(?:参数[是中]?的?)?(?:必[选传]|指针类型|非可选)[^是为]*(?:传入的)?(?:[是为]空指针)?",
+        r"(?:如果)?(?:传入|输入)?的?(?:参数[是中]?的?)?(?:必[选传](?![a-z])|指针类型|非可选)[^是为]*(?:传入的)?(?:[是为]空指针)?",
         r"且?是空指针|输出或者?必选属性|输出",
         rf"{_TEXT}*(?:不满足|不符合)(?:对应|上述|接口|相应|算子)?的?(?:shape)?(?:参数说明中?的?|约束说明中?的?|入参)?"
         r"(?:约束|校验条件|条件|要求|约束要求|约束条件|限制|规格|预期)",
@@ -203,6 +203,8 @@ def _is_signal(token: Token, before: Token | None, after: Token | None, kinds: l
     kind, previous = token.kind, "" if before is None else "unknown" if before.text in ("以", "用") else before.kind
     if kind in _STRONG:
         return kind != "aligned" or "number" in kinds or "name" in kinds or source is not Source.DESCRIPTION
+    if kind == "listed":
+        return not token.value
     if kind == "string":
         return source is not Source.DESCRIPTION or kinds.count("string") > 1
     if kind == "compare":
@@ -316,6 +318,7 @@ def may_govern(tokens: Tokens) -> bool:
     return (
         "scenario" in kinds
         or "when" in kinds
+        or any(token.kind == "if" and token.value != "like" for token in tokens)
         or kinds[0] in ("at", "if", "except", "switch")
         or kinds in (["dtype", "property"], ["format", "property"])
         or tokens[-1].text.startswith("aclnn")

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from opspec.expr.build import apply
 from opspec.expr.nodes import Apply, Arg, Arith, Const, Expr, Index, Over, Slice, Var
 from opspec.expr.types import LISTS, NUMBER_LISTS, NUMBERS, TENSORS, Kind
+from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Frame, Operand
-from opspec.extract.semantics.names import is_axis_name
+from opspec.extract.semantics.names import folded, is_axis_name
 from opspec.extract.semantics.placeholders import AXIS, COLUMN, EACH, NotRead, axis_of, each, is_call, name_in
+from opspec.extract.semantics.spellings import SYNONYMS
 from opspec.extract.syntax import nodes as n
 
 VAGUE = ("dims", "size", "extent", "magnitude", "head", "tail", "rest", "matching")
@@ -38,6 +40,10 @@ def follow(start: Operand, steps: Sequence[n.Step], frame: Frame, evaluate: Eval
 def _measures_axis(steps: Sequence[n.Step]) -> bool:
     """`dim维度的大小` is not the value of `dim`."""
     return len(steps) > 1 and steps[0].kind in ("dims", "dim", "axis") and steps[-1].value in _SIZES
+
+
+def _is_known_axis(name: str | None, page: Context) -> bool:
+    return name is not None and (len(name) == 1 or folded(name) in SYNONYMS or page.is_argument(name))
 
 
 def tensor_of(operand: Operand, frame: Frame) -> Expr:
@@ -397,7 +403,11 @@ class _Walk:
             and not (self.step.token and self.step.token.marks)
         ):
             return self.same()  # `最后一维E`
-        if self.operand.about == "axis" and is_call(self.operand.value, AXIS) and self.step.kind == "name":
+        if (
+            self.operand.about == "axis"
+            and self.step.kind == "name"
+            and _is_known_axis(name_in(self.operand.value, AXIS), page)
+        ):
             return self.to(axis_of(tensor_of(self.operand, self.frame), word), "axis")  # `高度H`
         if self.operand.about not in ("", "shape", "dims", "member") or (param and page.kinds[param] in TENSORS):
             raise NotRead

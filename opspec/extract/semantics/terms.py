@@ -38,7 +38,13 @@ _FOLDS = {"sum": "+", "product": "*", "difference": "-", "ratio": "/"}
 _OF_TENSORS = ("format", "shape", "rank", "numel")
 
 
+def _spelt(term: n.Term) -> str:
+    return term.steps[0].value if isinstance(term, n.Noun) else ""
+
+
 def groups(terms: n.Terms, frame: Frame) -> list[Group]:
+    if tuple(terms.joints) == ("/",) and "/".join(map(_spelt, terms.items)) in frame.page.written_quotients:
+        raise NotRead  # a shape has `E/ep`, so it divides
     is_of_dtype = any(step.value == "dtype" for term in terms.items for step in getattr(term, "steps", ()))
     items = [item for term in terms.items for item in _factors_for_dtype(term, is_of_dtype)]
     return groups_of([term if isinstance(term, n.Noun) else operand(term, frame) for term in items], frame)
@@ -134,7 +140,8 @@ def quantity(found: Operand, frame: Frame) -> Expr:
     if found.about in (*VAGUE, "ctype", "row", "prefix"):
         raise NotRead
     if kind is Kind.TENSOR:
-        return each(apply("values", found.value))
+        contents = apply("values", found.value)
+        return Index(contents, Const(0)) if frame.page.ranks_of(found.value) == {0} else each(contents)
     return each(found.value) if kind in LISTS and not found.about and isinstance(found.value, Arg) else found.value
 
 

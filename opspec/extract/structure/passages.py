@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from opspec.catalog.products import Products
 from opspec.document.nodes import Block, Cell, Fence, Heading, Item, Paragraph, Piece, Span, Table
 from opspec.document.parse import Document
-from opspec.extract.outline import DEMAND, LEFT_OUT, MATMUL, SIZE, Directive, Grid, Passage, Source
+from opspec.extract.outline import DEMAND, LEFT_OUT, MATMUL, OUTPUT_SIZE, SIZE, Directive, Grid, Passage, Source
 from opspec.extract.structure.annotations import Directives, MarkerScopes
 from opspec.extract.structure.columns import Column
 from opspec.extract.structure.examples import null_arguments
@@ -99,13 +99,15 @@ class PassageReader:
         text: list[Block] = [block for block in blocks if isinstance(block, Item | Paragraph)]
         if text and (product := MATMUL.search(self._document.even, text[0].start, self._end_of(text[-1]))):
             self.passages.append(Passage(product[0], self._document.line_at(product.start()), Source.OVERVIEW))
-        if not text or not _WORTH_READING.search(self._document.masked, text[0].start, self._end_of(text[-1])):
+        span = (text[0].start, self._end_of(text[-1])) if text else (0, 0)
+        cues = _WORTH_READING if _WORTH_READING.search(self._document.masked, *span) else OUTPUT_SIZE
+        if cues is OUTPUT_SIZE and not cues.search(self._document.even, *span):
             return
         first = len(self.passages)
         self._read_blocks(text, _Context(Source.OVERVIEW))
         kept: set[Passage] = set()
         for passage in reversed(self.passages[first:]):
-            if passage in kept or _WORTH_READING.search(passage.text):
+            if passage in kept or cues.search(passage.text):
                 kept |= {passage, passage.parent or passage}
         self.passages[first:] = [passage for passage in self.passages[first:] if passage in kept]
 

@@ -21,6 +21,7 @@ _REQUIRED = re.compile("必[选填需要须]|required")
 _ABSENCE = re.compile(r"空(?![Tt张间])|(?i:null|none)|[不未需能须要有][传提输]|必[传填]|省略|缺省|存在")
 _LABEL = re.compile("可选|预留|保留|暂|未[使启]用")
 _MAY_BE_EMPTY = re.compile(r"(?i)支持空tensor\W*$")
+_IF_GIVEN = re.compile(r"(?:^|[。，；当若果])(?:传入|提供)了? ?([A-Za-z_]\w*) ?(?:参数)?时", re.ASCII)
 _CLAUSE_END = re.compile(r"[。；;，,\n]")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _SUBJECTS = re.compile(r"[A-Za-z_]\w*(?:\s*(?:[、/和与及或]|以及)\s*[A-Za-z_]\w*)*", re.ASCII)
@@ -65,6 +66,8 @@ class Presence:
             if passage.source is not Source.RETURN_CODE and _LABEL.search(passage.text):
                 for clause in _CLAUSE_END.split(passage.text):
                     self._read_labels(clause, passage.subject)
+            if passage.source is not Source.RETURN_CODE:
+                self._hinted |= self._names.intersection(_IF_GIVEN.findall(passage.text))
             if _ABSENCE.search(passage.text):
                 self._read_absences(passage)
         # Where the main input must have elements, pages say "an empty tensor" of those that a call can do without.

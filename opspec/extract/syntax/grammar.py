@@ -373,6 +373,12 @@ def _made_from(subjects: n.Terms | None, verb: n.Verb | None, _: Any, other: Any
     return n.Converted(how.kind, subjects, verb or _NO_VERB, _listed(other), backwards=True)
 
 
+def _required(word: Token, subjects: n.Terms) -> n.Described:
+    """`必传a和b`. After any other adjective, the claim says nothing of its subjects and so has no meaning."""
+    options = (_option((word,), _plain(word), ()),) if word.text in ("必传", "必填") else ()
+    return n.Described(subjects, n.Verb(frozenset({"is"})), options)
+
+
 def _together(_: Token, others: n.Terms, verb: n.Verb, options: tuple[n.Option, ...] | None) -> n.Described:
     """`与x同时传入`."""
     return n.Described(_joined(n.Terms((n.Noun((n.Step("this"),)),)), others), verb, options or ())
@@ -430,6 +436,7 @@ _claim("described", "terms? from|at options pick|is", _picked_from, 1)
 _claim("given", "terms? verbs scenario?", lambda subjects, verb, _: n.Described(subjects, verb, ()), 2)
 _claim("given", "verbs nouns role|scenario?", lambda verb, subjects, _: n.Described(subjects, verb, ()), 2)
 _claim("given", "terms? this give|role?", lambda own, *_: n.Described(own, _GIVEN, ()), 4)
+_claim("given", "adjective nouns", _required, 3)
 _claim("given", "and terms verbs options?", _together)
 _claim("same", "terms? verbs? same nouns?", _related)
 _claim("same", "and terms verbs? same|as nouns?", lambda *rest: _related_to(None, None, *rest))

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from opspec.catalog.products import Products
 from opspec.extract.syntax.grammar import GRAMMAR
@@ -23,6 +24,7 @@ _MAX_DOUBTFUL = 3  # words that may be a keyword or a parameter
 
 _LINKS = frozenset(("also", "or", "but", "thatis", "then", "so", "because", "example", "let"))
 _LITERALS = ("dtype", "format", "string", "bool", "number", "family")
+_INNER_IFS = ("一旦", "只要", "若", "如果")  # these may follow their subject: `bias若非空`
 _LABELS = ("number", "bool", "string")
 _VERBAL = frozenset(("is", "meet", "at", "give", "has", "support", "compare", "same", "not", "means", "lack", "range"))
 _NOMINAL = frozenset(("name", "and", "or", "role", "property", "if", "slash", "tensor", "dims", "comma"))
@@ -240,6 +242,9 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
     elif joint := _end_of_listed_shape(piece, labelled):
         yield from _of_piece(piece[:joint], False, link)
         yield from _of_piece(piece[joint + 1 :], labelled)
+    elif [token.kind for token in piece[:3]] == ["compare", "number", "means"] and first.value != "==":
+        yield _part("legend", piece[:2])  # `大于0表示…`
+        yield from _of_piece(piece[2:], labelled, "gloss")
     elif (at := _legend_at(piece, labelled)) is not None:
         intro = piece[:at] if at and piece[at - 1].kind not in ("and", "or") else piece[: max(at - 1, 0)]
         yield from (
@@ -254,8 +259,14 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         yield from _of_piece(
             gloss[1:] if gloss and (_is_dash(gloss, 0) or gloss[0].text == "为") else gloss, labelled, "gloss"
         )
-    elif first.kind == "except" and piece[-1].kind == "outside" and len(piece) > 2:
+    elif (first.kind == "except" and piece[-1].kind == "outside" and len(piece) > 2) or (
+        first.kind == "except" and piece[-1].kind == "scenario" and len(piece) > 3
+    ):
         yield Part("except", piece[1:-1], first.start, end_of(piece), link)
+    elif (aside := piece[-1].asides[-1:]) and _excepts_names(aside[0].inner):  # `输入不能为空（bias除外）`
+        last = replace(piece[-1], asides=piece[-1].asides[:-1])
+        yield from _of_piece((*piece[:-1], last), labelled, link)
+        yield Part("except", aside[0].inner[:-1], aside[0].start, aside[0].end, "after")
     elif piece[-1].kind == "excepted" and len(piece) > 1:
         yield Part("except", piece[:-1], first.start, end_of(piece), "after")
     elif (at := _end_of_condition(piece)) is not None:
@@ -271,6 +282,10 @@ def _of_piece(piece: Tokens, labelled: bool, link: str = "") -> Iterator[Part]:
         yield _part("label" if labelled else "phrase", piece, link)
 
 
+def _excepts_names(words: Tokens) -> bool:
+    return len(words) > 1 and words[-1].kind == "excepted" and all(t.kind in ("name", "and") for t in words[:-1])
+
+
 def _end_of_listed_shape(piece: Tokens, labelled: bool) -> int:
     """The joint in `(T, H)、3维：` and `(T, H)或3维时`, where the next shape's label starts. Else 0."""
     at = next(iter(outside_brackets(piece, ("and", "or"))), 0) if piece[0].kind == "open" else 0
@@ -283,6 +298,11 @@ def _end_of_leading_case(piece: Tokens) -> int:
     """Literals in front of a claim name its case: `NCHW格式的rank为4`, `"fast"仅支持8`. 0 if there are none."""
     if [token.kind for token in piece[:4]] == ["open", "format", "close", "property"] and len(piece) > 5:
         return 4  # `[NCHW]格式要求…`
+    is_setting = (
+        len(piece) > 4 and piece[0].kind == "name" and piece[1].text in ("=", "==") and piece[2].kind in _LABELS
+    )
+    if is_setting and piece[3].kind == "name" and "must" in piece[3].marks:
+        return 3  # `mode=1要求k大于0`
     kind = piece[0].kind
     at = next((at for at, token in enumerate(piece) if token.kind not in (kind, "and", "or")), 0)
     if not at or kind not in ("format", "dtype", "string"):
@@ -379,7 +399,7 @@ def _end_of_condition(piece: Tokens) -> int | None:
                 return at
         if at:
             return at
-    opened = (piece[0].kind == "if" and piece[0].value != "like") or [t.text for t in piece[1:2]] == ["一旦"]
+    opened = (piece[0].kind == "if" and piece[0].value != "like") or any(t.text in _INNER_IFS for t in piece[1:-1])
     return len(piece) if opened and len(piece) > 1 else None
 
 

@@ -28,6 +28,7 @@ _NOT_A_LIST = re.compile(r"一致|相同|同|推导|转换|不支持|除|任意|
 _LOOKS_LIKE_DTYPE = re.compile(r"(?i)(?:dt_|acl_)?(?:u?int|b?f[loat]{2,5}|complex|hif)")
 _PLAIN_SEPARATORS = re.compile(r"[\s、,/.;。|*和或及]|\^\d|\^\{[\d、,]*\}|\(\d*\)|torch")
 _SENTENCE = re.compile("必须|需|仅|不能|[小度数]为|[大小等]于|范围")
+_DENIES = re.compile("[不除非]")
 _YES = re.compile(r"[√✓✔vVyY]|支持|是|[Yy]es")
 _NO = re.compile(r"[×✗✘xXnN]|不支持|否|[Nn]o")
 
@@ -102,7 +103,15 @@ def _listed(cell: Passage, name: str, reader: Reader) -> list[Clause]:
         return []  # how the enumerator is stored
     clauses = [] if is_plain else reader.read(cell)
     lines = (p.text for p in page.outline.passages if (p.subject, p.source) == (name, cell.source))
+    owner = _of_each(name, reader)
+    actual = owner if page.kinds[name] is Kind.DTYPE else apply(about, owner)
+    literal = Dtype if about == "dtype" else Format
     if not names or (not is_plain and any(_NOT_A_LIST.search(evened(line)) for line in lines)):
+        for phrase in (phrase for clause in clauses for phrase in clause.phrases if phrase.gaps):
+            if (more := _names_in(phrase.text, about)[0]) and not _DENIES.search(phrase.text):  # it may allow them
+                frame = Frame(page, "requirement", (), "", Memory())
+                claim = looped(one_of(actual, map(literal, more)), "all", frame)
+                phrase.find(claim, "addition", "column", reader.scope_of(cell))
         return clauses
     known[name] = known.get(name, frozenset()) | names
     if (
@@ -114,9 +123,7 @@ def _listed(cell: Passage, name: str, reader: Reader) -> list[Clause]:
     ):
         return clauses
     # A list with remarks or conditions still names everything that is allowed.
-    owner = _of_each(name, reader)
-    actual = owner if page.kinds[name] is Kind.DTYPE else apply(about, owner)
-    whole = _stated(cell, cell.text, one_of(actual, map(Dtype if about == "dtype" else Format, names)), reader)
+    whole = _stated(cell, cell.text, one_of(actual, map(literal, names)), reader)
     for phrase in (phrase for clause in clauses for phrase in clause.phrases):
         phrase.findings = [finding for finding in phrase.findings if finding.scope.conditions]
     return [whole, *(clause for clause in clauses if any(phrase.findings or phrase.gaps for phrase in clause.phrases))]

@@ -11,7 +11,7 @@ class Word(NamedTuple):
 # Words that may stand almost anywhere. The grammar steps over them, and a claim is told which of them it holds.
 _MARKS = {
     "": """地 了 其 它 它们 该 就 会 将 中 里 里面 内部 当中 之中 上 排列 参数 属性 变量 当前 目前 暂 暂时 现 现在
-        现阶段 当前实现 属性输入 尚 既 单个 名称 字段 常量 逐维 单次 单次调用 可设置 这几个 这几种 这些个 版本
+        现阶段 当前实现 属性输入 尚 既 单个 把 名称 字段 常量 逐维 单次 单次调用 可设置 这几个 这几种 这些个 版本
         本版本 首版 算子 本算子 接口 本接口 进行 做 作 执行 经过 经 通过 指定 给定 所指定 所在 传入的 一种 之一
         其一 本身 自身 具体 指针 具有 拥有 构成 信息 形式 注意 注 完成 为止 计算 风格 自己 来 去 最终 完全 严格
         相互 互相 彼此 共同 一一 实际 整体 直接 已 再 先 仍 仍然 依然 这些 上述 所 请 下述 成立 调用前 无论 不管
@@ -56,7 +56,7 @@ _WORDS: dict[Word, str] = {
     Word("if", "only"): "仅当 只有当 只有 当且仅当 只有在 仅在 只在 只能在 仅能在",
     Word("if", "unless"): "除非",
     Word("about"): "关于 对",
-    Word("let"): "设 记 令 假设",
+    Word("let"): "设 记 令 假设 假定 我们假定",
     Word("when"): "时 的时候 的话 时候",
     Word("scenario", "in"): "场景下 场景中 情况下 情形下 模式下 条件下 状态下 下",
     Word("scenario"): "场景 情况 情形 模式",
