@@ -163,14 +163,22 @@ def with_listed_options_joined(findings: list[Finding]) -> list[Finding]:
 
 def _without_overruled_overview(findings: list[Finding]) -> list[Finding]:
     """Where the overview orders the dims of a tensor in another way than its row does, the row stands."""
-    layouts = {f: layout for f in findings if not f.scope.conditions and (layout := layout_of(f.claim))}
-    in_rows = [layout for f, layout in layouts.items() if f.phrase.clause.passage.subject]
-    overruled = {
+    in_rows = [
+        layout
+        for f in findings
+        if f.phrase.clause.passage.subject and not f.scope.conditions and (layout := layout_of(f.claim))
+    ]
+    overruled = [
         f
-        for f, own in layouts.items()
+        for f in findings
         if f.phrase.clause.passage.source is Source.OVERVIEW
-        and any(other.tensor == own.tensor and other.dims != own.dims for other in in_rows)
-    }
+        and any(
+            other.tensor == own.tensor and other.dims != own.dims and (other.rank == own.rank or part is f.claim)
+            for part in (f.claim, *f.scope.conditions)
+            if (own := layout_of(part))
+            for other in in_rows
+        )
+    ]
     for finding in overruled:
         finding.leave("the parameter table writes this shape in another way")
     return [finding for finding in findings if finding not in overruled]

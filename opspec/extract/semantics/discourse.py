@@ -181,12 +181,21 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
     if any(part.role == "label" and remarks.lists_or_counts(part.tokens, spelling(part.tokens)) for part in parts):
         clause.phrase(flow.scope()).leave("it is not clear whether the words before the colon demand or describe")
     dangles = bool(parts) and parts[-1].role == "condition" and parts[-1].opener and not parts[-1].closer
-    if dangles or any(
-        part.role in ("condition", "topic")
-        and (remarks.is_firm if part.role == "topic" else remarks.demands)(part.tokens)
-        and (part.tokens[0].kind != "not" or part.role == "topic")
-        and not part.opener
-        for part in parts
+    limits_dtype = any(
+        p.role == "condition" and p.tokens[0].kind == "dtype" and "only" in marks_of(p.tokens)
+        for p in parts
+        if p.tokens
+    )
+    if (
+        dangles
+        or limits_dtype
+        or any(
+            part.role in ("condition", "topic")
+            and (remarks.is_firm if part.role == "topic" else remarks.demands)(part.tokens)
+            and (part.tokens[0].kind != "not" or part.role == "topic")
+            and not part.opener
+            for part in parts
+        )
     ):
         clause.phrase(flow.scope()).leave("it is not clear where the condition ends and the demand begins")
 
@@ -254,6 +263,8 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
     ):
         return
     is_sentence = marks_of(tokens) & {"must", "only"} or any(t.kind in ("support", "means", "same") for t in tokens)
+    bans = len(tokens) > 2 and any(token.value == "ban" for token in tokens[1:])
+    is_sentence = is_sentence or bans
     is_sentence = is_sentence or bool(flow.passage.subject and _LISTS_VALUES.fullmatch(text))
     if not ends_in_colon(flow, part, after) and part.role == "phrase":
         is_sentence = (
@@ -267,7 +278,8 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
     elif flow.base.failure or part.link == "gloss" or (is_sentence and not ends_in_colon(flow, part, after)):
         read_phrase(flow, part, after if flow.base.failure else None, clause)
     elif is_sentence and (
-        read_phrase(flow, part, None, clause) or ("must" in marks_of(tokens) and not names_feature(tokens, flow.page))
+        read_phrase(flow, part, None, clause)
+        or (("must" in marks_of(tokens) or bans) and not names_feature(tokens, flow.page))
     ):
         flow.conditions.is_open = False
     else:

@@ -28,7 +28,8 @@ from opspec.extract.text.tokens import Tokens, marks_of, spelling
 
 _WORD = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _SETTING = re.compile(r"[A-Z]{3,}(?:_[A-Z]{3,}){2,}")  # an environment variable
-_ERROR_CODE = re.compile(r"(?:返回|报错)(?:错误码)?(?:\d{6}|ACLNN_ERR\w+)")
+_IN_EVERY_CALL = re.compile("在?(?:计算|调用)(?:本算子|该接口)?时")
+_ERROR_CODE = re.compile(r"(?:第一段)?(?:接口|算子|会|将|则|直接)*(?:返回|报错)(?:错误码)?(?:\d{6}|ACLNN_ERR\w+)")
 
 
 def enter_products(flow: Flow, part: Part, starts_clause: bool) -> None:
@@ -61,7 +62,7 @@ def only_names_attribute(flow: Flow, part: Part, after: Part | None) -> bool:
 
 def enter_condition(flow: Flow, part: Part, starts_clause: bool, frames: bool = False) -> None:
     cases, tokens = flow.shared.cases, part.tokens
-    if not tokens or _is_loop(tokens):
+    if not tokens or _is_loop(tokens) or _IN_EVERY_CALL.fullmatch(flow.written(part)):
         return
     if (part.opener == "for" and take_topic(flow, tokens)) or all(
         token.kind in ("advice", "default") for token in tokens

@@ -92,6 +92,7 @@ class Letters:
         }
         self._local = {name for name, count in Counter(name for name, _ in self._explained).items() if count > 1}
         self._explained |= {found for f in findings for found in _may_be_one(f.claim, f)}
+        self._explained |= {found for part, _ in stated for found in self._fixed_at_one(part)}
         # Nor is one of which the page says different things for different tensors: `q的D为512`, `k的D为640`.
         said: dict[str, dict[Expr, Expr]] = {}
         for part, _ in stated:
@@ -110,6 +111,13 @@ class Letters:
 
     def _reliability(self, declaration: Declaration) -> tuple[object, ...]:
         return any(holds(part, CASE) for part in declaration.conditions), *self.page.order(declaration.tensor)
+
+    def _fixed_at_one(self, claim: Expr) -> Iterator[tuple[str, Expr]]:
+        """The letter that a tensor's shape has where a sentence such as `第0维只能为1` puts a 1."""
+        match claim:
+            case Compare("==", Index(Apply("shape", (tensor,))) as dim, Const(1)):
+                for key, places in self._places.items():
+                    yield from ((key, tensor) for place in places[1:] if place.value == dim)
 
     def _is_written(self, value: Expr) -> bool:
         return any(place.tensor for place in self._places.get(key_of(name_in(value, LETTER) or ""), ()))

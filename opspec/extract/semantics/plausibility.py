@@ -77,6 +77,9 @@ def answers_its_condition(claim: Expr, conditions: Sequence[Expr]) -> bool:
     fixed = {part.left for part in parts if isinstance(part, Compare) and part.op == "==" and _listed(part)}
     read = {name for condition in conditions if not holds(condition, "present") for name in arguments(condition)}
     is_absent = isinstance(claim, Not) and is_call(claim.operand, "present") and read >= set(arguments(claim))
+    denied = {part.left for c in conditions for part in conjuncts(c) if isinstance(part, Compare) and part.op == "!="}
+    if isinstance(claim, Compare) and is_call(claim.left, "dtype") and claim.left in denied and _listed(claim):
+        return True
     if len(names := arguments(claim)) == 1 and Arg(names[0]) in settled:
         return True
     if (

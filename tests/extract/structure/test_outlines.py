@@ -173,6 +173,27 @@ def test_rows_under_one_spanning_name_are_alternatives():
     assert read_page(readme(notes=table), "README.md").specs[0].params[0].dtypes == ("float16", "int8")
 
 
+def rules_of(table):
+    (spec,) = read_page(readme(notes=table), "README.md").specs
+    return {rule.expr for rule in spec.rules}
+
+
+def test_the_prose_of_a_continued_row_is_read():
+    table = "<table><tr><th>参数名<th>输入/输出<th>使用说明<th>数据类型"
+    table += "<tr><td rowspan=2>x<td rowspan=2>输入<td>必须为2维。<td rowspan=2>INT8<tr><td>最后一维必须为4。</table>"
+    assert {"rank(x) == 2", "shape(x)[-1] == 4"} <= rules_of(table)
+
+
+def test_a_demand_in_a_column_of_unknown_meaning_is_read():
+    table = pipe_table("参数名 | 输入/输出 | 数据类型 | 其他", "x | 输入 | INT8 | 必须为2维。")
+    assert "rank(x) == 2" in rules_of(table)
+
+
+def test_unread_words_in_a_dtype_cell_may_allow_the_dtype_that_they_name():
+    table = pipe_table("参数名 | 输入/输出 | 数据类型", "x | 输入 | FLOAT16；BFLOAT16 仅支持较新的同代芯片")
+    assert "dtype(x) in {float16, bfloat16}" in rules_of(table)
+
+
 def test_the_prototype_gives_order_names_and_types():
     arguments = "const aclTensor *selfRef, // 输入\n aclIntArray* keepDim\n char *mode, double eps, aclTensor *out"
     rows = "out | 输出", "self | 输入", "keepdim | 输入", "modus | 输入", "eps | 输入", "workspaceSize | 输出"
