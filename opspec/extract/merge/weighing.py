@@ -284,7 +284,7 @@ def _doubt(claim: Expr, conditions: tuple[Expr, ...], finding: Finding, is_permi
         and not finding.scope.failure
         and not any(holds(part, "numel", "present", "shape") for part in conditions)
     )
-    if not is_permission and is_unprompted and holds(claim, "numel") and is_perverse(claim, False, False):
+    if not is_permission and is_unprompted and _is_of_size(claim) and is_perverse(claim, False, False):
         return PERVERSE
     if is_circular(claim) or any(map(is_circular, conditions)) or answers_its_condition(claim, conditions):
         return "it is not clear what this is said of"
@@ -299,6 +299,10 @@ def _is_perverse(claim: Expr, finding: Finding) -> bool:
     is_firm = finding.force in ("demand", "only") or finding.scope.products is not None
     is_firm &= not finding.phrase.text.endswith("场景")  # `仅支持k为0的场景` is about the empty calls alone
     return is_perverse(claim, is_firm, finding.scope.failure)
+
+
+def _is_of_size(claim: Expr) -> bool:
+    return holds(claim, "numel") or (isinstance(claim, Compare) and isinstance(claim.left, Arg))
 
 
 def _is_firm_ban(finding: Finding) -> bool:

@@ -253,7 +253,7 @@ def _lead_in(flow: Flow, part: Part, clause: Clause, after: Part | None) -> None
         return
     text = flow.plain(tokens)
     if _COUNTS_ELEMENTS.fullmatch(text) and read_phrase(flow, part, None, clause):
-        flow.skips = True  # What follows gives the elements their names.
+        flow.passed_over = after  # What follows gives the elements their names.
         return
     if (
         tokens[-1].kind == "excepted"

@@ -190,7 +190,9 @@ def test_a_demand_in_a_column_of_unknown_meaning_is_read():
 
 
 def test_unread_words_in_a_dtype_cell_may_allow_the_dtype_that_they_name():
-    table = pipe_table("参数名 | 输入/输出 | 数据类型", "x | 输入 | FLOAT16；BFLOAT16 仅支持较新的同代芯片")
+    table = pipe_table(
+        "参数名 | 输入/输出 | 数据类型", "x | 输入 | FLOAT16；BFLOAT16 仅支持 Ascend910B 及更新的同代芯片"
+    )
     assert "dtype(x) in {float16, bfloat16}" in rules_of(table)
 
 
