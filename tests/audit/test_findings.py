@@ -150,3 +150,39 @@ def test_a_call_speaks_to_each_page_of_its_api(demo):
     demo.write("math/demo/README.md", demo.text(PAGE))
     demo.cases(("fp32", [2], 70))
     assert sorted(each["doc"] for each in demo.findings()) == ["math/demo/README.md", PAGE]
+
+
+def test_a_check_that_the_page_seems_to_state_is_told_apart_in_every_format(demo):
+    demo.page("无。", "- count的取值须避开那个不吉利的数。")
+    demo.check("count == 2")
+    assert "the page seems to say so" in demo.findings()[0]["message"]
+    assert "For 1 of the code-rejects" in demo.cli("audit").err
+    assert "For 1 of the `code-rejects`" in demo.cli("audit", "--format", "markdown").out
+    assert demo.cli("audit", "--format", "sarif").rows[0]["runs"][0]["results"][0]["level"] == "note"
+
+
+@pytest.mark.parametrize(
+    ("clause", "condition", "is_meant"),
+    [
+        ("self的第二维须避开5000以上那些不吉利的数", f"{DIM(0)} > 5000", True),
+        ("self的第二维须避开700以上那些不吉利的数", f"{DIM(0)} > 5000", False),
+        ("self的维度须符合我们专家的broadcast心得", "self->GetDataType() != out->GetDataType()", False),
+        ("count的取值过大时可能超时，须避开不吉利的数", "count == 2", False),
+    ],
+)
+def test_only_a_clause_that_is_like_the_check_is_pointed_at(demo, clause, condition, is_meant):
+    demo.page("无。", f"- {clause}。")
+    demo.check(condition)
+    assert [found["unread"] for found in demo.findings()] == [clause if is_meant else None]
+
+
+def test_a_dtype_that_only_the_wrapper_lists_is_found(demo):
+    demo.code("DT_FLOAT16", "DT_FLOAT16, op::DataType::DT_UINT16")
+    (found,) = demo.findings()
+    assert (found["kind"], "uint16" in json.dumps(found["call"])) == ("code-accepts", True)
+
+
+def test_a_call_with_an_empty_tensor_is_named_so_and_adds_no_dtype(demo):
+    demo.cases(("int8", [0, 2], 1))
+    (found,) = demo.findings()
+    assert (found["kind"], "with an empty tensor" in found["message"], found["diff"]) == ("refuted", True, None)

@@ -132,3 +132,17 @@ def test_a_tests_folder_is_never_read(tmp_path):
     path.write_text("aclnnStatus aclnnDemoGetWorkspaceSize(uint64_t* size, aclOpExecutor** executor) { return 0; }")
     with pytest.raises(NoWrapper):
         Wrappers(tmp_path).find(tmp_path / "demo/docs/aclnnDemo.md", "aclnnDemo")
+
+
+@pytest.mark.parametrize(
+    ("asked", "alike"),
+    [
+        ("1", [True, True]),
+        ("GetCurrentPlatformInfo().GetCurNpuArch()", [True, False]),
+        ("GetCurrentPlatformInfo().GetSocVersion()", [False, False]),
+    ],
+)
+def test_products_are_alike_in_what_a_call_did_not_ask(wrapper, tensor, asked, alike):
+    found = wrapper(f"auto asked = {asked};")
+    found.run([tensor(2), 0, None], "ascend910b")
+    assert [found.alike("ascend910b", other) for other in ("ascend910_93", "ascend950")] == alike
