@@ -11,15 +11,17 @@ from tree_sitter import Node
 
 from opspec.sources import syntax
 from opspec.sources.language import classes, deduction, expressions, overloads, statements, typenames, unseen, variables
-from opspec.sources.language.arrays import ArrayType
+from opspec.sources.language.arrays import Array, ArrayType
 from opspec.sources.language.declarations import Declaration, Declarator, declarator_of, name_of, specifiers
 from opspec.sources.language.library import Call, Hook
 from opspec.sources.language.run import MAX_DEPTH, OUTER, RESULT, RUN, THIS, Code, Frame
 from opspec.sources.language.types import AUTO, BUILT_IN, OPEN, PROMOTED, VOID, Excluded, PointerType, Type, type_of
 from opspec.sources.language.values import (
     CURRENT,
+    Braces,
     Exhausted,
     Pack,
+    Pointer,
     Reference,
     Site,
     Text,
@@ -70,7 +72,7 @@ class Function:
         self.outer, self._paths = scope, scope.unit.paths
         self.name = "::".join([*scope.namespace, word])
         self.body = node.child_by_field_name("body")
-        self._instances: dict[str, Function] = {}
+        self._instances: dict[object, Function] = {}
         self._kinds: list[Type] = []  # of the arguments, in an instance of a lambda
 
     @property
@@ -245,9 +247,17 @@ class Function:
     def _instance(self, given: list[Value], arguments: list[Value]) -> Function:
         if not self.is_generic:
             return self
+        kinds = [overloads.kind_of(arguments, position) for position in range(len(arguments))]
+        if any(isinstance(plain(each), Pointer | Array | Braces) for each in arguments):  # Their values tell more.
+            return self._deduced(given, kinds, arguments)
+        key = repr(given), *((kind.target,) if isinstance(kind, PointerType) else kind for kind in kinds)
+        if key not in self._instances:
+            self._instances[key] = self._deduced(given, kinds, arguments)
+        return self._instances[key]
+
+    def _deduced(self, given: list[Value], kinds: list[Type], arguments: list[Value]) -> Function:
         deduced: deduction.Deduced = {}
         names = typenames.template_parameters(self.template)
-        kinds = [overloads.kind_of(arguments, position) for position in range(len(arguments))]
         for parameter, kind, argument in zip(self.parameters, kinds, arguments, strict=False):
             deduction.deduce(parameter.node, kind, plain(argument), names, deduced)
         key = repr((given, deduced) if self.template else kinds)
