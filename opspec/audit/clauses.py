@@ -12,7 +12,7 @@ from opspec.audit.bench import Trial
 from opspec.audit.values import Change
 from opspec.catalog.dtypes import dtype_named
 from opspec.spec.call import Arguments
-from opspec.spec.model import OpSpec, Statement
+from opspec.spec.model import OpSpec, Rule, Statement
 from opspec.validate.descriptions import flattened
 
 # What a check looks at, as C++ and its messages say it and as a page does. The first that matches in C++ counts.
@@ -33,7 +33,7 @@ _SUBJECTS = {
 _RELATIONS = (
     (
         r"\bsame\b|equal|match|consistent|SHAPE_NOT|NOT_SAME|[=!]= (?!nullptr)",
-        r"一致|相同|相等|(?<![大小]于)等于|==|匹配|不同|不符|同[a-zA-Z]|(?:长度|需要)为",
+        r"一致|相同|相等|(?<![大小]于)等于|(?<![<>!])=|匹配|不同|不符|同[a-zA-Z]|(?:长度|需要)为",
     ),
     (r"broadcast", r"broadcast|广播"),
     (r"\bcast\b|CanCast|promot|convert", r"转换|类型.*推导|提升"),
@@ -57,10 +57,13 @@ _DEMANDS = re.compile(
 )
 _DERIVED = re.compile(r"(?i)(?:shape|形状|维).*(?:一致|相同|等于|不符|匹配|推导|公式|[为是] ?[(（\[])")
 _NUMBER = re.compile(r"(?<![A-Za-z\d_])\d+")
+_ENDINGS = "(?:Out)?(?:Optional|Ref)?(?:Shape|DimNum|Dtype|Format)?"
 _WORD = re.compile(r"[A-Za-z][A-Za-z\d_]*")
 _FILLER = frozenset({"shape", "size", "tensor", "dim", "a", "the", "of", "and", "or", "in", "to", "is", "i", "dtype"})
 _ENOUGH = 2.8  # Tuned, with the weights, on some hundreds of findings.
 _LONG = 60
+_ROW_LINES = 9  # of a parameter in an HTML table
+_STATUS = re.compile(rb"ACLNN_ERR_|[135]61\d{3}")
 
 
 class Check(NamedTuple):
@@ -82,7 +85,7 @@ def check_of(spec: OpSpec, trial: Trial, changes: Sequence[Change], condition: s
     last = trial.outcome.comparisons[-1:]
     bounds = {str(int(each.right)) for each in last if isinstance(each.right, int) and _ends_in_constant(each.text)}
     named = {param.name for param in spec.params if _mentions(said, param.name)}
-    outputs = {param.name for param in spec.params if param.role == "output"}
+    outputs = {param.name for param in spec.params if param.role == "output" or param.name == "out"}
     is_of_output = "shape" in subjects and not bounds and re.search(r"(?i)\b(?:out|y\b)", said) is not None
     results = (
         (outputs & named or outputs)
@@ -96,7 +99,26 @@ def clause_for(spec: OpSpec, soc: str | None, check: Check) -> Statement | None:
     """The unread clause that is most like the check. To point at none is better than at a wrong one."""
     candidates = [each for each in spec.unread_on(soc) if soc or not each.products]
     best = max(candidates, key=lambda each: likeness(each, check), default=None)
-    return best if best and likeness(best, check) >= _ENOUGH else None
+    return _format_cell(spec, check) or (best if best and likeness(best, check) >= _ENOUGH else None)
+
+
+def _format_cell(spec: OpSpec, check: Check) -> Statement | None:
+    """A cell that says `ND` may give no rule, because most wrappers take any format."""
+    for param in spec.params if "format" in check.subjects else ():
+        formats = {getattr(item, "format", None) for item in flattened(check.args[param.name])} - {None}
+        if param.name in check.named | check.changed and param.formats and not formats <= set(param.formats):
+            row = (each for each in spec.statements if 0 <= each.line - param.line <= _ROW_LINES)
+            return next((each for each in row if re.search(rf"(?<![A-Z]){param.formats[0]}(?![A-Z])", each.text)), None)
+    return None
+
+
+def gives_status(page: Sequence[bytes], rule: Rule) -> bool:
+    """Whether the page has the rule under a return code. If not, its status is only the usual one."""
+    for place in rule.places:
+        above = (line.lstrip() for line in reversed(page[: place.line]))
+        if not next((line for line in above if line.startswith(b"#") or _STATUS.search(line)), b"#").startswith(b"#"):
+            return True
+    return False
 
 
 def promises_null_status(spec: OpSpec, name: str | None) -> bool:
@@ -172,4 +194,4 @@ def _mentions(text: str, name: str) -> bool:
     stem = re.sub(r"(?<=.)(?:Out)?(?:Optional|Ref)?$", "", name)
     spelled = "_?".join(map(re.escape, re.findall(r"[A-Z]?[^A-Z_]*", stem)[:-1])).removesuffix("s") or re.escape(name)
     flags = re.IGNORECASE if len(stem) > 1 else 0
-    return re.search(rf"(?<![A-Za-z0-9]){spelled}s?(?:Out)?(?:Optional|Ref)?(?![A-Za-z0-9])", text, flags) is not None
+    return re.search(rf"(?<![A-Za-z0-9]){spelled}s?{_ENDINGS}(?![A-Za-z0-9])", text, flags) is not None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from opspec.audit.bench import Bench, Trial
-from opspec.audit.clauses import check_of, clause_for, promises_null_status
+from opspec.audit.clauses import check_of, clause_for, gives_status, promises_null_status
 from opspec.audit.excerpts import Excerpts, shortened
 from opspec.audit.finding import Finding, Kind, Line
 from opspec.audit.values import Change, has_empty, in_words
@@ -254,8 +254,11 @@ class Disagreements:
         if not trial.rejected or len(trial.broken) != 1 or outcome.site in self._lacking:
             return False
         (rule,) = trial.broken
-        is_open = rule.code == PARAM_NULLPTR and not promises_null_status(self._spec, required_name(rule))
-        return outcome.code not in (None, rule.code) and rule.id not in self._refuted and not is_open
+        if outcome.code in (None, rule.code) or rule.id in self._refuted:
+            return False
+        if rule.code == PARAM_NULLPTR:
+            return promises_null_status(self._spec, required_name(rule))
+        return gives_status(self._excerpts.lines(self._excerpts.root / self._spec.doc), rule)
 
     def _codes(self) -> Iterator[Cause]:
         differing = filter(self._other_code, self._forbidden)

@@ -20,12 +20,15 @@ class Excerpts:
         return Line(display_path(site.path, self.root), site.line, shortened(text))
 
     def _raw(self, path: Path, line: int) -> bytes:
+        return b"".join(self.lines(path)[line - 1 : line])[: 8 * _MAX_LENGTH]
+
+    def lines(self, path: Path) -> list[bytes]:
         if path not in self._lines:
             try:
                 self._lines[path] = read_bytes(path).split(b"\n")
             except OpspecError:
                 self._lines[path] = []
-        return b"".join(self._lines[path][line - 1 : line])[: 8 * _MAX_LENGTH]
+        return self._lines[path]
 
 
 def shortened(text: str) -> str:

@@ -16,6 +16,8 @@ from opspec.sources.preprocessor import beside, read_source
 _SKIPPED = frozenset({"tests", "examples", "docs", "op_kernel", "op_kernel_aicpu", "third_party", "build", "build_out"})
 _HEADERS = (".h", ".hpp", ".inc")
 _SOURCES = (".cpp", ".cc")
+_RETURNS_NULL = re.compile(rb"\n(?:\{|\S.*\)\s*\{)\s*return nullptr;\s*\}")
+_PLACEHOLDERS = 3
 _PARAMETERS = r"\((?:[^;{}()]|\([^;{}()]*\))*\)\s*(?:(?:const|noexcept|override|&)\s*)*"
 _AFTER_NAME = rf"\s*(?:{_PARAMETERS}(?:[{{:]|->[\w\s:<>,*&]+\{{|try\b)|(?:\[\w*\]\s*)?[={{])"
 
@@ -56,7 +58,8 @@ class Checkout:
             for path in paths
             if self._is_linked(path)
         )
-        return {path: _content(path) for path in paths}
+        contents = ((path, _content(path)) for path in paths)
+        return {path: data for path, data in contents if not _is_placeholder(data)}
 
     def _is_linked(self, path: str) -> bool:
         inner = path[len(str(self.root)) :]
@@ -90,7 +93,8 @@ class Checkout:
             if "stub" not in twin.parts[len(self.root.parts) :]
             else []
         )
-        yield from (path for path in near if _defines(_content(path), word, pattern))
+        contents = ((path, _content(path)) for path in near)
+        yield from (path for path, data in contents if _defines(data, word, pattern) and not _is_placeholder(data))
         if name not in self._defining:
             self._defining[name] = [path for path, data in self._linked.items() if _defines(data, word, pattern)]
         yield from (path for path in self._nearest_first(self._defining[name], used_in) if path not in near)
@@ -121,6 +125,12 @@ def _content(path: Path) -> bytes:
         return read_bytes(path)
     except OpspecError:
         return b""
+
+
+def _is_placeholder(data: bytes) -> bool:
+    """Whether most of its functions only return null, so that a library links without the real ones."""
+    empty = len(_RETURNS_NULL.findall(data))
+    return empty >= _PLACEHOLDERS and 2 * empty > data.count(b"return")
 
 
 def _defines(data: bytes, word: bytes, pattern: re.Pattern[bytes]) -> bool:

@@ -186,3 +186,19 @@ def test_a_call_with_an_empty_tensor_is_named_so_and_adds_no_dtype(demo):
     demo.cases(("int8", [0, 2], 1))
     (found,) = demo.findings()
     assert (found["kind"], "with an empty tensor" in found["message"], found["diff"]) == ("refuted", True, None)
+
+
+def test_a_format_that_a_cell_excludes_points_at_the_cell(demo):
+    demo.page("INT32 | - |", "INT32 | ND |")
+    demo.check("IsPrivateFormat(self->GetStorageFormat())")
+    (found,) = demo.findings()
+    assert (found["line"], found["unread"]) == (demo.line(PAGE, "| self"), "ND")
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_another_status_is_a_finding_only_if_the_page_gives_one(demo, is_listed):
+    demo.code("// between", "CHECK_RET(count <= 64, ACLNN_ERR_INNER_NULLPTR);")
+    if is_listed:
+        table = pipe_table("返回码 | 错误码 | 描述", "ACLNN_ERR_PARAM_INVALID | 161002 | count大于64。")
+        demo.page("## 约束说明", f"- **返回值：**\n\n{table}\n\n## 约束说明")
+    assert [found["kind"] for found in demo.findings()] == ["other-code"] * is_listed

@@ -193,3 +193,10 @@ def test_a_header_does_not_see_a_class_of_the_same_name_in_a_later_one(wrapper, 
     body = "CHECK_RET(conv::Get({7}) == 7 && conv::P{}.v == 2, ACLNN_ERR_PARAM_INVALID);"
     found = wrapper(body, '\n#include "first.h"\n#include "second.h"', files=files)
     assert found.run([tensor(2), 0, None], "ascend910b").status == "ok"
+
+
+def test_a_file_of_placeholders_is_no_kernel(wrapper, tensor):
+    stubs = "".join(f"const aclTensor* {name}(const aclTensor*)\n{{\n    return nullptr;\n}}\n" for name in "ABC")
+    files = {"third/legacy/op_api/legacy.cpp": f"namespace l0op {{\n{stubs}}}"}
+    found = wrapper("CHECK_RET(l0op::B(x) != nullptr, ACLNN_ERR_INNER_NULLPTR);", files=files)
+    assert found.run([tensor(2), 0, None], "ascend910b").status == "ok"
