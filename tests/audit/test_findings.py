@@ -5,7 +5,10 @@ import random
 
 import pytest
 
+import opspec
+from opspec.audit.clauses import Check, clause_for
 from opspec.evidence.model import Observed
+from opspec.spec.call import Tensor
 from tests.audit.conftest import CASES, PAGE, WRAPPER
 from tests.pages import pipe_table
 
@@ -190,9 +193,10 @@ def test_a_call_with_an_empty_tensor_is_named_so_and_adds_no_dtype(demo):
 
 def test_a_format_that_a_cell_excludes_points_at_the_cell(demo):
     demo.page("INT32 | - |", "INT32 | ND |")
-    demo.check("IsPrivateFormat(self->GetStorageFormat())")
-    (found,) = demo.findings()
-    assert (found["line"], found["unread"]) == (demo.line(PAGE, "| self"), "ND")
+    args = {"self": Tensor((2,), "float32", "FRACTAL_NZ"), "count": 1, "out": Tensor((2,), "float32")}
+    check = Check({"format"}, "IsPrivateFormat(self)", {"self"}, {"self"}, set(), set(), args)
+    clause = clause_for(opspec.load(PAGE), None, check)
+    assert (clause.line, clause.text) == (demo.line(PAGE, "| self"), "ND")
 
 
 @pytest.mark.parametrize("is_listed", [True, False])
