@@ -4,6 +4,7 @@ import posixpath
 import re
 from base64 import b64encode
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape, unescape
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -27,6 +28,7 @@ _IMAGE = re.compile(r"<img\b[^>]*>")
 _ATTRIBUTE = re.compile(r' ([\w-]+)="([^"]*)"')
 
 
+@lru_cache(maxsize=4096)
 def relative_url(target: str, start: str) -> str:
     """The URL of one file of the site as seen from another, so that the site works under any path."""
     return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{start}")))

@@ -17,7 +17,7 @@ from opspec.site.links import CATALOGUE, GUIDES, SiteMap
 from opspec.site.pages.catalogue import catalogue_page
 from opspec.site.pages.guides import guides_page
 from opspec.site.pages.health import HealthPages
-from opspec.site.pages.page import Abstract, BuiltPage, PageBuilder
+from opspec.site.pages.page import Abstract, BuiltPage, PageBuilder, cache_key
 from opspec.site.plan import Plan
 from opspec.site.search import Index, shard_count
 from opspec.tree.cache import Cache, digest
@@ -89,7 +89,7 @@ def _through_cache(
     keys: dict[str, bytes] = {}
     for page in pages:
         with suppress(OpspecError):
-            key = builder.key(page, read_exact_text(builder.plan.site.root / page))
+            key = cache_key(builder.plan.setting_of(page), read_exact_text(builder.plan.site.root / page))
             if store.get(page, key):
                 keys[page] = key
     fresh = parallel_map(partial(swept, builder.build), [page for page in pages if page not in keys])

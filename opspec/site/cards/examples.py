@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -36,7 +36,7 @@ class Example(Struct, frozen=True):
 
 
 class _Call(NamedTuple):
-    args: dict[str, Any]  # As in JSON.
+    args: str  # As JSON.
     from_page: bool
 
 
@@ -58,7 +58,7 @@ class PagePrograms:
             if product in meant_for and all(own.issubset(spec.unread_on(each)) for each in meant_for if own):
                 for call in self._evidence.calls:
                     if call.spec is spec and call.line in lines and not call.unsettled and is_complete(call.args):
-                        yield _Call(cast(dict[str, Any], call.as_call(product)["args"]), from_page=True)
+                        yield _Call(_json(call.as_call(product)["args"]), from_page=True)
 
     @cached_property
     def _programs(self) -> list[tuple[range, Scope]]:
@@ -81,15 +81,15 @@ class PagePrograms:
 def examples_of(spec: OpSpec, programs: PagePrograms) -> list[Example]:
     """As few calls as give one to each product that can have one."""
     strict = replace(spec, rules=tuple(rule if rule.enforced else replace(rule, enforced=True) for rule in spec.rules))
-    checkers: dict[tuple[str, ...], Checker] = {}  # Products with the same rules share one.
+    passing: set[tuple[str, tuple[str, ...]]] = set()  # A call and the ids of some rules, which products often share.
     calls: list[_Call] = []
     served: defaultdict[int, list[str]] = defaultdict(list)
     for product in spec.targets:
         has_unread = bool(spec.unread_on(product))
         for call in programs.calls(spec, product) if has_unread else _generated(spec, product, calls):
-            rules = tuple(rule.id for rule in spec.rules_for(product))
-            checkers[rules] = checkers.get(rules) or Checker(strict, product)
-            if _passes(call, checkers[rules]):
+            key = call.args, tuple(rule.id for rule in spec.rules_for(product))
+            if key in passing or _passes(call, Checker(strict, product)):
+                passing.add(key)
                 calls += [call] * (call not in calls)
                 served[calls.index(call)] += filter(None, [product])
                 break
@@ -99,12 +99,12 @@ def examples_of(spec: OpSpec, programs: PagePrograms) -> list[Example]:
 def _generated(spec: OpSpec, product: str | None, earlier: Sequence[_Call]) -> Iterator[_Call]:
     yield from earlier
     if (case := example_call(spec, product)) and not case.caveat:
-        yield _Call(msgspec.to_builtins(case.for_json().args), from_page=False)
+        yield _Call(_json(msgspec.to_builtins(case.for_json().args)), from_page=False)
 
 
 def _passes(call: _Call, checker: Checker) -> bool:
     try:
-        return not checker.broken(ArgumentReader(checker.spec).read(json.loads(_json(call.args))))
+        return not checker.broken(ArgumentReader(checker.spec).read(json.loads(call.args)))
     except OpspecError:
         return False
 
@@ -112,7 +112,8 @@ def _passes(call: _Call, checker: Checker) -> bool:
 def _listing(spec: OpSpec, products: Sequence[str], call: _Call) -> str:
     """It shows one argument to a line, but is copied as the single line that a call file needs."""
     head = _json({"soc": next(iter(products), None), "api": spec.name, "doc": spec.doc}).removesuffix("}")
-    lines = ",\n".join(f"  {_json(name)}: {_json(value)}" for name, value in call.args.items() if value is not None)
+    args = json.loads(call.args)
+    lines = ",\n".join(f"  {_json(name)}: {_json(value)}" for name, value in args.items() if value is not None)
     html = listing_html(f'{head}, "args": {{\n{lines}\n}}}}', "json").replace("\n", '<i class="break"></i>')
     return html.replace("class=s>", 'class="s soc">', 1) if products else html
 

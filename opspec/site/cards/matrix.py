@@ -48,7 +48,7 @@ class Matrix(Struct, frozen=True):
 
 
 def dtype_matrix(spec: OpSpec) -> Matrix:
-    by_product = {product: _ticks(spec, product or None) for product in spec.supported or (ANY_PRODUCT,)}
+    by_product = _ticks_by_product(spec)
     names: defaultdict[tuple[MatrixRow, ...], list[str]] = defaultdict(list)
     for param in spec.params:
         if param.kind in _TYPED and (rows := _rows(param.name, by_product)):
@@ -75,10 +75,16 @@ def _rank(dtype: str) -> tuple[int, int, str]:
     return _FAMILIES.index(info.category), -info.bits, dtype
 
 
-def _ticks(spec: OpSpec, product: str | None) -> dict[str, Ticks]:
-    doubted = doubted_dtypes(spec, product)
-    possible = possible_dtypes(spec, product)
-    return {name: {dtype: dtype not in doubted for dtype in dtypes} for name, dtypes in possible.items()}
+def _ticks_by_product(spec: OpSpec) -> dict[str, dict[str, Ticks]]:
+    possible: dict[tuple[str, ...], dict[str, frozenset[str]]] = {}  # By the ids of a product's rules.
+    found = {}
+    for product in spec.supported or (None,):
+        rules, doubted = tuple(rule.id for rule in spec.rules_for(product)), doubted_dtypes(spec, product)
+        possible[rules] = possible.get(rules) or possible_dtypes(spec, product)
+        found[product or ANY_PRODUCT] = {
+            name: {dtype: dtype not in doubted for dtype in dtypes} for name, dtypes in possible[rules].items()
+        }
+    return found
 
 
 def _rows(name: str, by_product: dict[str, dict[str, Ticks]]) -> tuple[MatrixRow, ...]:

@@ -19,7 +19,7 @@ from opspec.site.cards.matrix import MainInput
 from opspec.site.frame import Frame
 from opspec.site.links import LinkRewriter, relative_url
 from opspec.site.pages.findings import Landmarks, landmarks_of
-from opspec.site.plan import Plan
+from opspec.site.plan import PageSetting, Plan
 from opspec.site.search import Entry, plain_text, search_entry
 from opspec.site.text.content import render_content
 from opspec.site.text.scope import Scopes
@@ -100,12 +100,8 @@ class PageBuilder(Struct, frozen=True):
         ]
         abstract = Abstract(title, listed, tally(clauses_by_page(specs).get(page, ())), landmarks_of(document))
         is_self_contained = trouble != "unreadable" and not links.looked_for_pictures and not programs.read_other_files
-        key = self.key(page, document.text) if is_self_contained else None
+        key = cache_key(setting, document.text) if is_self_contained else None
         return BuiltPage(abstract, files, links.pictures, links.pages, entry, key)
-
-    def key(self, page: str, text: str) -> bytes:
-        """What a built page depends on, besides the frame and the site map."""
-        return digest(repr(self.plan.setting_of(page)).encode() + text.encode())
 
     def _read(self, page: str) -> tuple[Document, Literal["conflict", "unreadable"] | None]:
         """The linter has already reported any trouble. A page with a merge conflict has no spec, but its text shows."""
@@ -116,6 +112,11 @@ class PageBuilder(Struct, frozen=True):
             return Document(text), "conflict"
         except OpspecError:
             return parse_document(""), "unreadable"
+
+
+def cache_key(setting: PageSetting, text: str) -> bytes:
+    """What a built page depends on, besides the frame and the site map."""
+    return digest(repr(setting).encode() + text.encode())
 
 
 def _first_paragraph(document: Document) -> str:

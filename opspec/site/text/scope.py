@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _NOTE_GOES_ON = re.compile(r"\s*(?:[:：]|$)")
 _DETAILS = re.compile(r"<details\b[^<>]*>(?:\s*<summary>((?:(?!</summary>).){0,400}))?", re.DOTALL)
 
 
+@lru_cache(maxsize=1024)
 def scope_attribute(products: Scope) -> str:
     return f' data-for="{escape(" ".join(with_relatives(products)))}"' if products else ""
 
@@ -123,17 +125,11 @@ class Scopes:
         section = next((each for each in sections[::-1] if each.heading and each.heading.start < offset), sections[0])
         before = (block for block in walk(section.blocks) if isinstance(block, Item | Paragraph) and block.end < offset)
         texts = [section.heading.text if section.heading else "", *map(self._document.plain, before)]
-        return next(filter(None, map(self._named_in, reversed(texts))), ())
+        return next(filter(None, (_named_in(self._products, text) for text in reversed(texts))), ())
 
     def noted(self, text: str) -> Scope:
         """The products of a text that opens with their names and a colon, or is nothing but names."""
-        leading, end = self._products.leading(text) if text else ((), 0)
-        if not leading or not _NOTE_GOES_ON.match(text, end) or "其他产品" in text:
-            return ()
-        return self._named_in(text)
-
-    def _named_in(self, text: str) -> Scope:
-        return _joined(*(mention.ids for mention in self._products.find(text)))
+        return _noted(self._products, text) if text else ()
 
     def _scope_blocks(self, blocks: list[Block]) -> None:
         """`blocks` are those of one section."""
@@ -221,6 +217,18 @@ class Scopes:
                 for cell, of_column in zip(row.cells, self.of_columns(table), strict=False):
                     if (of_column or of_row) and cell.colspan <= 1:
                         yield _Range(cell.start, cell.end, of_column or of_row)
+
+
+@lru_cache(maxsize=4096)  # Most cells and many sentences are the same on every page.
+def _noted(products: Products, text: str) -> Scope:
+    leading, end = products.leading(text)
+    if not leading or not _NOTE_GOES_ON.match(text, end) or "其他产品" in text:
+        return ()
+    return _named_in(products, text)
+
+
+def _named_in(products: Products, text: str) -> Scope:
+    return _joined(*(mention.ids for mention in products.find(text)))
 
 
 def _joined(*scopes: Scope) -> Scope:
