@@ -121,7 +121,7 @@ def _kernel_row(layout: Layout, name: str, oracle: Oracle, case: Case) -> Row:
         for tensor in tensors_of(position, case):
             if tensor.data is None or position.slot.presence == "dynamic":
                 raise Inexpressible("the host reads a tensor's contents, and no rule says what they are")
-            attributes[position.slot.name] = _literal(tensor.data[0] if len(tensor.data) == 1 else tensor.data)
+            attributes[position.slot.name] = _literal(tensor.data if tensor.shape else tensor.data[0])
     row: Row = {"op_name": name}
     for side, arguments in (("input", inputs), ("output", outputs)):
         row[f"{side}_shapes"] = row[f"{side}_ori_shapes"] = _column(arguments, _shape)
