@@ -208,7 +208,7 @@ def _is_signal(token: Token, before: Token | None, after: Token | None, kinds: l
     if kind == "string":
         return source is not Source.DESCRIPTION or kinds.count("string") > 1
     if kind == "compare":
-        return token.value != "==" or source is not Source.DESCRIPTION
+        return token.value != "==" or token.text == "==" or source is not Source.DESCRIPTION
     if kind in ("range", "limit", "ormore", "to"):
         return "number" in kinds and (kind != "to" or previous == "number") and token.text not in ("内", "间")
     if kind == "dim":

@@ -37,6 +37,7 @@ def leave_unread(flow: Flow, part: Part, after: Part | None, clause: Clause, err
     phrase = flow.begin(part, clause)
     source = Source.DESCRIPTION if part.link == "gloss" else source
     is_remark = remarks.is_remark(tokens, flow.plain(tokens), source, flow.page.is_argument)
+    is_remark &= not flow.even[: part.start].rstrip().endswith(("必须满足:", "需满足:", "需要满足:"))
     if not is_remark:
         if not isinstance(error, Unparsed):
             phrase.leave(error.reason or "its words are known, but not what they mean here")
