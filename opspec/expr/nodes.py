@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, structs
@@ -158,6 +159,7 @@ def walk(node: Expr) -> list[Expr]:
     return found
 
 
+@lru_cache(maxsize=1 << 14)
 def arguments(node: Expr) -> tuple[str, ...]:
     """The parameters that an expression names, in order of first mention."""
     return tuple(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Arg)))

@@ -125,7 +125,7 @@ def _about(finding: Finding) -> tuple[Expr | None, str] | None:
     """The one parameter and property that a finding describes."""
     owners = {operand.owner for operand in finding.subjects}
     found = topics(finding.claim)
-    return (owners.pop(), found.pop()) if len(owners) == len(found) == 1 and None not in owners else None
+    return (owners.pop(), min(found)) if len(owners) == len(found) == 1 and None not in owners else None
 
 
 def _place(finding: Finding) -> Hashable:

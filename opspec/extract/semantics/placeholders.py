@@ -129,6 +129,7 @@ _TOPICS = {
 }  # fmt: skip
 
 
-def topics(claim: Expr) -> set[str]:
+@lru_cache(maxsize=1 << 14)
+def topics(claim: Expr) -> frozenset[str]:
     """Which properties of its arguments a claim is about."""
-    return {topic for function, topic in _TOPICS.items() if holds(claim, function)} or {"value"}
+    return frozenset({_TOPICS[name] for name in _functions_in(claim) if name in _TOPICS} or {"value"})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -200,6 +201,7 @@ def _common_axis(name: str, options: Sequence[Layout], positions: Sequence[dict[
     return axes.pop() if len(axes) == 1 else from_end.pop() if len(from_end) == 1 and min(from_end) < 0 else None
 
 
+@lru_cache(maxsize=1 << 12)
 def _literals(condition: Expr) -> tuple[Expr, frozenset[Expr]] | None:
     match condition:
         case Compare("==", value, Const() as only):

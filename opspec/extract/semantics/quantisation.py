@@ -10,6 +10,7 @@ from opspec.expr.types import Kind
 from opspec.extract.semantics.context import Context
 
 _WIDTHS = re.compile(r"a(4|8|16)w(4|8|16)(?:全?量化|伪量化)?")
+_QUANTISED = re.compile(r"量化|mx|a\d+w")
 _MX = re.compile(r"(?:动态量化)?mx(?:fp([48]))?全?(?:量化)?")
 # The widths of the two factors. A packed weight of 4 bits is passed as INT32.
 _NAMED = {"伪量化": ({16}, {4, 8}), "全量化": ({4, 8}, {4, 8})}
@@ -19,7 +20,7 @@ _MX_SCALE = "float8_e8m0"
 
 def quantisation_named(name: str, denied: bool, page: Context) -> Expr | None:
     """None if the name is of another kind, or the table's dtypes leave no choice."""
-    factors = _factors(page)
+    factors = _factors(page) if _QUANTISED.search(name) else None
     if factors is None:
         return None
     if denied:
