@@ -14,7 +14,9 @@ from opspec.extract.merge.comments import Comments
 from opspec.extract.merge.statements import statements_of, with_rows_whole
 from opspec.extract.merge.weighing import Weighing
 from opspec.extract.outline import DEMAND, SIZE, Outline, Source
+from opspec.extract.semantics.comparisons import TRUE
 from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.declarations import options_of
 from opspec.extract.semantics.findings import Clause, Scope
 from opspec.extract.semantics.matmuls import read_matmuls
 from opspec.extract.semantics.reader import Reader
@@ -43,6 +45,7 @@ def assemble(outline: Outline, products: Products) -> OpSpec:
     weighed = Weighing(page, clauses, reader.cases)
     comments.apply(weighed.book, clauses)
     rules = tuple(map(weighed.book.rule, weighed.book.entries))
+    _admit_idle_demands(clauses)
     params = tuple(
         replace(
             param,
@@ -82,6 +85,18 @@ def _keep_only_demands(clauses: list[Clause]) -> None:
             phrase.strangers = []  # formulas have names of their own
         if tells_size and not any(phrase.findings or phrase.gaps for phrase in clause.phrases):
             clause.phrase(Scope()).leave("it tells a size where the page describes what the operator computes")
+
+
+def _admit_idle_demands(clauses: list[Clause]) -> None:
+    """A demand that was read and has come to nothing, by whatever path, is no remark."""
+    for clause in clauses:
+        if not any(phrase.rules or phrase.gaps for phrase in clause.phrases):
+            for finding in (finding for phrase in clause.phrases for finding in phrase.findings):
+                is_firm = finding.force in ("demand", "only") or (
+                    finding.force == "stated" and len(options_of(finding.claim)) > 1
+                )
+                if is_firm and finding.claim != TRUE and not any(phrase.rules for phrase in finding.phrases):
+                    finding.leave("as read, it demands nothing")
 
 
 def _stale_names(clauses: list[Clause], page: Context) -> Iterator[Diagnostic]:

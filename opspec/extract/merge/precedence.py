@@ -17,6 +17,7 @@ from opspec.expr.nodes import (
     Expr,
     Implies,
     Index,
+    ListOf,
     Named,
     Over,
     arguments,
@@ -130,6 +131,14 @@ class Precedence:
             and (self._fixes_result(rule, specific) or _empties(rule, specific))
         ):
             return True
+        # On an attention page, an empty tensor stands for one that is left out.
+        if (
+            "query" in self._page.params
+            and self._page.optional.issuperset(arguments(specific.claim))
+            and specific.force == "permit"
+            and _empties(rule, specific)
+        ):
+            return True
         if rule.claim == specific.claim or not _may_clash(specific.claim, rule.claim):
             return False
         facts = [rule.claim, specific.claim, *(part for part in specific.conditions if not holds(part, CASE))]
@@ -141,7 +150,7 @@ class Precedence:
         return core is not None and 0 in core and 1 in core
 
     def _fixes_result(self, rule: Candidate, specific: Candidate) -> bool:
-        """A mode with a result of one dtype is an exception to "as the inputs", and no demand on those."""
+        """A mode that fixes the dtype or the size of a result is an exception to "as the inputs"."""
         match rule.claim, specific.claim:
             case Compare("==", one, Apply("dtype" | "promote")), Compare(
                 "==", Apply("dtype", (Arg(name),)) as other, Dtype()
@@ -149,6 +158,10 @@ class Precedence:
                 is_mode = all(map(values_in, specific.conditions)) and specific.force != "only"
                 is_mode &= all(arguments(found.claim) == (name,) for found in specific.phrases[0].findings)
                 return one == other and is_mode and self._page.params[name].role == "output"
+            case Compare("==", Apply("rank" | "shape", (one,)), Apply("rank" | "shape")), Compare(
+                "==", Apply("shape", (Arg(name) as other,)), ListOf((Const(1),))
+            ):
+                return one == other and self._page.params[name].role == "output"
         return False
 
     def _narrow(self, rule: Candidate, specific: Candidate, allows: bool) -> None:

@@ -306,7 +306,7 @@ def _is_of_size(claim: Expr) -> bool:
 
 
 def _is_firm_ban(finding: Finding) -> bool:
-    return finding.force == "demand" and not finding.scope.failure
+    return finding.force == "demand" and not finding.scope.failure and "非" not in finding.phrase.text
 
 
 def _for_each_member(claim: Expr) -> Expr:

@@ -113,9 +113,22 @@ class Cases:
         narrows = any(
             word.kind in ("except", "not", "also", "when", "excepted") for a in passed_over for word in a.inner
         )
-        if said.claim == TRUE or said.restated or narrows or is_about_results(said.claim, self._page):
+        if (
+            said.claim == TRUE
+            or said.restated
+            or narrows
+            or self._is_of_another(said.claim, core)
+            or is_about_results(said.claim, self._page)
+        ):
             return self._named(tokens, subjects, memory), ()
         return self._by_format_attribute(said.claim), said.subjects
+
+    def _is_of_another(self, condition: Expr, tokens: Tokens) -> bool:
+        """In the cell of a tensor that is never INT8, `输入为INT8时` is about another one."""
+        match condition:
+            case Compare("==", Apply("dtype", (Arg(name),)), Dtype(dtype)) if all(t.kind != "name" for t in tokens):
+                return dtype not in self._page.dtypes.get(name, {dtype})
+        return False
 
     def _names_mode(self, tokens: Tokens) -> bool:
         """In `kind为count模式`, a number is called by the name that its legend gives it."""

@@ -181,6 +181,9 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
     if any(part.role == "label" and remarks.lists_or_counts(part.tokens, spelling(part.tokens)) for part in parts):
         clause.phrase(flow.scope()).leave("it is not clear whether the words before the colon demand or describe")
     dangles = bool(parts) and parts[-1].role == "condition" and parts[-1].opener and not parts[-1].closer
+    limits_products = (
+        any(part.opener == "only" and part.role == "products" for part in parts) and "该参数" in clause.text
+    )
     limits_dtype = any(
         p.role == "condition" and p.tokens[0].kind == "dtype" and "only" in marks_of(p.tokens)
         for p in parts
@@ -189,6 +192,7 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
     if (
         dangles
         or limits_dtype
+        or limits_products
         or any(
             part.role in ("condition", "topic")
             and (remarks.is_firm if part.role == "topic" else remarks.demands)(part.tokens)

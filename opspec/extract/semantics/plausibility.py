@@ -149,6 +149,8 @@ def is_perverse(claim: Expr, is_firm: bool, among_failures: bool) -> bool:
 def is_never_demanded(claim: Expr) -> bool:
     """Not even in one case: tensors that differ, an axis that is the rank, an unaligned or infinite number."""
     match claim:
+        case Compare("!=", Arith("%", _, Const(int(modulus))), Const(0)):
+            return modulus > 4
         case Compare("!=", left, right) if holds(left, "shape", "dtype", "rank"):
             is_whole = is_call(left, "shape", "dtype", "rank") or not isinstance(left, Index)
             return (is_whole and holds(right, "shape", "dtype", "rank")) or isinstance(right, Arg)
@@ -156,8 +158,6 @@ def is_never_demanded(claim: Expr) -> bool:
             return True  # out of a range
         case Over("all", _, _, body):
             return any(map(is_never_demanded, conjuncts(body)))
-        case Compare("!=", Arith("%", _, Const(int(modulus))), Const(0)):
-            return modulus > 4
         case Or(options):
             return all(map(is_never_demanded, options))
         case Compare("==", Apply("rank"), Arg("dim" | "axis")):

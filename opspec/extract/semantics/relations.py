@@ -187,7 +187,7 @@ def _within(operand: Operand, frame: Frame) -> list[Expr]:
             return [Compare("==", Index(shape, Const(-1)), Index(shape, Const(-2)))]
         case Slice(shape, None, Const(int(count))) if 1 < count < 9:
             return [Compare("==", Index(shape, Const(at)), Index(shape, Const(0))) for at in range(1, count)]
-        case Apply(_, (items,)) if operand.about in ("each", "value") and is_call(value, EACH):
+        case Apply(_, (items,)) if operand.about in ("each", "value") and is_call(value, EACH) and operand.owner:
             return [Compare("==", value, Index(items, Const(0)))]
     raise NotRead("it does not say what this is the same as")
 

@@ -128,6 +128,16 @@ def _at_most_one(match: re.Match[str], frame: Frame) -> Claims:
     yield from ((negate(all_of(pair)), "demand") for pair in combinations(given, 2))
 
 
+def _dtype_of_result(match: re.Match[str], frame: Frame) -> Claims:
+    """The meaning of an attribute's value: `表示输出数据类型为INT64`."""
+    page, dtype = frame.page, dtype_named(match[1])
+    outputs = [tensor for tensor in page.tensors("output") if dtype in page.dtypes.get(tensor.name, ())]
+    is_attribute = len(frame.subject) == 1 and page.kind(frame.subject[0].value) in (Kind.INT, Kind.BOOL)
+    if dtype is None or len(outputs) != 1 or page.kind(outputs[0]) is not Kind.TENSOR or not is_attribute:
+        raise NotRead
+    yield Compare("==", apply("dtype", outputs[0]), Dtype(dtype)), "stated"
+
+
 def _position_of_channels(_: re.Match[str], frame: Frame) -> Claims:
     """That is where `axes` takes them to be anyway."""
     yield from ()
@@ -164,6 +174,7 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
         re.compile(r"(?:只能|仅能|最多)(?:指定|传入|提供|配置)(?P<named>[\w\"'、和与或]+)中的?一个", re.ASCII),
         _at_most_one,
     ),
+    (re.compile(r"表示输出(?:矩阵|张量|[Tt]ensor)?的?(?:数据)?类型[为是](\w+)", re.ASCII), _dtype_of_result),
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )
