@@ -19,7 +19,8 @@ OUTPUT_SIZE = re.compile(r"(?:[Oo]ut(?:put)?\\?_?\{?[DHWLdhwl]\}?|\b[DHWL]_?\{?(
 # Words there that tell the size of something, though they demand nothing. They are listed as unread.
 SIZE = re.compile(
     r"(?:维度?|轴|[Ss]hape|形状)[^，。；]{0,10}(?:一半|一分为二|[为是] ?(?:\$? ?[\d(]|广播)|相同|一致|保留)|保留该维度"
-    r"|[Ss]hape ?[\[(]|[一二三四五]维(?:向量|矩阵|张量)[A-Za-z]|广播到|非负整数|元素(?:数量|个数)为|时： ?`?\[\w+,"
+    r"|[Ss]hape ?[\[(]|[一二三四五]维(?:向量|矩阵|张量)[A-Za-z]|广播到|非负整数"
+    r"|元素(?:数量|个数)为|\w ?[:：] ?\([A-Z][\w*]*, ?[A-Z]|[二三四五]维\w{0,3}张量为|时： ?`?\[\w+,"
     rf"|{OUTPUT_SIZE.pattern}"
 )
 # And those which show that an argument may be left out.

@@ -29,7 +29,7 @@ from opspec.expr.types import Kind
 from opspec.extract.merge.candidates import Candidate, touched
 from opspec.extract.semantics.cases import values_in
 from opspec.extract.semantics.comparisons import either
-from opspec.extract.semantics.context import Context
+from opspec.extract.semantics.context import MAX_RANK, Context
 from opspec.extract.semantics.findings import UNTOLD_CASE
 from opspec.extract.semantics.placeholders import CASE, holds, is_call
 from opspec.logic import conflict
@@ -66,7 +66,8 @@ class Precedence:
                     self._weigh(rule, specific)
         self._remove_ungrouped()
         for rule in self._rules:
-            if not rule.conditions and not rule.is_list and (special := self._special_values(rule)):
+            is_general = all(holds(condition, "rank") for condition in rule.conditions)
+            if is_general and not rule.is_list and (special := self._special_values(rule)):
                 self._report_default(rule, special)
                 rule.claim = either([*special, rule.claim])
             if not rule.conditions and (quantised := self._quantised_result(rule.claim)):
@@ -211,7 +212,9 @@ class Precedence:
             elif isinstance(param.default, int | float):
                 values.add(Const(param.default))
             found += (Compare("==", Arg(param.name), value) for value in sorted(values, key=str))
-        return [value for value in found if conflict([claim, value], page.kinds) is not None]
+        return [
+            value for value in found if _is_no_axis(value, claim) or conflict([claim, value], page.kinds) is not None
+        ]
 
     def _report_default(self, rule: Candidate, special: list[Expr]) -> None:
         """A default that the page gives no meaning of its own, and that its range leaves out, is a slip."""
@@ -242,6 +245,14 @@ class Precedence:
                 if are_wide and narrow and len(narrow) < len(dtypes[name]):
                     return one_of(result, map(Dtype, narrow))
         return None
+
+
+def _is_no_axis(value: Expr, claim: Expr) -> bool:
+    """A value such as 1000 lies outside every range of axes."""
+    match value:
+        case Compare(_, _, Const(int(number))):
+            return abs(number) > MAX_RANK and holds(claim, "rank")
+    return False
 
 
 def _empties(rule: Candidate, specific: Candidate) -> bool:

@@ -50,7 +50,7 @@ _FRAMING = ("scenario", "switch", "at", "if", "when", "heading", "relation", "be
 _PAGED = re.compile(r"(?:paged?attention|pa)组?")
 # Titles that only sort a page's constraints, and name no case.
 _NEUTRAL = re.compile(
-    r"计算|(?:任何|任意|所有)数据类型|该?表示|(?:[\w.]+)?会?按照?如下的?规则(?:进行)?更新|整数型|各?(?:产品型号)?支持的?(?:数据类型|dtype)|(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
+    r"计算|(?:任何|任意|所有)(?:数据类型)?|该?表示|(?:[\w.]+)?会?按照?如下的?规则(?:进行)?更新|整数型|各?(?:产品型号)?支持的?(?:数据类型|dtype)|(?:公共|通用|基础|基本|mask|seqlen(?:gth)?s?|softmaxlse)?组|通用|基础|必选|内容|(?:单|存在性|一致性|特性交叉|轴)校验|layout|head|sparse|batch取值|layout匹配表?"
     r"|[^非不]{0,12}不同(?:量化)?(?:场景下?|模式下?)?(?:dtype|shape|和|组合)*|.*(?:根据|随).*(?:不同|变化).*"
 )
 _JOINTS = ("and", "or", "slash")

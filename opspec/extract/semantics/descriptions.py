@@ -60,6 +60,8 @@ def _as_condition(
 
 
 def read_described(wording: Wording, body: n.Described) -> Said:
+    if body.subjects and isinstance(body.subjects.items[0], n.Bracket) and not body.verb.words and wording.frame.aspect:
+        raise NotRead  # in `(C,) 1D`, the shape is no subject
     verb, frame = body.verb, wording.frame
     first = body.options[0].qualities[0] if body.options else None
     if counted := _count_given(wording, body):

@@ -184,7 +184,11 @@ def _is_added(flow: Flow, part: Part) -> bool:
 
 def note_legend(flow: Flow, condition: Expr, gloss: Part | None, clause: Clause, text: str) -> None:
     if gloss and gloss.role in ("phrase", "label", "condition"):
-        flow.shared.cases.define(*label_of(gloss.tokens), condition)
+        name, denied = label_of(gloss.tokens)
+        # A value that counts only in some mode names its case only in that mode.
+        modes = [outer for outer in flow.scope().conditions[:-1] if values_in(outer) and not denied]
+        modes += [level.condition for level in flow.conditions.levels[:-1] if "生效" in level.label and not denied]
+        flow.shared.cases.define(name, denied, all_of([*modes, condition]))
     if listed := values_in(condition):
         outer = flow.scope()
         outer = replace(outer, conditions=outer.conditions[:-1], labels=outer.labels[:-1])

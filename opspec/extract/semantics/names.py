@@ -10,7 +10,7 @@ from opspec.extract.text.characters import evened
 
 _AFFIX = re.compile(r"(?:optional|ref|out)+$")
 _IN_SUFFIX = re.compile(r"(?<=[a-z])(?:In|_in)$")
-_SYMBOL = re.compile(r"公式中的?(?:输入|输出)?(?:张量|参数)?[\s$]*([A-Za-z]\w*)[\s$]*(?:[。,.;]|$)", re.ASCII)
+_SYMBOL = re.compile(r"公式(?:描述)?中的?(?:输入|输出)?(?:张量|参数)?[\s$]*([A-Za-z]\w*)[\s$]*(?:[。,.;]|$)", re.ASCII)
 _HEAD = re.compile(r"(?:表示|代表)?([^。,;:(]{2,24})")
 _LAST_WORD = re.compile(r"的 ?(?!batch|token)([a-z]{3,})$")
 _GENERIC = re.compile(r"(?:输入|输出|可选|计算|的|[Tt]ensor|张量|数据|参数|结果|\s)*")

@@ -64,7 +64,11 @@ def read_phrase(flow: Flow, part: Part, after: Part | None, clause: Clause) -> b
         flow.skips = tokens[0].kind == "example" or tokens[0].value == "like"
         if not flow.base.subject and (name := flow.page.names.param(tokens[0].text)):
             flow.topic, flow.subject = (whole(name),), ()  # `k建议取8，最大不能超过64`
-        read_asides(flow, tokens, set(), clause.phrase(flow.scope(), flow.written(part)), advises=True)
+        phrase = clause.phrase(flow.scope(), flow.written(part))
+        joints = outside_brackets(tokens, ("also",))
+        if joints and not flow.skips and any(token.kind == "compare" for token in tokens[joints[0] :]):
+            phrase.leave("it is not clear how far the advice goes")
+        read_asides(flow, tokens, set(), phrase, advises=True)
         return False
     tokens = tuple(token for token in tokens if token.kind not in ("default", "advice")) or tokens
     text = flow.plain(tokens)

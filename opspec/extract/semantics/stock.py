@@ -107,9 +107,10 @@ def _never_decreasing(_: re.Match[str], frame: Frame) -> Claims:
         )
 
 
-def _shape_of_result(_: re.Match[str], frame: Frame) -> Claims:
+def _shape_of_result(match: re.Match[str], frame: Frame) -> Claims:
     """The description of a parameter that gives the shape of the only output."""
-    page, outputs = frame.page, frame.page.tensors("output")
+    page = frame.page
+    outputs = [tensor for tensor in page.tensors("output") if not match[1] or tensor.name == page.names.param(match[1])]
     given = frame.subject[0].value if len(frame.subject) == len(outputs) == 1 else None
     if not isinstance(given, Arg) or not given.name.lower().endswith("shape") or "-1" in page.names.texts[given.name]:
         raise NotRead
@@ -169,7 +170,10 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
         re.compile(r"(?:因此|且)?(?:后一个(?:元素的?)?值?)?(?:必须|需要?)?(?:大于等于|>=|不小于)前一个(?:元素的?)?值?"),
         _never_decreasing,
     ),
-    (re.compile(r"(?:表示|指定)?输出(?:张量|[Tt]ensor)?的(?:形状|shape)"), _shape_of_result),
+    (
+        re.compile(r"(?:表示|指定|代表)?(?:输出(?:张量|[Tt]ensor)?|(?:输出)?([A-Za-z]\w*))的(?:形状|shape)", re.ASCII),
+        _shape_of_result,
+    ),
     (
         re.compile(r"(?:只能|仅能|最多)(?:指定|传入|提供|配置)(?P<named>[\w\"'、和与或]+)中的?一个", re.ASCII),
         _at_most_one,
@@ -178,7 +182,7 @@ _FORMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Frame], Claims]], 
     (re.compile(r"其他数据类型.{0,30}自动cast.{0,8}"), _cast_for_the_caller),
     (re.compile(r'上表数据类型列中的角标"?(\d)"?代表该系列不支持.{0,8}'), _footnote),
 )
-_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|一个|输出|前一个|第.维")
+_CUE = re.compile("保留|级联|拼接|自动|角标|上的|类型|同时|互存|一个|输出|前一个|第.维|代表")
 
 
 def stock_claims(text: str, subject: Operands, page: Context) -> tuple[str, list[tuple[Expr, Force]]] | None:

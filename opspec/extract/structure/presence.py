@@ -22,6 +22,7 @@ _ABSENCE = re.compile(r"空(?![Tt张间])|(?i:null|none)|[不未需能须要有]
 _LABEL = re.compile("可选|预留|保留|暂|未[使启]用")
 _MAY_BE_EMPTY = re.compile(r"(?i)支持空tensor\W*$")
 _IF_GIVEN = re.compile(r"(?:^|[。，；当若果])(?:传入|提供)了? ?([A-Za-z_]\w*) ?(?:参数)?时", re.ASCII)
+_IF_WRITTEN = re.compile(r"是否(?:需要)?输出 ?([A-Za-z_]\w*)", re.ASCII)
 _CLAUSE_END = re.compile(r"[。；;，,\n]")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _SUBJECTS = re.compile(r"[A-Za-z_]\w*(?:\s*(?:[、/和与及或]|以及)\s*[A-Za-z_]\w*)*", re.ASCII)
@@ -67,7 +68,9 @@ class Presence:
                 for clause in _CLAUSE_END.split(passage.text):
                     self._read_labels(clause, passage.subject)
             if passage.source is not Source.RETURN_CODE:
-                self._hinted |= self._names.intersection(_IF_GIVEN.findall(passage.text))
+                self._hinted |= self._names.intersection(
+                    _IF_GIVEN.findall(passage.text) + _IF_WRITTEN.findall(passage.text)
+                )
             if _ABSENCE.search(passage.text):
                 self._read_absences(passage)
         # Where the main input must have elements, pages say "an empty tensor" of those that a call can do without.
