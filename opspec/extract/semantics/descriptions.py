@@ -297,7 +297,10 @@ def _presence(wording: Wording, body: n.Described) -> Said:
         raise NotRead  # a caller passes 0 or "" for such an attribute
     if any(page.kinds[name] in _BY_VALUE for name in names) and page.outline.layer == "aclnn":
         raise NotRead  # C always passes these
-    is_unwritten = verb.negated and force == "stated" and all(page.params[name].role == "output" for name in names)
+    are_outputs = all(page.params[name].role == "output" for name in names)
+    if verb.negated and are_outputs and "support" in verb.words and wording.frame.mood == "requirement":
+        raise NotRead("it does not say whether a tensor may still be passed for this output")
+    is_unwritten = verb.negated and force == "stated" and are_outputs
     is_choice = (
         "needed" in wording.marks and "give" in verb.words and force == "stated" and wording.frame.mood != "condition"
     )
