@@ -82,8 +82,6 @@ _ALIASES = {
     "fp8_e5m2": "float8_e5m2",
     "fp8_e8m0": "float8_e8m0",
     "fp8e8m0": "float8_e8m0",
-    "fp8e5m2": "float8_e5m2",
-    "fp8e4m3": "float8_e4m3fn",
     "fp8e4m3fn": "float8_e4m3fn",
     "fp4e2m1": "float4_e2m1",
     "fp4e1m2": "float4_e1m2",

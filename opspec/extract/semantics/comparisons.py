@@ -78,6 +78,8 @@ def measured(operand: Operand, other: Expr | None, frame: Frame) -> Expr:
         if is_dim:
             raise NotRead("it is not clear whether 维度 is the rank or a dim")
         return rank
+    if about == "extent" and isinstance(other, Arg) and min(ranks, default=0) > 1:
+        raise NotRead("it is not clear which axis is meant")
     if size is None or size > MAX_RANK or (ranks and ranks <= {0, 1} and about == "size"):
         if (about == "extent" or (other is not None and holds(other, "len"))) and not (ranks and ranks <= {0, 1}):
             return rank if frame.second_sense("rank") else numel

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from opspec.expr.build import apply
-from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Expr, Index, Named, Slice, walk
+from opspec.expr.nodes import Apply, Arg, Arith, Compare, Const, Expr, IfElse, Index, Named, Slice, children, walk
 from opspec.extract.semantics.arithmetic import whole
 from opspec.extract.semantics.declarations import Layout, layout_of
 from opspec.extract.semantics.findings import Scope
 from opspec.extract.semantics.letters import Letters
-from opspec.extract.semantics.placeholders import GAP, LETTER, NotRead, letter, name_in
+from opspec.extract.semantics.placeholders import EACH, GAP, LETTER, NotRead, is_call, letter, name_in
 from opspec.extract.semantics.places import key_of, runs
 from opspec.extract.semantics.spellings import IMAGE_LAYOUTS
 
@@ -62,6 +62,8 @@ class Dims(Letters):
             found = self._letter(name, Scope(products=scope.products, conditions=scope.conditions), 0)
         except NotRead:
             return None
+        if key == "B" and self._is_attention and is_call(tensor, EACH):  # a list may hold one tensor for each batch
+            return IfElse(Compare("==", apply("len", *children(tensor)), Const(1)), whole(found), apply("unknown"))
         return None if _reads_only(found, tensor) else whole(found)
 
     def _broadcasts(self, tensor: Expr) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from opspec.extract.outline import Source
 from opspec.extract.semantics import remarks
 from opspec.extract.semantics.cases import values_in
 from opspec.extract.semantics.conditions import Level
@@ -49,6 +50,7 @@ _TOLERATED = {
 _REJECTED = re.compile("报错|拒绝|拦截|返回错误")
 _COUNTS_ELEMENTS = re.compile(r"(?:必须)?(?:包含|含有?|有)\d个(?:元素|值|整数)")
 _LISTS_VALUES = re.compile(r"取值[为是]-?\d+(?:[、或/,]-?\d+)+")
+_UNCUT = "it is not clear where the condition ends and the demand begins"
 _ONE_OF = re.compile("之一|其一|任意?一|一[条项个种]")
 _API = re.compile(r"(aclnn[A-Za-z0-9_]+?)(?:GetWorkspaceSize)?")
 
@@ -176,7 +178,15 @@ def _read_clause(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bo
 
 def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: bool) -> None:
     """A word of demand, or a condition, that has led to nothing is no remark."""
-    if leads_in or flow.skips or flow.base.failure or any(p.findings or p.gaps for p in clause.phrases):
+    is_silent = not any(phrase.findings or phrase.gaps for phrase in clause.phrases)
+    last = parts[-1].tokens if parts else ()
+    if leads_in or flow.skips or not last:
+        return
+    if is_silent and len(last) > 3 and last[-1].kind == "error" and flow.passage.source is not Source.RETURN_CODE:
+        clause.phrase(flow.scope()).leave("it is not clear which calls fail")
+    if parts[-1].role == "condition" and not parts[-1].closer and remarks.is_firm(last) and not flow.base.failure:
+        clause.phrase(flow.scope(), flow.written(parts[-1])).leave(_UNCUT)
+    if flow.base.failure or any(phrase.findings or phrase.gaps for phrase in clause.phrases):
         return
     if any(part.role == "label" and remarks.lists_or_counts(part.tokens, spelling(part.tokens)) for part in parts):
         clause.phrase(flow.scope()).leave("it is not clear whether the words before the colon demand or describe")
@@ -194,6 +204,9 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
         or limits_dtype
         or limits_products
         or any(
+            remarks.demands(aside.inner) for p in parts if p.role == "condition" for t in p.tokens for aside in t.asides
+        )
+        or any(
             part.role in ("condition", "topic")
             and (remarks.is_firm if part.role == "topic" else remarks.demands)(part.tokens)
             and (part.tokens[0].kind != "not" or part.role == "topic")
@@ -201,7 +214,7 @@ def _admit_rest(flow: Flow, parts: Sequence[Part], clause: Clause, leads_in: boo
             for part in parts
         )
     ):
-        clause.phrase(flow.scope()).leave("it is not clear where the condition ends and the demand begins")
+        clause.phrase(flow.scope()).leave(_UNCUT)
 
 
 def _in_order(flow: Flow, parts: list[Part], leads_in: bool) -> list[Part]:

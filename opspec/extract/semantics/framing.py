@@ -19,7 +19,7 @@ from opspec.extract.semantics.headings import take_topic
 from opspec.extract.semantics.legends import Entry
 from opspec.extract.semantics.nouns import whole
 from opspec.extract.semantics.phrases import first_meaning
-from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds
+from opspec.extract.semantics.placeholders import CASE, NotRead, case, holds, is_call
 from opspec.extract.semantics.steps import position_of
 from opspec.extract.syntax.sentences import Part
 from opspec.extract.text.clauses import outside_brackets
@@ -89,6 +89,8 @@ def enter_condition(flow: Flow, part: Part, starts_clause: bool, frames: bool = 
         part,
         starts_clause,
     )
+    if about and is_call(condition, CASE) and not flow.passage.subject:
+        flow.subject, flow.subject_is_named = about, True
 
 
 def restate_case(flow: Flow, part: Part, frames: bool) -> bool:
@@ -260,7 +262,7 @@ def enter_thereupon(flow: Flow, part: Part) -> None:
 def is_error(tokens: Tokens) -> bool:
     """`会报错`, `返回161002`."""
     text = spelling(tokens)
-    if _ERROR_CODE.fullmatch(text):
+    if _ERROR_CODE.fullmatch(text) or text in ("不满足要求", "不符合要求"):
         return True
     return bool(tokens) and tokens[-1].kind == "error" and all(t.kind in ("is", "by", "error", "then") for t in tokens)
 

@@ -26,7 +26,7 @@ _STOCK = re.compile(
         r"(?:当前)?(?:硬件)?(?:平台|产品型号|产品|处理器)(?:不支持\w{0,2}|不在支持的?(?:平台|产品)?范围之?内)|不支持的(?:产品|平台)\w*",
         r"(?:如果)?(?:传入|输入)?的?(?:参数[是中]?的?)?(?:必[选传](?![a-z])|指针类型|非可选)[^是为]*(?:传入的)?(?:[是为]空指针)?",
         r"且?是空指针|输出或者?必选属性|输出",
-        rf"{_TEXT}*(?:不满足|不符合)(?:对应|上述|接口|相应|算子)?的?(?:shape)?(?:参数说明中?的?|约束说明中?的?|入参)?"
+        rf"(?![^不]*(?:[大小等]于|通道)){_TEXT}*(?:不满足|不符合)(?:对应|上述|接口|相应|算子)?的?(?:shape)?(?:参数说明中?的?|约束说明中?的?|入参)?"
         r"(?:约束|校验条件|条件|要求|约束要求|约束条件|限制|规格|预期)",
         rf"(?:api|{_TEXT}{{0,12}}(?:内部|执行器?|初始化|创建|申请|拷贝|调用|kernel|tiling)){_TEXT}*(?:失败|异常|错误)",
         rf"(?:通常)?由于{_TEXT}*导致|如socversion不支持",
@@ -299,6 +299,13 @@ def limits_host(inner: Tokens, word: Token) -> bool:
         return True
     if kinds[-1] in ("when", "scenario", "product", "outside", "excepted") and not _has_modal(inner[1:]):
         return True
+    if (
+        kinds[-2:] == ["format", "property"]
+        and inner[-2].value != "ND"
+        and word.kind == "number"
+        and not _has_modal(inner)
+    ):
+        return True  # `rates[3]=1（NHWC格式）`
     is_open_end = any(token.kind == "has" and token.text != "有" for token in inner) and "not" in kinds
     return (
         kinds[0] in ("or", "but", "except", "otherwise")

@@ -187,6 +187,8 @@ def _note_what_it_may_be_about(flow: Flow, tokens: Tokens, is_remark: bool) -> N
         is_indexed = any(token.value == "[" for token in tokens[:3]) or {"ordinal", "is"} <= {t.kind for t in tokens}
         flow.subject = _column_of(flow, tokens) if is_plain or is_indexed else () if is_remark else None
         flow.memory.described = flow.memory.fixed = False
+    elif param and is_plain and not flow.passage.subject and whole(param) not in flow.base.subject:
+        flow.subject = None  # under a title about another one
     elif is_plain and not param and tokens[tokens.index(first) + 1].kind in ("is", "means"):
         flow.subject = _letter_of(flow, first)
         flow.memory.described = flow.memory.fixed = False
