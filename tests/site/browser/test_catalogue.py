@@ -25,7 +25,8 @@ def test_back_and_forward_undo_and_redo_each_filter(visit, compose):
     expect(page.locator(ROWS)).to_have_text(["BareOp"])
     page.click(ROWS)
     expect(page.locator("h1")).to_have_text("BareOp")
-    page.evaluate("history.back()")
+    with page.expect_navigation():  # It leaves the document, which would cut a plain call short.
+        page.evaluate("setTimeout(() => history.back(), 50)")
     expect(page.locator(ROWS)).to_have_text(["BareOp"])
     page.evaluate("history.back()")
     expect(page.locator("[name=name]")).to_have_value("")
