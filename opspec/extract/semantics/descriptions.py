@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, combinations
+from itertools import chain
 
 from msgspec.structs import replace
 
-from opspec.expr.build import all_of, apply, negate, one_of
+from opspec.expr.build import all_of, one_of
 from opspec.expr.nodes import (
     Arg,
-    Compare,
     Const,
     Dtype,
     Expr,
@@ -21,10 +20,11 @@ from opspec.expr.types import LISTS, TENSORS, Kind
 from opspec.extract.semantics import relations, terms
 from opspec.extract.semantics.blankets import reached
 from opspec.extract.semantics.choices import is_one_of
-from opspec.extract.semantics.claims import Force, Restated, Said, Wording
-from opspec.extract.semantics.comparisons import TRUE, compared, either
+from opspec.extract.semantics.claims import EITHER, Force, Restated, Said, Wording
+from opspec.extract.semantics.comparisons import TRUE, compared
 from opspec.extract.semantics.context import Context
 from opspec.extract.semantics.frame import Frame, Operand
+from opspec.extract.semantics.given import count_given, read_given
 from opspec.extract.semantics.loops import looped
 from opspec.extract.semantics.names import is_axis_name
 from opspec.extract.semantics.nouns import whole
@@ -34,10 +34,8 @@ from opspec.extract.syntax import nodes as n
 from opspec.extract.syntax.sentences import readings
 from opspec.extract.text.tokens import Aside
 
-EITHER = ("或", "或者", "或是", "||")
 _PERMISSIONS = frozenset(("null", "void", "empty", "contiguous", "negative", "scalar", "overflow", "repeated"))
 _VALUES = ("none", "空字符串")  # beside other options, these are values of a string
-_BY_VALUE = (Kind.INT, Kind.FLOAT, Kind.BOOL, Kind.DTYPE, Kind.FORMAT)
 _COPULAS = frozenset(("is", "meet", "at", "give", "has", "support", "range", "means", "not", "lack", "limit"))
 
 
@@ -64,7 +62,7 @@ def read_described(wording: Wording, body: n.Described) -> Said:
         raise NotRead  # in `(C,) 1D`, the shape is no subject
     verb, frame = body.verb, wording.frame
     first = body.options[0].qualities[0] if body.options else None
-    if counted := _count_given(wording, body):
+    if counted := count_given(wording, body):
         return counted
     if first is None or _is_listed(first):
         if (
@@ -73,7 +71,7 @@ def read_described(wording: Wording, body: n.Described) -> Said:
             or ("support" in verb.words and body.subjects)
         ) and (restated := _restated(wording, body, isinstance(first, n.Opposite))):
             return restated
-        return _presence(wording, body)
+        return read_given(wording, body)
     force = wording.force(verb, isinstance(first, n.Divisible))
     if force == "bare" and isinstance(first, n.Compared) and first.op and body.subjects:
         force = "stated"
@@ -159,24 +157,6 @@ def _may_divide(subjects: list[Operand], wording: Wording) -> bool:
     top, bottom = (operand.value for operand in subjects)
     is_number = isinstance(bottom, Arg) and wording.page.kind(bottom) is Kind.INT
     return is_number and (is_call(top, LETTER) or bool(subjects[1].limit))
-
-
-def _count_given(wording: Wording, body: n.Described) -> Said | None:
-    """`a和b最多传入一个`."""
-    match body.options:
-        case (n.Option((n.Compared("", n.Literal("number", "1"), n.Unit("count")),)),) if body.subjects:
-            given = [
-                apply("present", operand.value) for operand in wording.subjects(body.subjects) if not operand.about
-            ]
-        case _:
-            return None
-    if len(given) < 2 or "give" not in body.verb.words:
-        return None
-    if body.verb.negated or wording.frame.mood != "requirement":
-        raise NotRead
-    if ">=" in body.verb.words or not ("<=" in body.verb.words or "only" in wording.marks):
-        return Said(either(given), "demand")
-    return Said(all_of(negate(all_of(pair)) for pair in combinations(given, 2)), "demand")
 
 
 def _named_last(wording: Wording, body: n.Described) -> list[Operand]:
@@ -272,56 +252,6 @@ def _relative(wording: Wording, body: n.Body, operand: Operand) -> Expr:
     if isinstance(subjects, n.Noun) and subjects.steps[0].kind in ("name", "called", "role"):
         raise NotRead
     return wording.read_inner((n.Claim(body),), frame)[0].claim
-
-
-def _presence(wording: Wording, body: n.Described) -> Said:
-    """`bias存在`, `传入bias`, and `不支持bias` for one that may be left out."""
-    verb, page = body.verb, wording.page
-    subjects = wording.subjects(body.subjects) if body.subjects else list(wording.frame.subject)
-    is_output = "role" in verb.words or not verb.words & {"has", "give", "lack", "support", "use"}
-    if body.options or not subjects or any(o.about or o.blanket or not page.param_of(o.value) for o in subjects):
-        raise NotRead
-    if (verb.words & {"is", "at", "means", "meet"} and "use" not in verb.words) or (
-        is_output and "role" not in verb.words
-    ):
-        raise NotRead
-    force = wording.force(verb)
-    if "needs" in verb.words and (force != "demand" or body.subjects):
-        raise NotRead  # only `需要此参数` asks for it
-    if "has" in verb.words and not body.subjects and force == "stated" and wording.frame.mood == "requirement":
-        raise NotRead  # `上界，不包含`
-    names = [name for operand in subjects for name in arguments(operand.value)]
-    if verb.words & {"support", "use"} and not (body.subjects and page.optional.issuperset(names)):
-        raise NotRead
-    if "support" in verb.words and any(page.kinds[name] in (*_BY_VALUE, Kind.STRING) for name in names):
-        raise NotRead  # a caller passes 0 or "" for such an attribute
-    if any(page.kinds[name] in _BY_VALUE for name in names) and page.outline.layer == "aclnn":
-        raise NotRead  # C always passes these
-    are_outputs = all(page.params[name].role == "output" for name in names)
-    if verb.negated and are_outputs and "support" in verb.words and wording.frame.mood == "requirement":
-        raise NotRead("it does not say whether a tensor may still be passed for this output")
-    is_unwritten = verb.negated and force == "stated" and are_outputs
-    is_choice = (
-        "needed" in wording.marks and "give" in verb.words and force == "stated" and wording.frame.mood != "condition"
-    )
-    if is_choice or (force == "offer" and not verb.negated) or (is_unwritten and wording.frame.mood == "requirement"):
-        force = "permit"  # `不输出` does not forbid passing a tensor for it
-    mood = wording.mood(force)
-    given = [apply("present", operand.value) for operand in subjects]
-    may_all_be_absent = len(given) > 1 and page.optional.issuperset(names)
-    together = "not jointly" in wording.marks if mood == "failure" else not verb.negated and not wording.is_one_of_two
-    if (
-        "jointly" in wording.marks
-        and mood != "condition"
-        and may_all_be_absent
-        and together
-        and ("may" not in wording.marks or mood == "failure")
-    ):
-        return Said(all_of(Compare("==", part, given[0]) for part in given[1:]), "demand", tuple(subjects))
-    is_either = bool(body.subjects and set(body.subjects.joints) & set(EITHER))
-    return Said(
-        wording.rule(list(zip(subjects, given, strict=True)), verb.negated, mood, is_either), force, tuple(subjects)
-    )
 
 
 def _restated(wording: Wording, body: n.Described, beyond: bool) -> Said | None:

@@ -14,9 +14,8 @@ from opspec.expr.nodes import (
 )
 from opspec.extract.semantics import relations, terms
 from opspec.extract.semantics.adjectives import adjective_claim
-from opspec.extract.semantics.claims import Force, Restated, Said, Wording
+from opspec.extract.semantics.claims import EITHER, Force, Restated, Said, Wording
 from opspec.extract.semantics.comparisons import TRUE, compared, either
-from opspec.extract.semantics.descriptions import EITHER
 from opspec.extract.semantics.enumerators import names_dtype
 from opspec.extract.semantics.frame import Operand
 from opspec.extract.semantics.loops import looped

@@ -10,10 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from opspec.catalog.products import Products
+from opspec.extract.syntax.commas import VERBAL, with_lists_whole
 from opspec.extract.syntax.grammar import GRAMMAR
 from opspec.extract.text.clauses import clauses_of, cut, outside_brackets
 from opspec.extract.text.lexer import tokenize
-from opspec.extract.text.tokens import FILLERS, Token, Tokens, marks_of
+from opspec.extract.text.tokens import Token, Tokens, marks_of
 
 Role = Literal["phrase", "label", "condition", "topic", "products", "except", "legend", "otherwise", "thereupon"]
 
@@ -23,12 +24,8 @@ MAX_PHRASE = 120
 _MAX_DOUBTFUL = 3  # words that may be a keyword or a parameter
 
 _LINKS = frozenset(("also", "or", "but", "thatis", "then", "so", "because", "example", "let"))
-_LITERALS = ("dtype", "format", "string", "bool", "number", "family")
 _INNER_IFS = ("一旦", "只要", "若", "如果")  # these may follow their subject: `bias若非空`
 _LABELS = ("number", "bool", "string")
-_VERBAL = frozenset(("is", "meet", "at", "give", "has", "support", "compare", "same", "not", "means", "lack", "range"))
-_NOMINAL = frozenset(("name", "and", "or", "role", "property", "if", "slash", "tensor", "dims", "comma"))
-_AFTER_LIST_ITEM = ("comma", "and", "or", "when", "scenario", "then", "dim", "property", "number", "slash")
 
 
 class Part(Struct, eq=False):
@@ -148,77 +145,12 @@ def _is_keyword(tokens: Tokens, at: int) -> bool:
 
 
 def _parts(clause: Tokens) -> Iterator[Part]:
-    clause = _with_lists_whole(clause)
+    clause = with_lists_whole(clause)
     for piece, mark in cut(clause, outside_brackets(clause, ("comma", "colon"))):
         parts = list(_of_piece(piece, mark is not None and mark.kind == "colon"))
         if parts and mark and mark.kind == "colon":
             parts[-1].leads_in = True
         yield from parts
-
-
-def _with_lists_whole(clause: Tokens) -> Tokens:
-    """A comma between the items of a list is a 、."""
-    commas = outside_brackets(clause, ("comma", "colon"))
-    tokens: list[Token | None] = list(clause)
-    start = 0
-    for at, stop in zip(commas, [*commas[1:], len(clause)], strict=False):
-        comma, before, after = clause[at], clause[start:at], clause[at + 1 : stop]
-        labelled = stop < len(clause) and clause[stop].kind == "colon"
-        is_excepting = after and after[0].kind == "rest" and any(token.kind == "except" for token in before[1:])
-        is_other_half = after and after[0].value == "either" and any(token.value == "either" for token in before)
-        if is_other_half:  # `要么…，要么…`
-            tokens[next(at for at in range(start, at) if clause[at].value == "either")] = None
-        if (is_excepting or is_other_half) and comma.kind == "comma":
-            tokens[at] = None
-        elif comma.kind == "colon" or not before or not after or comma.marks or not _lists(before, after, labelled):
-            start = at + 1
-        elif after[0].kind in ("and", "or"):
-            tokens[at] = None
-        else:
-            tokens[at] = Token("and", "", "、", comma.start, comma.end)
-    return tuple(token for token in tokens if token)
-
-
-def _lists(before: Tokens, after: Tokens, labelled: bool) -> bool:
-    left, right = before[-1].kind, after[0].kind
-    if after[0].text == "以及" and len(after) > 1 and not outside_brackets(before, _VERBAL | {"same"}):
-        return before[0].kind == after[1].kind == "name"  # `x的长度，以及y的长度必须…`
-    if right in ("and", "or") and len(after) > 1:
-        return after[1].kind in (*_LITERALS, "open") and left in (*_LITERALS, "close", "dim", "tensor")
-    if after[0].marks - FILLERS or (labelled and len(after) == 1):
-        return False
-    if left in _LITERALS and (right == left or {left, right} == {"dtype", "family"}):
-        is_tally = len(after) > 2 and after[1].kind == "number" and after[2].kind in ("count", "kinds", "value")
-        is_span = [token.kind for token in after] == ["number", "minus", "number"]
-        return (
-            len(after) == 1
-            or is_tally
-            or is_span
-            or after[1].kind in _AFTER_LIST_ITEM[: 6 if left == "number" else None]
-        )
-    if left == "dim" and right == "number":
-        return after[-1].kind == "dim" and all(t.kind in ("number", "dim", "or", "and") for t in after)
-    if left == "close" and right == "open":
-        return after[-1].kind == "close" and not outside_brackets(after, _VERBAL)
-    if {left, right} <= {"name", "function"} and all(t.kind in ("name", "function", "and", "or") for t in after):
-        return True
-    if left == right == "name" and _are_axes(before[-1].text + after[0].text) and not outside_brackets(before, _VERBAL):
-        return True  # `x的D，H，W不可为0`
-    if left == right == "name" and len(before) > 1 and before[-2].kind == "support":
-        return len(after) > 1 and after[1].kind == "property"  # `不支持a，b的数据类型为…`
-    goes_on = (
-        len(before) > 2 and before[-2].kind in ("and", "comma") and not outside_brackets(after, _VERBAL - {"same"})
-    )
-    if left == right == "name" and (
-        goes_on or any(token.kind in ("broadcast", "promote", "cast") for token in after[1:2])
-    ):
-        return "trailing" not in before[-1].marks
-    is_name = right == left == "name" and "trailing" not in before[-1].marks
-    return (is_name or left == right == "property") and all(token.kind in _NOMINAL for token in before)
-
-
-def _are_axes(letters: str) -> bool:
-    return len(letters) == 2 and letters.isupper()
 
 
 def _part(role: Role, tokens: Tokens, link: str = "") -> Part:
@@ -316,7 +248,7 @@ def _end_of_leading_case(piece: Tokens) -> int:
         return 0
     is_of_noun = "of" in piece[at + 1].marks and piece[at + 1].kind == "property"
     is_shape = kind == "format" and (piece[at + 1].kind, piece[at + 2].kind) == ("is", "open")
-    return at + 1 if is_shape or (is_of_noun and outside_brackets(piece[at:], _VERBAL)) else 0
+    return at + 1 if is_shape or (is_of_noun and outside_brackets(piece[at:], VERBAL)) else 0
 
 
 def _is_dash(piece: Tokens, at: int) -> bool:
@@ -388,7 +320,7 @@ def _end_of_condition(piece: Tokens) -> int | None:
                 continue
             is_object = any(token.kind in ("support", "means", "give", "see") for token in piece[:at])
             is_object |= (
-                not word.value and piece[0].kind != "if" and any(t.kind in _VERBAL - {"at"} for t in piece[1:at])
+                not word.value and piece[0].kind != "if" and any(t.kind in VERBAL - {"at"} for t in piece[1:at])
             )
             if not word.value and [token.kind for token in piece[at + 1 :]] == ["not", "support"]:
                 return None
